@@ -1,0 +1,1 @@
+"""From .csn text to ground statements: parse, check, read tables, ground."""

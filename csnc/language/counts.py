@@ -1,0 +1,104 @@
+"""Grounds counts. Factors and bounds are scaled to whole numbers, so that every later test is exact."""
+
+from fractions import Fraction
+from math import floor, lcm, log10
+
+import numpy as np
+
+from csnc.arrays import Bools, Floats, reduce_rows
+from csnc.language import syntax
+from csnc.language.diagnostics import Mistake
+from csnc.language.frames import Frame
+from csnc.language.index import Index
+from csnc.language.items import ItemGrounder
+from csnc.language.statements import UNBOUNDED, Count, Items
+from csnc.language.values import spell
+
+LARGEST_TOTAL = 2.0**60
+NOISE = 2e-15  # What a few floating-point operations add to a decimal, relative to its size.
+
+
+def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Count:
+    evaluator = grounder.evaluator
+    bound = np.ones(frame.size) if node.bound is None else evaluator.number(node.bound, frame).numbers
+    items, factors = grounder.counted(node.subject, frame, factors=node.keyword != "exclusive")
+    _check_no_repeats(grounder, items, None if factors is None else np.isnan(factors), node, frame)
+    weights = None
+    if node.weight is not None:
+        weights = evaluator.amount(node.weight, frame, "weight")
+        frame.forbid(weights <= 0, node.weight, "a penalty must be positive")
+
+    factors = None if factors is None else np.nan_to_num(factors, nan=1)
+    with np.errstate(over="ignore"):
+        reach = items.lengths if factors is None else reduce_rows(np.add, np.abs(factors), items.starts)
+        has_low, has_high = node.keyword in ("exactly", "at least"), node.keyword != "at least"
+        # A bound that no total comes near would only waste digits.
+        far = np.ceil(2.0 * reach + 1)
+        bound = np.where((bound > far) & (weights is None or not has_low), far, bound)
+        bound = np.where((bound < -far) & (weights is None or not has_high), -far, bound)
+        largest = float((reach + np.abs(bound)).max(initial=0))
+    scale = _scale(np.concatenate([bound, [1.0] if factors is None else factors]), largest, node)
+    if factors is None and scale != 1:
+        factors = np.ones(len(items.literals))
+    whole = np.rint(bound * scale).astype(np.int64)
+    return Count(
+        items,
+        None if factors is None else np.rint(factors * scale).astype(np.int64),
+        whole if has_low else np.broadcast_to(-UNBOUNDED, frame.size),
+        whole if has_high else np.broadcast_to(UNBOUNDED, frame.size),
+        None if weights is None else weights / scale / scale,
+    )
+
+
+def _check_no_repeats(
+    grounder: ItemGrounder, items: Items, bare: Bools | None, node: syntax.Constraint, frame: Frame
+) -> None:
+    if bare is not None:
+        items = Items.of_owners(items.owners[bare], items.literals[bare], len(items))
+    if items.width == 2:
+        repeats = 2 * np.flatnonzero(items.literals[::2] == items.literals[1::2])
+    elif (np.diff(keys := items.owners << 32 | items.literals) > 0).all():
+        return
+    else:
+        repeats = np.flatnonzero(Index([keys]).first != np.arange(len(keys)))
+    if len(repeats):
+        unit, negated = divmod(int(items.literals[repeats[0]]), 2)
+        family = next(family for family in grounder.scope.families.values() if unit < family.units.stop)
+        positions = np.unravel_index(unit - family.first, family.shape)
+        indices = [spell(index) for axis, i in zip(family.axes, positions, strict=True) for index in axis.labels[i]]
+        name = "not " * negated + family.name + f"[{','.join(indices)}]" * bool(indices)
+        raise frame.mistake(
+            syntax.Node(node.subject[0].start, node.subject[-1].end),
+            int(items.owners[repeats[0]]),
+            f"{name} appears twice in one count",
+            "leave such rows out with 'where', or to count an item twice, give it a factor, as in 2 * h",
+        )
+
+
+def _scale(numbers: Floats, largest_total: float, node: syntax.Constraint) -> float:
+    """A multiplier that makes all the numbers whole: a power of ten, or a common denominator."""
+
+    def makes_whole(scale: float, noise: float = NOISE) -> bool:
+        scaled = numbers * scale
+        return bool((np.abs(scaled - np.rint(scaled)) <= noise * np.abs(scaled)).all())
+
+    if largest_total < LARGEST_TOTAL and makes_whole(1, 0):
+        return 1
+    numbers = np.unique(np.abs(numbers))
+    if 1e-100 < largest_total < 1e100:
+        finest = floor(log10(LARGEST_TOTAL / largest_total))
+        powers = (10.0**digits for digits in range(min(0, finest), finest + 1))
+        decimal = next(filter(makes_whole, powers), None)
+        if decimal is not None and numbers[-1] * decimal < 1e12:
+            return decimal
+        # So many digits may be thirds or sevenths, which no decimal holds.
+        denominator = lcm(*(Fraction(number).limit_denominator(10**5).denominator for number in numbers[:100]))
+        if denominator < min(LARGEST_TOTAL / largest_total, decimal or np.inf) and makes_whole(denominator):
+            return denominator
+        if decimal is not None or makes_whole(10.0**finest, 1e-9):
+            return decimal or 10.0**finest
+    raise Mistake(
+        node,
+        "the factors of this count span more than the limit of 18 digits, so they cannot be added exactly",
+        "round them, or rescale the largest and the smallest",
+    )

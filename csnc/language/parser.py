@@ -1,0 +1,234 @@
+"""Text to syntax tree. Nodes are built as Lark reduces, so no tree is walked and nothing recurses."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from contextvars import ContextVar
+from functools import cache
+from math import isinf
+from typing import Any, TypeVar
+
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from csnc.language import syntax
+from csnc.language.diagnostics import Mistake, Source, Span, located
+from csnc.language.limits import LIMITS, Limits
+from csnc.language.syntax import Node
+from csnc.language.syntax_errors import check_name, explain, span_of
+from csnc.resources import shipped
+
+Children = list[Any]
+AnyBranch = TypeVar("AnyBranch", bound=syntax.Branch)
+FRAMES_PER_LEVEL = 8
+_limits: ContextVar[Limits] = ContextVar("limits")
+
+
+def parse(source: Source, limits: Limits) -> list[Node]:
+    """The statements of a source, or an error at its first mistake."""
+    extra_levels = limits["levels of nesting"] - LIMITS["levels of nesting"]
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + FRAMES_PER_LEVEL * extra_levels))
+    _limits.set(limits)
+    with located(source):
+        try:
+            statements: Any = _parser().parse(source.text)
+        except UnexpectedInput as error:
+            raise explain(error, source.text, _parser(), keywords()) from None
+    return list(statements)
+
+
+@cache
+def keywords() -> frozenset[str]:
+    """The reserved words, as the grammar has them."""
+    return frozenset(t.pattern.value for t in _parser().terminals if t.pattern.value.isalpha())
+
+
+@cache
+def _parser() -> Lark:
+    grammar = (shipped("grammars") / "csn.lark").read_text(encoding="utf-8")
+    # The basic lexer reserves a keyword everywhere, and only where it is a whole word.
+    return Lark(
+        grammar, parser="lalr", lexer="basic", transformer=_Builder(), lexer_callbacks={"NAME": check_name}
+    )
+
+
+def _nodes(children: Children) -> list[Any]:
+    return [child for child in children if isinstance(child, Node)]
+
+
+def _extent(children: Children) -> Span:
+    first = children[0]
+    last = next(child for child in reversed(children) if child is not None)
+    last = last[-1] if isinstance(last, list) else last
+    return Span(
+        first.start if isinstance(first, Node) else first.start_pos,
+        last.end if isinstance(last, Node) else last.end_pos,
+    )
+
+
+def _branch(kind: type[AnyBranch], children: Children, *fields: Any) -> AnyBranch:
+    node = kind(*_extent(children), _nodes(children), *fields)
+    if node.depth > 8:
+        _limits.get().check("levels of nesting", node.depth, node)
+    return node
+
+
+def _name(token: Token) -> syntax.Name:
+    return syntax.Name(*span_of(token), token.value)
+
+
+def _unquote(token: Token) -> str:
+    def unescape(match: re.Match[str]) -> str:
+        return match[1] or chr(int(match[2], 16))
+
+    text = re.sub(r'\\(["\\])|\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})', unescape, token.value[1:-1])
+    return unicodedata.normalize("NFC", text)
+
+
+class _Builder(Transformer[Token, Any]):
+    """One method for each rule of the grammar."""
+
+    def start(self, children: Children) -> Children:
+        return children
+
+    items = start
+
+    def param(self, children: Children) -> Node:
+        keyword, name, _, value = children
+        return syntax.Definition(*_extent(children), keyword.value, _name(name), value)
+
+    set = param
+
+    def hypotheses(self, children: Children) -> Node:
+        return syntax.Hypotheses(*_extent(children), _nodes(children))
+
+    def hypothesis(self, children: Children) -> Node:
+        description = _unquote(children[-1]) if children[-1].type == "STRING" else ""
+        return syntax.Hypothesis(*_extent(children), _name(children[0]), _nodes(children), description)
+
+    def bias(self, children: Children) -> Node:
+        keyword, items, weight, loop = children
+        return syntax.Constraint(*_extent(children), keyword.value, items, loop, weight)
+
+    def pairs(self, children: Children) -> Node:
+        keyword, items, partners, weight, loop = children
+        return syntax.Constraint(*_extent(children), keyword.value, items, loop, weight, partners)
+
+    def prefer(self, children: Children) -> Node:
+        _, formula, weight, loop = children
+        return syntax.Constraint(*_extent(children), "prefer", [formula], loop, weight)
+
+    def count(self, children: Children) -> Node:
+        *words, bound, _, items, penalty, loop = children
+        return syntax.Constraint(*_extent(children), " ".join(words), items, loop, penalty, bound=bound)
+
+    def exclusive(self, children: Children) -> Node:
+        return syntax.Constraint(*_extent(children), "exclusive", children[1], children[2])
+
+    def require(self, children: Children) -> Node:
+        return syntax.Constraint(*_extent(children), "require", [children[1]], children[2])
+
+    def place(self, children: Children) -> Node:
+        _, subject, _, position, loop = children
+        return syntax.Place(*_extent(children), subject, position, loop)
+
+    def method(self, children: Children) -> Node:
+        options = [child for child in children if isinstance(child, tuple)]
+        return syntax.Method(*_extent(children), _name(children[1]), options)
+
+    def option(self, children: Children) -> tuple[syntax.Name, Node]:
+        return _name(children[0]), children[1]
+
+    def loop(self, children: Children) -> Node:
+        parts = _nodes(children)
+        condition = None if isinstance(parts[-1], syntax.Generator) else parts[-1]
+        return _branch(syntax.Loop, children, parts[:-1] if condition else parts, condition)
+
+    def generator(self, children: Children) -> Node:
+        return _branch(syntax.Generator, children, *children)
+
+    def expression(self, children: Children) -> Node:
+        if len(children) > 3:
+            raise Mistake(
+                span_of(children[3]),
+                "a chain of arrows needs parentheses",
+                "write (a {0} b) {0} c, or a {0} (b {0} c)".format(children[3]),
+            )
+        return _branch(syntax.Logic, children, children[1].value)
+
+    implication = expression
+
+    def disjunction(self, children: Children) -> Node:
+        for operator in children[3::2]:
+            if operator != children[1]:
+                raise Mistake(
+                    span_of(operator),
+                    "mixing 'or' with 'xor' needs parentheses",
+                    "write (a or b) xor c, or a or (b xor c)",
+                )
+        return _branch(syntax.Logic, children, children[1].value)
+
+    conjunction = disjunction
+
+    def negation(self, children: Children) -> Node:
+        return _branch(syntax.Not, children)
+
+    def comparison(self, children: Children) -> Node:
+        words = " ".join("|" if isinstance(child, Node) else child for child in children)
+        return _branch(syntax.Comparison, children, words[2:-2].split(" | "))
+
+    def range(self, children: Children) -> Node:
+        return _branch(syntax.Range, children)
+
+    def sum(self, children: Children) -> Node:
+        return _branch(syntax.Arithmetic, children, [token.value for token in children[1::2]])
+
+    product = power = sum
+
+    def signed(self, children: Children) -> Node:
+        negative, operand = children[0] == "-", children[1]
+        if isinstance(operand, syntax.Number):
+            return syntax.Number(*_extent(children), 0.0 - operand.value if negative else operand.value)
+        return _branch(syntax.Sign, children, negative)
+
+    def number(self, children: Sequence[Token]) -> Node:
+        text, span = children[0].value, span_of(children[0])
+        value = float(text)
+        if isinf(value):
+            raise Mistake(span, "overflow: this number is too large")
+        if text.isdigit() and text != f"{value:.0f}":
+            fault = "starts with 0" if text[0] == "0" else "has more digits than a number can hold"
+            raise Mistake(span, f"{text} {fault}", f'for a label, write it in quotes: "{text}"')
+        return syntax.Number(*span, value)
+
+    def string(self, children: Sequence[Token]) -> Node:
+        return syntax.String(*span_of(children[0]), _unquote(children[0]))
+
+    def name(self, children: Sequence[Token]) -> Node:
+        return _name(children[0])
+
+    def star(self, children: Sequence[Token]) -> Node:
+        return syntax.Star(*span_of(children[0]))
+
+    def subscript(self, children: Children) -> Node:
+        return _branch(syntax.Subscript, children, _name(children[0]))
+
+    def call(self, children: Children) -> Node:
+        return _branch(syntax.Call, children, _name(children[0]))
+
+    def aggregate(self, children: Children) -> Node:
+        name, _, head, loop, closing = children
+        return self.call([name, _branch(syntax.Comprehension, [head, loop], head, loop, True), closing])
+
+    def parentheses(self, children: Children) -> Node:
+        parts: list[Node] = _nodes(children)
+        if len(parts) > 1:
+            return _branch(syntax.Tuple, children)
+        parts[0].start, parts[0].end = _extent(children)
+        return parts[0]
+
+    def braces(self, children: Children) -> Node:
+        return _branch(syntax.Braces, children)
+
+    def comprehension(self, children: Children) -> Node:
+        return _branch(syntax.Comprehension, children, children[1], children[2], False)

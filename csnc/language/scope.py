@@ -1,0 +1,131 @@
+"""What a problem's names stand for: params, sets and families of hypotheses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from math import prod
+
+from csnc.arrays import Ints
+from csnc.language import syntax
+from csnc.language.diagnostics import Diagnostic, Location, Mistake, Placed, Source, suggestion
+from csnc.language.index import Index
+from csnc.language.limits import Limits
+from csnc.language.values import Plain, Symbols, Values, codes_of, leaves, length, spell
+
+
+@dataclass(eq=False)
+class Members:
+    """An ordered set. One that depends on a loop has `owners`: the loop's row for each member, ascending."""
+
+    values: Values
+    owners: Ints | None = None
+    _indexes: dict[tuple[int, ...], Index] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return length(self.values)
+
+    @cached_property
+    def codes(self) -> list[Ints]:
+        return codes_of(self.values)
+
+    def index(self, columns: tuple[int, ...]) -> Index:
+        """An index on some of the flattened columns, kept for the next statement that needs it."""
+        if columns not in self._indexes:
+            self._indexes[columns] = Index([self.codes[column] for column in columns])
+        return self._indexes[columns]
+
+
+@dataclass(eq=False)
+class Axis:
+    """One index set of a family. A set of tuples spreads over `width` indices."""
+
+    name: str
+    members: Members
+    symbols: Symbols
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.members.codes)
+
+    @cached_property
+    def labels(self) -> list[tuple[Plain, ...]]:
+        """Each member as its indices."""
+        return list(zip(*map(self.symbols.decode, leaves(self.members.values)), strict=True))
+
+
+@dataclass(eq=False)
+class Family:
+    """Hypotheses declared together: units `first` onward, with the last axis running fastest."""
+
+    name: str
+    first: int
+    axes: tuple[Axis, ...] = ()
+    description: str = ""
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.axes))
+
+    @cached_property
+    def size(self) -> int:
+        return prod(self.shape)
+
+    @property
+    def units(self) -> slice:
+        return slice(self.first, self.first + self.size)
+
+    def unit_names(self) -> Iterator[str]:
+        if not self.axes:
+            return iter([self.name])
+        spelled = [[",".join(map(spell, label)) for label in axis.labels] for axis in self.axes]
+        return (f"{self.name}[{','.join(indices)}]" for indices in product(*spelled))
+
+
+@dataclass
+class Scope:
+    """The declarations so far, and what grounding needs to report on them."""
+
+    source: Source
+    limits: Limits
+    symbols: Symbols = field(default_factory=Symbols)
+    params: dict[str, Values] = field(default_factory=dict)
+    sets: dict[str, Members] = field(default_factory=dict)
+    families: dict[str, Family] = field(default_factory=dict)
+    declared: dict[str, Location] = field(default_factory=dict)
+    warnings: list[Diagnostic] = field(default_factory=list)
+    spent: dict[str, float] = field(default_factory=dict)
+
+    def locate(self, place: Placed) -> Location:
+        return Location(self.source, place.start, place.end)
+
+    def declare(self, name: syntax.Name) -> None:
+        if name.name in self.declared:
+            first = self.declared[name.name]
+            raise Mistake(name, f"'{name.name}' is already declared", f"it is {self.kind(name.name)}, from {first}")
+        if name.name == "_":
+            raise Mistake(name, "'_' cannot be declared, because in a pattern it means any value")
+        self.declared[name.name] = self.locate(name)
+
+    def kind(self, name: str) -> str:
+        return "a param" if name in self.params else "a set" if name in self.sets else "a hypothesis"
+
+    def unknown(self, name: syntax.Name, wanted: str, candidates: Iterator[str], *notes: str) -> Mistake:
+        if name.name in self.declared:
+            return Mistake(name, f"'{name.name}' is {self.kind(name.name)}, but a {wanted} is needed here", *notes)
+        hint = suggestion(name.name, candidates)
+        return Mistake(name, f"unknown {wanted} '{name.name}'", *([hint] if hint else notes))
+
+    def warn(self, place: Placed, message: str, *notes: str) -> None:
+        self.warnings.append(Diagnostic(message, self.locate(place), notes, "warning"))
+
+    def afford(self, what: str, amount: float, place: Placed) -> None:
+        """Checks that this much more would stay inside a limit."""
+        self.limits.check(what, self.spent.get(what, 0) + amount, place)
+
+    def spend(self, what: str, amount: float, place: Placed) -> None:
+        self.afford(what, amount, place)
+        self.spent[what] = self.spent.get(what, 0) + amount

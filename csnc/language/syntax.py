@@ -1,0 +1,171 @@
+"""The syntax tree. Every node knows the stretch of source that it came from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    start: int
+    end: int
+
+
+@dataclass(slots=True, eq=False)
+class Number(Node):
+    value: float
+
+
+@dataclass(slots=True, eq=False)
+class String(Node):
+    value: str
+
+
+@dataclass(slots=True, eq=False)
+class Name(Node):
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Star(Node):
+    """The `*` of a slice."""
+
+
+@dataclass(slots=True, eq=False)
+class Branch(Node):
+    """An expression made of others."""
+
+    parts: Sequence[Node]
+    depth: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.depth = 1 + max([part.depth for part in self.parts if isinstance(part, Branch)], default=0)
+
+
+@dataclass(slots=True, eq=False)
+class Subscript(Branch):
+    name: Name
+
+
+@dataclass(slots=True, eq=False)
+class Call(Branch):
+    name: Name
+
+
+@dataclass(slots=True, eq=False)
+class Tuple(Branch):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Braces(Branch):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Range(Branch):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Not(Branch):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Sign(Branch):
+    negative: bool
+
+
+@dataclass(slots=True, eq=False)
+class Arithmetic(Branch):
+    """Parts of one precedence, applied left to right, with an operator between each two."""
+
+    operators: Sequence[str]
+
+
+@dataclass(slots=True, eq=False)
+class Comparison(Branch):
+    operators: Sequence[str]
+
+
+@dataclass(slots=True, eq=False)
+class Logic(Branch):
+    operator: str
+
+
+@dataclass(slots=True, eq=False)
+class Generator(Branch):
+    """`pattern in source`."""
+
+    pattern: Node
+    source: Node
+
+
+@dataclass(slots=True, eq=False)
+class Loop(Branch):
+    generators: Sequence[Generator]
+    condition: Node | None
+
+
+@dataclass(slots=True, eq=False)
+class Comprehension(Branch):
+    """`{head for ...}`, or with `keeps_repeats` the bare `head for ...` inside a call."""
+
+    head: Node
+    loop: Loop
+    keeps_repeats: bool
+
+
+@dataclass(slots=True, eq=False)
+class Definition(Node):
+    """A `param` or a `set`."""
+
+    keyword: str
+    name: Name
+    value: Node
+
+
+@dataclass(slots=True, eq=False)
+class Hypothesis(Node):
+    name: Name
+    indices: Sequence[Node]
+    description: str
+
+
+@dataclass(slots=True, eq=False)
+class Hypotheses(Node):
+    declared: Sequence[Hypothesis]
+
+
+@dataclass(slots=True, eq=False)
+class Constraint(Node):
+    """A soft or hard statement. `subject` is its items, or its one formula."""
+
+    keyword: str
+    subject: Sequence[Node]
+    loop: Loop | None
+    weight: Node | None = None
+    partners: Sequence[Node] | None = None
+    bound: Node | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Place(Node):
+    subject: Node
+    position: Node
+    loop: Loop | None
+
+
+@dataclass(slots=True, eq=False)
+class Method(Node):
+    name: Name
+    options: Sequence[tuple[Name, Node]]
+
+
+def names_in(node: Node) -> Iterator[Name]:
+    """Every bare name in an expression or a pattern, in order."""
+    if isinstance(node, Name):
+        yield node
+    elif isinstance(node, Branch):
+        for part in node.parts:
+            yield from names_in(part)

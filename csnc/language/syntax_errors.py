@@ -1,0 +1,177 @@
+"""Turns the parser's complaint into a message that names the likely cause and its fix."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from contextlib import suppress
+
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+
+from csnc.language.diagnostics import Mistake, Span, suggestion
+
+STATEMENT_WORDS = frozenset(
+    re.findall(r"\w+", "param set hypothesis bias support inhibit prefer exclusive exactly at require place method")
+)
+CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
+ADVICE = {
+    **dict.fromkeys(CURLY_QUOTES, 'curly quotes come from a word processor: write straight ones, "like this"'),
+    **dict.fromkeys("\u2013\u2014\u2212", "write a plain minus sign, -"),
+    "'": 'strings take double quotes, "like this"',
+    ";": "a statement needs nothing at its end, and lists take commas",
+    ":": "a statement needs no colon",
+    "&": "write 'and'",
+    "|": "write 'or'",
+    "!": "write 'not', or != to compare",
+    "~": "write 'not'",
+    "^": "write ** for a power, or 'xor'",
+    ".": 'a range is written 1..9, and a symbol with a dot takes quotes, "St. Louis"',
+    "\u2264": "write <=",
+    "\u2265": "write >=",
+    "\u2260": "write !=",
+    "\u2192": "write ->",
+    "\u00d7": "write *",
+    "\u2026": "a range is written 1..9",
+}
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def span_of(token: Token) -> Span:
+    return Span(token.start_pos or 0, token.end_pos or 0)
+
+
+def check_name(token: Token) -> Token:
+    """The lexer takes any character beyond ASCII into a name, so that a stray one can be named here."""
+    if not token.isidentifier():
+        bad = next(i for i in range(len(token)) if not (token[0] + token[i]).isidentifier())
+        raise _stray_character(token[bad], span_of(token).start + bad)
+    return token
+
+
+def explain(error: UnexpectedInput, text: str, parser: Lark, keywords: Collection[str]) -> Mistake:
+    if not isinstance(error, UnexpectedToken):
+        position = error.pos_in_stream or 0
+        if text[position] != '"':
+            return _stray_character(text[position], position)
+        quote = Span(position, position + 1)
+        return _runaway_string(_statement_before(position, text, parser)) or _unclosed_string(quote)
+
+    at_end = error.token.type == "$END"
+    before = _statement_before(len(text) if at_end else span_of(error.token).start, text, parser)
+    accepted = {_spelling(parser, name) for name in error.accepts or ()}
+    cause = _runaway_string(before) or (None if at_end else _misused_word(error.token, before, accepted, keywords))
+    return cause or _unclosed_bracket(error.token, before) or _unexpected(error.token, before, accepted)
+
+
+def _stray_character(character: str, position: int) -> Mistake:
+    described = f"'{character}'"
+    if not character.isascii():
+        described += f" ({unicodedata.name(character, 'unnamed').lower()})"
+    advice = ADVICE.get(character, "in a symbol, it needs double quotes around the whole symbol")
+    return Mistake(Span(position, position + 1), f"unexpected character {described}", advice)
+
+
+def _statement_before(position: int, text: str, parser: Lark) -> list[Token]:
+    """The tokens before `position`, from the last keyword that opened both a line and a statement."""
+    tokens: list[Token] = []
+    with suppress(UnexpectedInput):
+        for token in parser.lex(text[:position]):
+            if token in STATEMENT_WORDS and token.column == 1:
+                tokens = []
+            tokens.append(token)
+    return tokens
+
+
+def _spelling(parser: Lark, terminal: str) -> str:
+    if terminal in ("NAME", "NUMBER", "STRING", "$END"):
+        return terminal
+    return str(parser.get_terminal(terminal).pattern.value)
+
+
+def _unclosed_string(quote: Span) -> Mistake:
+    return Mistake(quote, "this string is never closed", 'end it with a straight double quote, "')
+
+
+def _runaway_string(before: list[Token]) -> Mistake | None:
+    """A string that ran over a line's end and stopped just before the mistake has lost its own quote."""
+    for token in before[-3:]:
+        if token.type == "STRING" and "\n" in token and not token[:-1].rpartition("\n")[2].strip(" .").isdigit():
+            return _unclosed_string(span_of(token))
+    return None
+
+
+def _misused_word(
+    token: Token, before: list[Token], accepted: set[str], keywords: Collection[str]
+) -> Mistake | None:
+    span, last = span_of(token), before[-1] if before else None
+    if last and last.type == "NUMBER" and token.isidentifier() and last.end_pos == token.start_pos:
+        return Mistake(
+            Span(span_of(last).start, span.end),
+            f"'{last}{token}' is not a name, because it starts with a digit",
+            f'for a symbol, write "{last}{token}" in quotes; to multiply, write {last} * {token}',
+        )
+    if last and token == "-" and last.type == "NAME" and last.end_pos == token.start_pos:
+        return Mistake(span, "a name cannot contain a hyphen", "write _ in its place")
+    # A keyword in the wrong case reads as a name, so the parser may stumble one token later.
+    for word in (token, last):
+        if word and word.type == "NAME" and word.lower() in keywords and token.isidentifier():
+            return Mistake(span_of(word), f"keywords are in lower case: write '{word.lower()}', not '{word}'")
+    if token in keywords and "NAME" in accepted and last and last.line == token.line:
+        if token in STATEMENT_WORDS or last in ("param", "set", "hypothesis", ",", "{", "(", "["):
+            return _reserved(token)
+    elif last == "at" and "most" in accepted and len(before) > 1 and before[-2].line == last.line:
+        return _reserved(last)
+    if token == "=" and "==" in accepted:
+        return Mistake(span, "unexpected '='", "to compare, write ==")
+    return None
+
+
+def _reserved(token: Token) -> Mistake:
+    return Mistake(
+        span_of(token),
+        f"'{token}' is a reserved word, and cannot stand here",
+        f'choose another name, or for a symbol write "{token}" in quotes',
+    )
+
+
+def _unclosed_bracket(token: Token, before: list[Token]) -> Mistake | None:
+    opened: list[Token] = []
+    for earlier in before:
+        if earlier in CLOSERS:
+            opened.append(earlier)
+        elif earlier in CLOSERS.values() and opened:
+            opened.pop()
+    if opened and (token.type == "$END" or token in STATEMENT_WORDS):
+        return Mistake(span_of(opened[-1]), f"this '{opened[-1]}' is never closed by a '{CLOSERS[opened[-1]]}'")
+    return None
+
+
+def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistake:
+    at_end, last = token.type == "$END", before[-1] if before else None
+    hint = suggestion(token, filter(str.islower, sorted(accepted))) if token.type == "NAME" else ""
+    if "$END" in accepted and token.type == "NAME" and (last is None or last.end_line != token.line):
+        words = ", ".join(sorted(STATEMENT_WORDS - {"at"} | {"at most", "at least"}))
+        return Mistake(span_of(token), f"unknown statement '{token}'", hint or f"a statement starts with {words}")
+    if last and (at_end or token in STATEMENT_WORDS):
+        return Mistake(span_of(last), f"expected {_wanted(accepted)} after '{last}'")
+    if token == "if":
+        hint = "a condition starts with 'where'"
+    elif token == "//" or (last == "/" and token == "*"):
+        hint = "a comment starts with #"
+    elif token == "[" and "{" in accepted:
+        hint = "a set takes braces, {a, b}"
+    elif not hint and "," in accepted and token.type in ("NAME", "NUMBER", "STRING"):
+        hint = 'is a comma missing? A symbol with a space takes quotes, "New York"'
+    return Mistake(span_of(token), f"unexpected '{token[:40]}': expected {_wanted(accepted)}", hint)
+
+
+def _wanted(accepted: set[str]) -> str:
+    """What could come next, leaving out the operators that could merely continue an expression."""
+    if "NUMBER" in accepted:
+        return "an expression"
+    words = ["a name"] * ("NAME" in accepted)
+    plain = (",", ")", "]", "}", "=", "of", "most", "least", "with", "by", "penalty", "for", "where")
+    words += [f"'{word}'" for word in plain if word in accepted]
+    if "$END" in accepted:
+        words.append("a new statement")
+    words = words or [f"'{word}'" for word in ("at", "in") if word in accepted][:1]
+    return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,222 @@
+"""Reads csv() and matrix() tables, as spreadsheets save them and as people type them."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from csnc.arrays import Ints
+from csnc.language import syntax
+from csnc.language.cells import AmbiguousCell, read_cells
+from csnc.language.diagnostics import Mistake, ProblemError, listing, plural, suggestion
+from csnc.language.index import Index
+from csnc.language.scope import Scope
+from csnc.language.text import read_text, tidy
+from csnc.language.values import Column, Values, take
+
+SEPARATORS = ",;\t"
+HEADER_ROWS = 100  # How far down the header may be.
+BLOCK = 4096
+
+
+def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str]) -> Values:
+    """The distinct rows of the named columns."""
+    table = _Table(scope, call, path)
+    separator, row, header = table.find_header(names)
+    body = table.read_body(separator, row, _width(header))
+    headings = list(map(_heading, header))
+    for name in names:
+        if headings.count(_heading(name)) > 1:
+            raise table.mistake(f"has more than one column named '{name}'", "give each its own name")
+    chosen = [headings.index(_heading(name)) for name in names]
+    for name, position in zip(names, chosen, strict=True):
+        blank = body.blank[position]
+        if blank.any():
+            raise table.mistake(f"has an empty cell in row {body.rows[blank.argmax()]}, column '{name}'")
+    columns = table.decode(body, chosen)
+
+    index = Index([column.codes for column in columns])
+    kept = index.distinct
+    if len(kept) < len(body.rows):
+        others = [body.trimmed(position) for position in range(len(body.cells)) if position not in chosen]
+        same = Index([index.first, *others]).first if others else index.first
+        positions = np.arange(len(same))
+        if len(repeats := np.flatnonzero(same != positions)):
+            named = listing((f"{body.rows[i]} repeats {body.rows[same[i]]}" for i in repeats), 5)
+            scope.warn(call, f"'{path}' has {plural(len(repeats), 'repeated row')}, counted once: row {named}")
+        if len(merged := np.flatnonzero((same == positions) & (index.first != positions))):
+            rows = f"rows {body.rows[index.first[merged[0]]]} and {body.rows[merged[0]]} of '{path}'"
+            for column in columns:
+                column.merged = f"{rows} differ only in columns that were left out, so they count once"
+    return take(columns[0] if len(columns) == 1 else tuple(columns), kept)
+
+
+def read_matrix(scope: Scope, call: syntax.Call, path: str) -> Values:
+    """(row label, column label, value) for each cell that is not blank, row by row."""
+    table = _Table(scope, call, path)
+    # Commas come last in a tie, since decimal commas also split every row.
+    separator = max("\t;,", key=lambda s: sum(_width(row) > 1 for row in table.opening(s)))
+    widths = [_width(row) for row in table.opening(separator)]
+    if max(widths, default=0) < 2:
+        raise table.mistake("has no row of column labels", "a matrix has labels along its top and its left side")
+    row = next(row for row, width in enumerate(widths) if width > 1 and 2 * width > max(widths))
+    header = table.opening(separator)[row][: widths[row]]
+    body = table.read_body(separator, row, len(header))
+    filled = ~np.array(body.blank)
+    if not filled[0].all():
+        raise table.mistake(f"has no label at the start of row {body.rows[filled[0].argmin()]}")
+    used = [position for position in range(1, len(header)) if header[position].strip() or filled[position].any()]
+    if unlabelled := [position for position in used if not header[position].strip()]:
+        raise table.mistake(f"has no label at the top of column {unlabelled[0] + 1}")
+
+    labels = _Numbering()
+    top = _Body([labels], [np.array([labels[header[i]] for i in used])], np.full(len(used), row + 1), separator)
+    side, *cells = table.decode(body, [0, *used])
+    (across,) = table.decode(top, [0])
+    for column, kind in ((side, "row"), (across, "column")):
+        repeats = Index([column.codes]).first != np.arange(len(column.codes))
+        if repeats.any():
+            label = scope.symbols.at(column, int(repeats.argmax()))
+            raise table.mistake(f"has more than one {kind} labelled '{label}'")
+    rows, columns = np.nonzero(filled[used].T)
+    return take(side, rows), take(across, columns), Column(np.array([c.codes for c in cells])[columns, rows])
+
+
+def _heading(cell: str) -> str:
+    return " ".join(cell.split()).casefold()
+
+
+def _width(row: Sequence[str]) -> int:
+    """The row's length without its trailing blanks."""
+    return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
+
+
+class _Numbering(dict[str, int]):
+    """Gives each new cell the next number."""
+
+    def __missing__(self, cell: str) -> int:
+        self[cell] = len(self)
+        return len(self) - 1
+
+
+@dataclass
+class _Body:
+    """The rows under a header: each column's distinct cells, which of them each row has, and row numbers."""
+
+    cells: Sequence[dict[str, int]]
+    codes: list[Ints]
+    rows: Ints
+    separator: str
+
+    def __post_init__(self) -> None:
+        self.blank = [
+            np.array([not cell.strip() for cell in cells], bool)[codes]
+            for cells, codes in zip(self.cells, self.codes, strict=True)
+        ]
+
+    def trimmed(self, position: int) -> Ints:
+        """Codes for a column that ignore padding."""
+        numbering = _Numbering()
+        return np.array([numbering[cell.strip()] for cell in self.cells[position]])[self.codes[position]]
+
+
+class _Table:
+    """One file, and the call that its errors point to."""
+
+    def __init__(self, scope: Scope, call: syntax.Call, path: str) -> None:
+        self.scope, self.call, self.path = scope, call, path
+        try:
+            self.text = tidy(read_text(scope.source.folder / path, scope.limits))
+        except ProblemError as error:
+            cause = error.diagnostic
+            siblings = (file.name for file in scope.source.folder.glob("*.*"))
+            raise Mistake(
+                call.parts[0], f"{cause.location}: {cause.message}", *cause.notes or [suggestion(path, siblings)]
+            ) from None
+
+    def mistake(self, message: str, *notes: str) -> Mistake:
+        return Mistake(self.call, f"'{self.path}' {message}", *notes)
+
+    def rows(self, separator: str, text: str) -> Iterator[list[str]]:
+        """The rows, and then an empty one, unless an open quote swallows it."""
+        reader = csv.reader(chain(io.StringIO(text), ["\n"]), delimiter=separator, skipinitialspace=True)
+        try:
+            yield from reader
+        except csv.Error:
+            limit = f"the limit of {csv.field_size_limit():,} characters"
+            raise self.mistake(f"has a cell past {limit} at line {reader.line_num}", "is a quote unclosed?") from None
+
+    def opening(self, separator: str) -> list[list[str]]:
+        """The first rows, as far as they can be read with this separator."""
+        lines = self.text.split("\n", HEADER_ROWS)[:HEADER_ROWS]
+        try:
+            return list(self.rows(separator, "\n".join(lines)))
+        except Mistake:
+            return []
+
+    def find_header(self, names: Sequence[str]) -> tuple[str, int, list[str]]:
+        """The row that has most of the names. The widest wins a tie, so that a title is not taken for it."""
+        wanted = set(map(_heading, names))
+        options = [(s, row, cells) for s in SEPARATORS for row, cells in enumerate(self.opening(s)) if _width(cells)]
+        if not options:
+            raise self.mistake("is empty")
+
+        def merit(option: tuple[str, int, list[str]]) -> tuple[int, bool, int, int]:
+            _, row, cells = option
+            return len(wanted & set(map(_heading, cells))), _width(cells) > 1, -row, _width(cells)
+
+        separator, row, header = max(options, key=merit)
+        for name, place in zip(names, self.call.parts[1:], strict=True):
+            if _heading(name) not in map(_heading, header):
+                headings = [cell.strip() for cell in header if cell.strip()]
+                raise Mistake(
+                    place,
+                    f"'{self.path}' has no column '{name}'",
+                    suggestion(name, headings),
+                    f"row {row + 1} has: {listing(headings, 12)}",
+                    "columns are separated by commas, semicolons or tabs" * (len(headings) == 1),
+                )
+        return separator, row, header
+
+    def read_body(self, separator: str, header_row: int, width: int) -> _Body:
+        rows = islice(self.rows(separator, self.text), header_row + 1, None)
+        cells = [_Numbering() for _ in range(width)]
+        blocks: list[Ints] = []
+        first, closed = header_row + 2, True
+        while block := list(islice(rows, BLOCK)):
+            closed = not block[-1]
+            for number, row in enumerate(block if set(map(len, block)) != {width} else (), first):
+                if _width(row) > width:
+                    raise self.mistake(
+                        f"has {_width(row)} cells in row {number}, but its header, row {header_row + 1}, has {width}",
+                        f"give every column a heading, and put quotes around a cell that contains {separator!r}",
+                    )
+                row[:] = (row + [""] * width)[:width]
+            columns = zip(cells, zip(*block, strict=True), strict=True)
+            blocks.append(np.array([list(map(known.__getitem__, column)) for known, column in columns], np.int32))
+            first += len(block)
+            self.scope.afford("set members", first - header_row - 3, self.call)
+        if not closed:
+            raise self.mistake(f"has a quote in row {first - 1} that is never closed")
+        codes = np.concatenate([np.zeros((width, 0), np.int32), *blocks], axis=1)
+        body = _Body(cells, list(codes), np.arange(header_row + 2, first), separator)
+        filled = ~np.logical_and.reduce(body.blank)
+        return _Body(cells, list(codes[:, filled]), body.rows[filled], separator)
+
+    def decode(self, body: _Body, positions: Sequence[int]) -> list[Column]:
+        try:
+            values = read_cells([body.cells[position] for position in positions], body.separator)
+        except AmbiguousCell as error:
+            position = next(position for position in positions if error.cell in body.cells[position])
+            row = body.rows[np.argmax(body.codes[position] == body.cells[position][error.cell])]
+            raise self.mistake(
+                f"is ambiguous in row {row}: '{error.cell.strip()}' {error.message}",
+                "save the numbers with one decimal mark throughout, and no thousands separator",
+            ) from None
+        return [
+            Column(self.scope.symbols.column(list(column.values())).codes[body.codes[position]])
+            for column, position in zip(values, positions, strict=True)
+        ]

@@ -1,0 +1,43 @@
+"""Reads users' text files."""
+
+import unicodedata
+from pathlib import Path
+from typing import BinaryIO
+
+from csnc.language.diagnostics import Location, ProblemError, Source
+from csnc.language.limits import Limits
+
+
+def read_text(path: Path, limits: Limits) -> str:
+    try:
+        with path.open("rb") as stream:
+            return read_stream(stream, str(path), limits)
+    except ProblemError:
+        raise
+    except (OSError, ValueError) as error:  # ValueError is a null character in the path.
+        reason = getattr(error, "strerror", None) or error
+        raise ProblemError(f"cannot read the file: {reason}", str(path)) from None
+
+
+def read_stream(stream: BinaryIO, name: str, limits: Limits) -> str:
+    data = bytearray()
+    while block := stream.read(1 << 20):
+        data += block
+        if len(data) > limits["bytes in a file"]:
+            message, note = limits.refusal("bytes in a file", len(data))
+            raise ProblemError(message, name, note)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        readable = tidy(error.object[: error.start].decode())
+    else:
+        if "\0" not in text:  # UTF-16 without a byte order mark decodes, but into nulls.
+            return text
+        readable = tidy(text.partition("\0")[0])
+    location = Location(Source(name, readable), len(readable), len(readable))
+    raise ProblemError("the file is not UTF-8 text", location, "save it as UTF-8")
+
+
+def tidy(text: str) -> str:
+    """One spelling for each character and for the end of a line."""
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
