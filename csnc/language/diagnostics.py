@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 EXCERPT_WIDTH = 100
+ADDED = "--with"  # The name of a source that holds a statement added to a file.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,11 @@ class Location(NamedTuple):
     @property
     def column(self) -> int:
         return self.start - self.source.line_starts[self.line - 1] + 1
+
+    @property
+    def place(self) -> str:
+        """Where it is, for a reader who knows which file is meant."""
+        return self.source.name if self.source.name == ADDED else f"line {self.line}"
 
     @property
     def text(self) -> str:

@@ -95,7 +95,11 @@ class Evaluator:
         raise Mistake(node, "this is a value, but a condition is needed", "compare it with something, as in n != 0")
 
     def _link(self, node: syntax.Comparison, link: int, frame: Frame) -> Bools:
-        operator, left, right = node.operators[link], self.value(node.parts[link], frame), node.parts[link + 1]
+        operator, left, right = (
+            node.operators[link],
+            self.value(node.parts[link], frame),
+            node.parts[link + 1],
+        )
         if operator not in ("in", "not in"):
             return compare(operator, left, self.value(right, frame), node, frame)
         members = self.members(right, frame)

@@ -30,7 +30,9 @@ def call(evaluator: Evaluator, node: syntax.Call, frame: Frame) -> Values:
     if name not in ARGUMENTS:
         known = [*ARGUMENTS, *AGGREGATES]
         hint = suggestion(name, [*known, *sets.FUNCTIONS]) or f"the functions are {', '.join(known)}"
-        raise Mistake(node.name, f"unknown function '{name}'", "to count a set, write size()" if name == "len" else hint)
+        raise Mistake(
+            node.name, f"unknown function '{name}'", "to count a set, write size()" if name == "len" else hint
+        )
     if len(node.parts) not in ARGUMENTS[name]:
         raise Mistake(node, f"{name}() takes one number" + ", and then how many decimals" * (name == "round"))
     operand = evaluator.number(node.parts[0], frame)

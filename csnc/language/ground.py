@@ -170,7 +170,11 @@ def _check_not_alone(node: syntax.Constraint, scope: Scope) -> None:
     item = node.subject[0]
     plain = item.parts[0] if isinstance(item, syntax.Not) else item
     parts = plain.parts if isinstance(plain, syntax.Subscript) else ()
-    if len(node.subject) == 1 and isinstance(plain, syntax.Name | syntax.Subscript) and syntax.Star not in map(type, parts):
+    if (
+        len(node.subject) == 1
+        and isinstance(plain, syntax.Name | syntax.Subscript)
+        and syntax.Star not in map(type, parts)
+    ):
         loop = scope.locate(node.loop).text if node.loop and node.loop.generators else "for ..."
         raise Mistake(
             item,

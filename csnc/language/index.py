@@ -18,7 +18,7 @@ class Index:
         self.columns = columns
         size = len(columns[0])
         self._bits = max(12, (2 * size).bit_length())
-        self._table = np.full(1 << self._bits, -1, np.int32 if size < 2**31 else np.int64)
+        self._table: Ints = np.full(1 << self._bits, -1, np.int32 if size < 2**31 else np.int64)
         self.first = np.empty(size, np.int64)
         for begin in range(0, size, BLOCK):
             block = [column[begin : begin + BLOCK] for column in columns]
@@ -37,7 +37,7 @@ class Index:
 
     def find(self, keys: Sequence[Ints]) -> Ints:
         """The first row equal to each key, or -1."""
-        found = np.full(len(keys[0]), -1)
+        found: Ints = np.full(len(keys[0]), -1)
         for begin in range(0, len(found) if len(self.first) else 0, BLOCK):
             block = [key[begin : begin + BLOCK] for key in keys]
             slots, answers = self._slots(block), found[begin : begin + BLOCK]

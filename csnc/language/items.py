@@ -227,7 +227,10 @@ def _slice(family: Family, axis: Axis, given: dict[int, tuple[Node, Column]], fr
         if not any(name.name in frame for name in syntax.names_in(place)) and not any(
             (codes == column.codes[0]).any() for codes in axis.members.codes
         ):
-            raise Mistake(place, f"{frame.show(column, 0)} is nowhere in {axis.name}, so it cannot index '{family.name}'")
+            raise Mistake(
+                place,
+                f"{frame.show(column, 0)} is nowhere in {axis.name}, so it cannot index '{family.name}'",
+            )
     return rows, firsts, counts
 
 

@@ -62,7 +62,10 @@ def candidates(
     for name, values, column in slots:
         earlier = frame[name.name] if name.name in frame else variables.setdefault(name.name, values)
         if shape(earlier) != shape(values):
-            raise Mistake(name, f"'{name.name}' is like {frame.show(earlier, 0)}, and cannot match {frame.show(values, 0)}")
+            raise Mistake(
+                name,
+                f"'{name.name}' is like {frame.show(earlier, 0)}, and cannot match {frame.show(values, 0)}",
+            )
         pairs = list(zip(codes_of(earlier), codes_of(values), strict=True))
         if name.name in frame:
             keys += pairs

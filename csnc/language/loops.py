@@ -124,7 +124,11 @@ def _destructure(pattern: Node, values: Values, frame: Frame, column: int = 0) -
 
 
 def _extend(
-    evaluator: Evaluator, loop: syntax.Loop, generator: syntax.Generator, frame: Frame, conditions: list[Clause]
+    evaluator: Evaluator,
+    loop: syntax.Loop,
+    generator: syntax.Generator,
+    frame: Frame,
+    conditions: list[Clause],
 ) -> Frame:
     """Joins one generator to the frame, and removes from `conditions` those that it applied."""
     members: Members = evaluator.members(generator.source, frame)

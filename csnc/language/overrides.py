@@ -71,7 +71,9 @@ def _atom(value: object, node: syntax.Definition) -> float | str:
     if isinstance(value, str | PathLike):
         return unicodedata.normalize("NFC", fspath(value))
     if isinstance(value, int | Integral) and abs(int(value)) > 2**53:
-        raise Mistake(node, f"a number given for '{node.name.name}' is past the limit of 2 ** 53", "pass it as a string")
+        raise Mistake(
+            node, f"a number given for '{node.name.name}' is past the limit of 2 ** 53", "pass it as a string"
+        )
     if isinstance(value, int | float | Real | Decimal | np.bool_) and isfinite(value):
         return float(value)
     advice = "pass its values as a row, in order" * isinstance(value, Mapping)

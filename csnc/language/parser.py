@@ -47,9 +47,7 @@ def keywords() -> frozenset[str]:
 def _parser() -> Lark:
     grammar = (shipped("grammars") / "csn.lark").read_text(encoding="utf-8")
     # The basic lexer reserves a keyword everywhere, and only where it is a whole word.
-    return Lark(
-        grammar, parser="lalr", lexer="basic", transformer=_Builder(), lexer_callbacks={"NAME": check_name}
-    )
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), lexer_callbacks={"NAME": check_name})
 
 
 def _nodes(children: Children) -> list[Any]:

@@ -99,9 +99,7 @@ def _runaway_string(before: list[Token]) -> Mistake | None:
     return None
 
 
-def _misused_word(
-    token: Token, before: list[Token], accepted: set[str], keywords: Collection[str]
-) -> Mistake | None:
+def _misused_word(token: Token, before: list[Token], accepted: set[str], keywords: Collection[str]) -> Mistake | None:
     span, last = span_of(token), before[-1] if before else None
     if last and last.type == "NUMBER" and token.isidentifier() and last.end_pos == token.start_pos:
         return Mistake(

@@ -134,7 +134,9 @@ class _Table:
             cause = error.diagnostic
             siblings = (file.name for file in scope.source.folder.glob("*.*"))
             raise Mistake(
-                call.parts[0], f"{cause.location}: {cause.message}", *cause.notes or [suggestion(path, siblings)]
+                call.parts[0],
+                f"{cause.location}: {cause.message}",
+                *cause.notes or [suggestion(path, siblings)],
             ) from None
 
     def mistake(self, message: str, *notes: str) -> Mistake:

@@ -1,0 +1,3 @@
+from csnc.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Adaptive resonance theory: clustering that needs no problem at all, and families of solutions."""

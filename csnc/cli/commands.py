@@ -1,0 +1,107 @@
+"""The subcommands."""
+
+import json
+import sys
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import csnc
+from csnc.cli.options import Input, Search, grouped
+from csnc.cli.progress import progress_bar
+from csnc.formats.output import format_of
+from csnc.language.diagnostics import plural
+from csnc.views.layout_text import table
+
+NOT_FOUND, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+Output = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.", show_default=False)]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+app = Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"csnc {version('csnc')}")
+        raise Exit
+
+
+@app.callback()
+def root(
+    _: Annotated[bool, Option("--version", help="Show the version.", callback=_print_version, is_eager=True)] = False,
+) -> None:
+    """Compile, solve and draw constraint problems written in .csn files."""
+
+
+def _exit_for(result: csnc.Result) -> Exit:
+    return Exit(INTERRUPTED if result.interrupted else NOT_FOUND if result.status in ("unknown", "infeasible") else 0)
+
+
+@app.command()
+@grouped
+def solve(source: Input, search: Search, as_json: Json = False) -> None:
+    """Search for the best valid states."""
+    result = search.solve(source.load())
+    print(json.dumps(result.to_dict()) if as_json else result)
+    raise _exit_for(result)
+
+
+@app.command()
+@grouped
+def check(source: Input) -> None:
+    """Report errors and warnings, sizes, and each statement's penalty."""
+    problem = source.load()
+    with progress_bar("checking"):
+        summary = problem.check()
+    if summary.refusal:
+        print(replace(summary.refusal, severity="warning"), file=sys.stderr)
+    print(summary)
+
+
+@app.command(name="compile")
+@grouped
+def compile_(source: Input, output: Output) -> None:
+    """Write the weight matrix to OUT.npz."""
+    problem = source.load()
+    with progress_bar("compiling"):
+        problem.save(output)
+    print(f"wrote {output}: {plural(len(problem.biases), 'unit')}, {plural(problem.weights.nnz // 2, 'weight')}")
+
+
+@app.command()
+@grouped
+def draw(
+    source: Input,
+    output: Output,
+    search: Search,
+    view: Annotated[str, Option(help="What to draw.")] = "graph",
+) -> None:
+    """Draw the problem as OUT.png, .svg or .pdf. With any search option, the best solution is shown on it."""
+    from csnc.views.canvas import FORMATS, save_figure
+
+    format_of(output, FORMATS)
+    problem = source.load()
+    result = search.solve(problem) if search.is_asked_for else None
+    with progress_bar("drawing"):
+        save_figure(csnc.draw(problem, view, result), output)
+    print(f"wrote {output}")
+    if result:
+        raise _exit_for(result)
+
+
+@app.command()
+def examples(name: Annotated[str | None, Argument(metavar="[NAME]", show_default=False)] = None) -> None:
+    """List the shipped problems, or copy one here with its data."""
+    if name is None:
+        print("\n".join(table(list(csnc.examples().items()))))
+        return
+    paths = csnc.copy_example(name)
+    print(f"wrote {', '.join(map(str, paths))}; next: csnc solve {paths[0]}")

@@ -1,0 +1,91 @@
+"""The options that several commands share, each declared once."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from typing import Annotated, Any, get_type_hints
+
+from typer import Argument, Option
+
+import csnc
+from csnc.cli.progress import progress_bar
+from csnc.language.diagnostics import ProblemError, plural
+from csnc.language.limits import Limits
+from csnc.language.text import read_stream
+
+MOST_WARNINGS = 20
+
+
+def _search(help: str, metavar: str | None = None) -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Search", show_default=False)
+
+
+@dataclass
+class Input:
+    file: Annotated[str, Argument(metavar="FILE", help="The problem, or - for standard input.", show_default=False)]
+    define: Annotated[list[str] | None, Option("-D", metavar="NAME=VALUE", help="Replace a param.")] = None
+    added: Annotated[list[str] | None, Option("--with", metavar="STATEMENT", help="Add a statement.")] = None
+    limit_factor: Annotated[float, Option(metavar="F", help="Multiply every size limit by F.")] = 1
+
+    def load(self) -> csnc.Problem:
+        params = {}
+        for definition in self.define or ():
+            name, equals, value = definition.partition("=")
+            if not equals:
+                raise ProblemError(f"-D takes NAME=VALUE, not '{definition}'")
+            params[name.strip()] = value.strip()
+        options: dict[str, Any] = {"statements": self.added or (), "limit_factor": self.limit_factor}
+        if self.file == "-":
+            text = read_stream(sys.stdin.buffer, "<stdin>", Limits(self.limit_factor))
+            problem = csnc.compile(text, params, name="<stdin>", **options)
+        else:
+            problem = csnc.load(self.file, params, **options)
+        for warning in problem.warnings[:MOST_WARNINGS]:
+            print(warning, file=sys.stderr)
+        if len(problem.warnings) > MOST_WARNINGS:
+            print(f"... and {plural(len(problem.warnings) - MOST_WARNINGS, 'more warning')}", file=sys.stderr)
+        return problem
+
+
+@dataclass
+class Search:
+    method: Annotated[str | None, _search("auto, anneal or threshold, with any options in brackets.", "M")] = None
+    runs: Annotated[int | None, _search("Make N independent runs.", "N")] = None
+    seed: Annotated[int | None, _search("Repeat an earlier search.", "S")] = None
+    time: Annotated[float | None, _search("Search for this long, or until proved best.", "SECONDS")] = None
+    target: Annotated[float | None, _search("Stop at the first valid state this good.", "G")] = None
+    threads: Annotated[int | None, _search("Use N threads, not all the cores.", "N")] = None
+    top: Annotated[str, _search("List up to K solutions (5 by default), or all.", "K|all")] = "5"
+    cluster: Annotated[
+        bool, Option("--cluster", help="Sort the solutions into families.", rich_help_panel="Search")
+    ] = False
+    vigilance: Annotated[float | None, _search("How alike a family must be, up to 1.", "R")] = None
+
+    @property
+    def is_asked_for(self) -> bool:
+        return self != Search()
+
+    def solve(self, problem: csnc.Problem) -> csnc.Result:
+        top: Any = int(self.top) if self.top.isdecimal() else self.top
+        with progress_bar() as progress:
+            return problem.solve(**{**vars(self), "top": top}, progress=progress)
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer each field of a dataclass parameter as a parameter of its own."""
+    groups: dict[str, Any] = {name: kind for name, kind in get_type_hints(command).items() if is_dataclass(kind)}
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        parameters += inspect.signature(groups[name]).parameters.values() if name in groups else [parameter]
+
+    @wraps(command)
+    def call(**arguments: Any) -> None:
+        for name, kind in groups.items():
+            arguments[name] = kind(**{field.name: arguments.pop(field.name) for field in fields(kind)})
+        command(**arguments)
+
+    call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call

@@ -1,0 +1,38 @@
+"""How kernels are compiled. Import it only from a module of kernels: numba is slow to load."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """A serial kernel that releases the GIL. It allocates nothing, so it needs no reference counts."""
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # There is no folder that a cache can be written to.
+        return cast(Function, numba.njit(**options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper for kernels in the same file. numba's cache would miss an edit to one in another."""
+    options = {"forceinline": True, "error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(no_cfunc_wrapper=True, **options)(function))
+
+
+def is_loaded(function: Any) -> bool:
+    return bool(function.signatures)
+
+
+@contextmanager
+def working_time() -> Iterator[Callable[[], float]]:
+    """Gives a clock for the time since entry, less any spent on compiling kernels or loading them."""
+    started, loading = perf_counter(), event.TimingListener()
+    with event.install_listener("numba:compiler_lock", loading):
+        yield lambda: perf_counter() - started - (loading.duration if loading.done else 0)

@@ -1,0 +1,1 @@
+"""The constraint graph, its lowering to weights, and the evaluation of states against its statements."""

@@ -1,0 +1,110 @@
+"""Adds up a quadratic function of binary units from terms over literals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from csnc.arrays import Array, Floats, Ints, runs
+from csnc.language.statements import Items
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+BLOCK = 1 << 21  # Pairs listed at once.
+
+
+class Quadratic:
+    """`offset + biases . a + the sum of weight * a[i] * a[j]`. Repeated terms add up."""
+
+    def __init__(self, size: int) -> None:
+        self.offset = 0.0
+        self.biases = np.zeros(size)
+        self.pairs: list[tuple[Ints, Ints, Floats]] = []
+
+    @property
+    def size(self) -> int:
+        return len(self.biases)
+
+    def grow(self, size: int) -> None:
+        self.biases = np.concatenate([self.biases, np.zeros(size - self.size)])
+
+    def add_literals(self, literals: Ints, weights: Array) -> None:
+        """`not a` is `1 - a`."""
+        negated = (literals & 1).astype(bool)
+        self.offset += float(weights[negated].sum())
+        np.add.at(self.biases, literals >> 1, np.where(negated, -1.0, 1.0) * weights)
+
+    def add_products(self, first: Ints, second: Ints, weights: Array) -> None:
+        if np.bitwise_or.reduce(first | second, initial=0) & 1:
+            first_negated, second_negated = (first & 1).astype(bool), (second & 1).astype(bool)
+            self.add_literals(second[first_negated], weights[first_negated])
+            weights = np.where(first_negated, -weights, weights)
+            self.add_literals(first[second_negated] & ~1, weights[second_negated])
+            weights = np.where(second_negated, -weights, weights)
+        first, second = first >> 1, second >> 1
+        if (same := first == second).any():
+            np.add.at(self.biases, first[same], weights[same])
+            first, second, weights = first[~same], second[~same], weights[~same]
+        self.pairs.append((first, second, weights))
+
+    def add_pairs_within(self, items: Items, weights: Floats, factors: Floats | None = None) -> None:
+        """For each instance and each two of its items, its weight times both their factors."""
+        for rows, width in _by_length(items):
+            whole = items.width == width
+            entries = slice(None) if whole else items.entries(rows)
+            literals = items.literals[entries].reshape(-1, width)
+            if width == 2 and factors is None:
+                self.add_products(literals[:, 0], literals[:, 1], weights if whole else weights[rows])
+                continue
+            left, right = (side.astype(np.int32) for side in np.triu_indices(width, 1))
+            step = max(1, BLOCK // len(left))
+            for begin in range(0, len(rows), step):
+                block = slice(begin, begin + step)
+                products = weights[rows[block]].repeat(len(left))
+                if factors is not None:
+                    scale = factors[entries].reshape(-1, width)[block]
+                    products *= (scale.take(left, axis=1) * scale.take(right, axis=1)).ravel()
+                first, second = literals[block].take(left, axis=1), literals[block].take(right, axis=1)
+                self.add_products(first.ravel(), second.ravel(), products)
+
+    def add_pairs_across(self, items: Items, partners: Items, weights: Floats) -> None:
+        owners = items.owners
+        counts = partners.lengths[owners]
+        second = partners.literals[runs(partners.starts[owners], counts)]
+        self.add_products(items.literals.repeat(counts), second, weights[owners].repeat(counts))
+
+    def matrix(self) -> csr_array:
+        """The symmetric weights, with no stored zeros. It uses up the list of pairs."""
+        from scipy.sparse import coo_array
+
+        nothing = np.zeros(0, np.int32)
+        pairs, self.pairs = self.pairs or [(nothing, nothing, np.zeros(0))], []
+        first, second, weights = (
+            part[0] if len(part) == 1 else np.concatenate(part) for part in zip(*pairs, strict=True)
+        )
+        del pairs
+        coordinates = first.astype(np.int32, copy=False), second.astype(np.int32, copy=False)
+        directed = coo_array((weights, coordinates), shape=(self.size, self.size)).tocsr()
+        del first, second, weights, coordinates
+        symmetric: csr_array = directed + directed.T
+        return symmetric
+
+
+def _by_length(items: Items) -> Iterator[tuple[Ints, int]]:
+    """The instances that have two or more items, grouped by how many."""
+    if items.width is not None:
+        yield from [(np.arange(len(items)), items.width)] * (items.width > 1)
+        return
+    lengths = items.lengths
+    order = np.argsort(lengths, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+        if lengths[rows[0]] > 1:
+            yield rows, int(lengths[rows[0]])
+
+
+def pair_counts(items: Items, partners: Items | None = None) -> Floats:
+    lengths = items.lengths.astype(np.float64)
+    return lengths * (lengths - 1) / 2 if partners is None else lengths * partners.lengths

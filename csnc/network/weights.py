@@ -1,0 +1,131 @@
+"""Emits the weight matrix: the soft terms, minus a squared penalty for each rule."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from csnc.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
+from csnc.language.diagnostics import ProblemError
+from csnc.language.statements import Items
+from csnc.network.flatten import Flat, check_weights, flatten, listed_pairs
+from csnc.network.graph import Network
+from csnc.network.penalties import derive_penalties, soft_amounts
+from csnc.network.quadratic import Quadratic
+from csnc.network.rules import Rules
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+ROUNDING = 1e-5  # The most that float64 may blur G by, as a share of a typical weight.
+
+
+@dataclass(eq=False)
+class Matrix:
+    """G(a) = a . weights . a / 2 + biases . a + offset, over the hypotheses and then the hidden units."""
+
+    weights: csr_array
+    biases: Floats
+    offset: float
+
+    def pairs(self) -> tuple[Ints, Ints, Floats]:
+        """Rows, columns and weights, with each pair once and its row before its column."""
+        rows = np.arange(len(self.biases), dtype=np.int32).repeat(np.diff(self.weights.indptr))
+        upper = rows < self.weights.indices
+        return rows[upper], self.weights.indices[upper], self.weights.data[upper]
+
+
+class Lowering:
+    """The plan for a matrix: each rule's penalty and hidden units. It is cheap until `matrix` is read.
+
+    With z for a rule's total, less its lower bound and less a slack that hidden units spell, the penalty is
+    z * z. Where that need not be the exact cost, it is z * (z - 1) / 2, which is 0 for two values of z and
+    so saves a hidden unit. A rule that pays a reward has one hidden unit, which claims it.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.flat: Flat = flatten(network)
+        rules = self.flat.rules
+        self.strengths = rules.weights.copy()
+        self.strengths[rules.hard] = derive_penalties(self.flat)
+
+        self._span = rules.high - rules.low + 1
+        near = np.maximum(rules.low, rules.totals - rules.high) <= 1
+        self._paired: Bools = (self._span > 1) & (rules.hard | near)
+        slack = np.frexp((self._span - 1) >> self._paired)[1].astype(np.int64)
+        self._rewards: Bools = (rules.weights < 0) & (slack > 0)
+        self._slack = np.where(self._rewards, 1, slack)
+
+    @property
+    def hidden_origins(self) -> Ints:
+        """The statement that needed each hidden unit."""
+        return np.concatenate([self.flat.helpers, self.flat.rules.origins.repeat(self._slack)])
+
+    def check(self) -> None:
+        """Raises if the matrix would be too large, or too inexact to keep its guarantee."""
+        rules, statements = self.flat.rules, self.network.statements
+        lengths = (rules.items.lengths + self._slack).astype(np.float64)
+        pairs = np.where(self._rewards, lengths - 1, lengths * (lengths - 1) / 2)
+        check_weights(self.network, listed_pairs(self.network) + sum_by(rules.origins, pairs, len(statements)))
+
+        # The terms that cancel in a state that meets a rule are about this large.
+        negated = reduce_rows(np.add, rules.factors * (rules.items.literals & 1), rules.items.starts)
+        sizes = np.abs(self.strengths) * np.square(2.0 * (np.abs(rules.high) + negated))
+        halves = np.concatenate([self.strengths, soft_amounts(self.flat)]) * 2
+        if not len(rules) or (sizes.sum() < 2**52 and (halves == np.rint(halves)).all()):
+            return
+        amounts = soft_amounts(self.flat)
+        typical = np.median(amounts if len(amounts) else self.strengths)
+        # Small rules blur G no more than the sum of the weights does.
+        excess = np.where(rules.totals > rules.items.lengths, sizes, 0)
+        if excess.sum() * 2**-53 > ROUNDING * typical:
+            raise ProblemError(
+                "this count's factors are too large or too finely graded for a weight matrix: "
+                "their squares pass the limit of float64's precision",
+                statements[rules.origins[excess.argmax()]].location,
+                "round the factors, or rescale them to smaller whole numbers",
+                "the methods auto, anneal and exact need no matrix, and solve it as it is",
+            )
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        from scipy.sparse import csr_array
+
+        self.check()
+        flat, rules = self.flat, self.flat.rules
+        if not len(rules):
+            return Matrix(flat.weights, flat.biases, flat.offset)
+        terms = Quadratic(flat.size + int(self._slack.sum()))
+        hidden = Items(starts_of(self._slack), 2 * np.arange(flat.size, terms.size, dtype=np.int32))
+        for wanted, emit in ((~self._rewards, self._add_squares), (self._rewards, self._add_rewards)):
+            if len(rows := np.flatnonzero(wanted)):
+                emit(terms, rules.where(wanted), hidden.select(rows), rows)
+        terms.biases[: flat.size] += flat.biases
+        starts = np.pad(flat.weights.indptr, (0, terms.size - flat.size), "edge")
+        soft = csr_array((flat.weights.data, flat.weights.indices, starts), shape=(terms.size, terms.size))
+        return Matrix(soft + terms.matrix(), terms.biases, flat.offset + terms.offset)
+
+    def _add_squares(self, terms: Quadratic, rules: Rules, slack: Items, rows: Ints) -> None:
+        paired, owners = self._paired[rows], slack.owners
+        steps = (1 + paired[owners]) << runs(np.zeros(len(slack), np.int64), slack.lengths)
+        steps = np.minimum(steps, self._span[rows][owners] - steps)  # The last step stops at the range's end.
+        items, factors = rules.items, rules.factors.astype(np.float64)
+        if len(owners):
+            order = np.argsort(np.concatenate([rules.owners, owners]), kind="stable")
+            items, factors = Items.side_by_side([items, slack]), np.concatenate([factors, -steps])[order]
+        weights, low = -self.strengths[rows] / (1 + paired), rules.low.astype(np.float64)
+        each = owners_of(items.lengths)
+        terms.offset += float((weights * low * (low + paired)).sum())
+        terms.add_literals(items.literals, weights[each] * factors * (factors - (2 * low + paired)[each]))
+        terms.add_pairs_within(items, 2 * weights, None if (factors == 1).all() else factors)
+
+    def _add_rewards(self, terms: Quadratic, rules: Rules, claims: Items, rows: Ints) -> None:
+        """The claim earns the reward times the distance out of range, which is 1 at best."""
+        below, reward = rules.low > 0, -self.strengths[rows]
+        terms.add_literals(claims.literals, reward * np.where(below, rules.low, -rules.high))
+        slopes = np.where(below, -reward, reward)[rules.owners] * rules.factors
+        terms.add_products(claims.literals[rules.owners], rules.items.literals, slopes)

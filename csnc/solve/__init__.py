@@ -1,0 +1,1 @@
+"""Searching for states: annealing, the classic settling rules, and what they find."""

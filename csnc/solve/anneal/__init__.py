@@ -1,0 +1,1 @@
+"""Simulated annealing, with moves and temperatures taken from the problem. docs/methods.md describes it."""

@@ -1,0 +1,69 @@
+"""A problem made ready for annealing: reduced, split into parts, and each part given its engine."""
+
+from collections.abc import Sequence
+from time import perf_counter
+
+import numpy as np
+import scipy.sparse.csgraph  # noqa: F401  (Loading it is not part of any search's time.)
+
+from csnc.arrays import Ints
+from csnc.network.bounds import statement_bound
+from csnc.network.flatten import Flat, flatten
+from csnc.network.graph import Network
+from csnc.solve.anneal.lanes import Lanes
+from csnc.solve.anneal.part import Engine, Harvest, Task
+from csnc.solve.anneal.reduction import reduce, split
+from csnc.solve.anneal.walk import Walk
+from csnc.solve.workers import Block
+
+
+class Annealer:
+    """`work` is the cost of one sweep of every part, and `bound` a goodness that no valid state passes."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.reduction = reduce(flatten(network, keep_groups=True))
+        self.offset = self.reduction.flat.offset
+        parts = [(self.reduction.free[units], flat) for units, flat in split(self.reduction.flat)]
+        self.units = [units for units, _ in parts]
+        self.engines = [self._engine(units, flat) for units, flat in parts]
+        self.work = sum(engine.work for engine in self.engines) + 1
+        self.width = min((engine.width for engine in self.engines), default=64)
+        self.bound = min(statement_bound(network), self.offset + sum(engine.bound for engine in self.engines))
+
+    def _engine(self, units: Ints, flat: Flat) -> Engine:
+        return Walk(flat, self.network.coordinates(units)) if len(flat.rules) else Lanes(flat)
+
+    def anneal(self, block: Block, independent: bool, goal: float) -> list[Harvest]:
+        """A harvest from each part. A part may stop once it has done its share toward `goal`."""
+        random, work = block.generator(), self.work - 1
+        harvests: list[Harvest] = []
+        for position, engine in enumerate(self.engines):
+            rest = sum(float(h.goodness.max()) for h in harvests) + sum(e.bound for e in self.engines[position + 1 :])
+            share = engine.bound if position + 1 < len(self.engines) else min(engine.bound, goal - self.offset - rest)
+            now = perf_counter()
+            deadline = now + (block.deadline - now) * min(1, engine.work / work)
+            runs = min(block.runs, engine.width)
+            task = Task(block, random, runs, block.sweeps, deadline, independent, share - 1e-12 * abs(share))
+            harvests.append(engine.anneal(task))
+            work = max(work - engine.work, 1)
+        return harvests
+
+    def assemble(self, harvests: Sequence[Harvest], runs: int) -> Harvest:
+        """Whole states. A part with fewer runs than the others repeats its own."""
+        whole = Harvest(np.tile(self.reduction.fixed, (runs, 1)), np.full(runs, self.offset), np.zeros(runs, np.int64))
+        whole.broken[:] = self.reduction.contradiction
+        for units, harvest in zip(self.units, harvests, strict=True):
+            repeated = harvest.select(np.arange(runs) % len(harvest.states))
+            whole.states[:, slice(None) if len(units) == whole.states.shape[1] else units] = repeated.states
+            whole.goodness[:] += repeated.goodness
+            whole.broken[:] += repeated.broken
+        return whole
+
+    def merge(self, best: Sequence[Harvest], found: Sequence[Harvest]) -> list[Harvest]:
+        """For each part, one state that is at least as good as any in either."""
+        merged = []
+        for engine, *harvests in zip(self.engines, best, found, strict=True):
+            both = Harvest.chain(harvest.select(harvest.ranking[:1]) for harvest in harvests)
+            merged.append(engine.merge(*(both.select(run) for run in both.ranking[:, None])))
+        return merged

@@ -1,0 +1,81 @@
+"""Kernels that anneal many replicas of a quadratic problem side by side, one in each SIMD lane.
+
+`states[unit, lane]` is -1 for on and 0 for off, so that `state & weight` is the unit's output. Sums may wrap
+on the way, because every whole net input fits the type.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from csnc.arrays import Array, Floats, Ints
+from csnc.jit import inlined, kernel
+from csnc.solve.anneal.simd import BYTES, load, spread, store
+
+TABLE = 4096
+ONE = np.uint64(1)
+
+
+class Wiring(NamedTuple):
+    """Sparse rows. `senders` are offsets into the states; weights and biases are repeated to fill 32 bits."""
+
+    starts: Array
+    senders: Array
+    weights: Array
+    biases: Array
+
+
+@inlined
+def _net_input(wiring: Wiring, states: Array, unit: Any) -> Any:
+    net = spread(wiring.biases[unit], states)
+    for entry in range(wiring.starts[unit], wiring.starts[unit + ONE]):
+        net = net + (load(states, wiring.senders[entry]) & spread(wiring.weights[entry], states))
+    return net
+
+
+@kernel
+def sweep(
+    wiring: Wiring, states: Array, temperatures: Floats, repeats: int, noise: Array, limits: Array, seed: Any
+) -> None:
+    """`repeats` Metropolis sweeps at each temperature. `noise` holds exponential variates."""
+    lanes, lowest = np.uint64(BYTES // states.itemsize), np.float32(np.iinfo(limits.dtype).min // 128 * 127)
+    for temperature in temperatures:
+        for i in range(len(limits)):
+            limits[i] = np.int32(max(lowest, np.float32(-temperature) * noise[i]))
+        for _ in range(repeats):
+            for unit in range(np.uint64(len(states))):
+                net, state = _net_input(wiring, states, unit), load(states, unit * lanes)
+                seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                gain = (net ^ state) - state
+                store(states, unit * lanes, state ^ (gain >= load(limits, seed >> np.uint64(52))))
+
+
+@kernel
+def score(wiring: Wiring, states: Array, scratch: Array, doubled: Ints) -> None:
+    """Twice the goodness of each lane."""
+    lanes = np.uint64(BYTES // states.itemsize)
+    doubled[:] = 0
+    for unit in range(np.uint64(len(states))):
+        state = load(states, unit * lanes)
+        store(scratch, 0, _net_input(wiring, states, unit) & state)
+        store(scratch, lanes, spread(wiring.biases[unit], states) & state)
+        for lane in range(lanes):
+            doubled[lane] += np.int64(scratch[lane]) + np.int64(scratch[lanes + lane])
+
+
+@kernel
+def copy_lanes(states: Array, sources: Array, targets: Array) -> None:
+    for unit in range(len(states)):
+        for pair in range(len(sources)):
+            states[unit, targets[pair]] = states[unit, sources[pair]]
+
+
+@kernel
+def colour(starts: Ints, columns: Ints, colours: Ints, taken: Ints) -> None:
+    """Greedy colours, from 1, so that neighbours can be kept apart in the sweep."""
+    for unit in range(len(colours)):
+        for entry in range(starts[unit], starts[unit + 1]):
+            taken[colours[columns[entry]]] = unit + 1
+        colours[unit] = 1
+        while taken[colours[unit]] == unit + 1:
+            colours[unit] += 1

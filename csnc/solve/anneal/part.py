@@ -1,0 +1,66 @@
+"""What the annealer asks of each independent part of a problem, and what it gets back."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from csnc.arrays import Bools, Floats, Ints
+from csnc.solve.workers import Block, Stretch
+
+
+class Harvest(NamedTuple):
+    """The states that some runs ended in, each with the engine's own count of goodness and broken rules."""
+
+    states: Bools
+    goodness: Floats
+    broken: Ints
+
+    @property
+    def ranking(self) -> Ints:
+        return np.lexsort([-self.goodness, self.broken])
+
+    def select(self, runs: Ints) -> "Harvest":
+        return Harvest(self.states[runs], self.goodness[runs], self.broken[runs])
+
+    @staticmethod
+    def chain(harvests: Iterable["Harvest"]) -> "Harvest":
+        return Harvest(*map(np.concatenate, zip(*harvests, strict=True)))
+
+
+@dataclass
+class Task:
+    """`runs` states are wanted: from `independent` runs, or else the best that one search can give."""
+
+    block: Block
+    random: np.random.Generator
+    runs: int
+    sweeps: float
+    deadline: float
+    independent: bool
+    goal: float
+    made: int = 0
+
+    def stretches(self, work: float, *, least: int = 1, steps: float = 1) -> Iterator[Stretch]:
+        """The run in pieces, counted in `steps` to a sweep, each of which costs `work`."""
+        for stretch in self.block.stretches(np.ceil(self.sweeps * steps), work, self.deadline, least):
+            self.made += stretch.sweeps
+            yield stretch
+
+
+class Engine(Protocol):
+    width: int
+    """How many runs cost no more than one."""
+    work: float
+    """What a sweep costs, in rough nanoseconds."""
+    bound: float
+    """No state has more goodness."""
+
+    def load(self) -> None:
+        """Compiles or loads the kernels, so that no search spends its time on that."""
+
+    def anneal(self, task: Task) -> Harvest: ...
+
+    def merge(self, better: Harvest, other: Harvest) -> Harvest:
+        """One state that takes what is best in each of two."""

@@ -1,0 +1,101 @@
+"""Shrinks a problem before the search: fixes what the hard rules force, and splits what is independent."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from csnc.arrays import Array, Bools, Ints, reduce_rows, starts_of
+from csnc.language.statements import Items
+from csnc.network.flatten import Flat, absorb_short_rules
+from csnc.network.quadratic import Quadratic
+from csnc.network.rules import Rules, normalise
+
+FREE = -1
+OWN_PARTS = 4  # Components beyond the largest few are searched together.
+
+
+@dataclass(eq=False)
+class Reduction:
+    """`flat` is over the `free` units; the others have their values in `fixed`."""
+
+    flat: Flat
+    free: Ints
+    fixed: Bools
+    contradiction: bool
+
+
+def reduce(flat: Flat) -> Reduction:
+    hard = flat.rules.where(flat.rules.hard)
+    values = np.full(flat.size, FREE, np.int8)
+    contradiction = not _propagate(hard, values)
+    if contradiction:  # No state is valid, so the search is for a near miss, which still obeys the clamps.
+        values[:] = FREE
+        values[hard.clamps >> 1] = ~hard.clamps & 1
+    free = np.flatnonzero(values == FREE)
+    if len(free) < flat.size:
+        flat = _substitute(flat, values, free)
+    if (empty := flat.rules.items.lengths == 0).any():
+        flat, contradiction = replace(flat, rules=flat.rules.where(~empty)), True
+    return Reduction(flat, free, values == 1, contradiction)
+
+
+def _propagate(rules: Rules, values: Array) -> bool:
+    room = np.column_stack([rules.high, rules.totals - rules.low, np.zeros(len(rules), np.int64)])
+    if (reduce_rows(np.maximum, rules.factors, rules.items.starts) <= room[:, :2].min(axis=1)).all():
+        return True
+    from csnc.solve.anneal.propagation_kernel import propagate
+
+    order = np.lexsort([-rules.factors, rules.owners])
+    literals = rules.items.literals[order]
+    uses = (
+        starts_of(np.bincount(literals >> 1, minlength=len(values))),
+        np.argsort(literals >> 1),
+        rules.owners,
+    )
+    queue = np.empty(len(values), np.int64)
+    return propagate((rules.items.starts, literals, rules.factors[order]), uses, room, values, queue)
+
+
+def _substitute(flat: Flat, values: Array, free: Ints) -> Flat:
+    on = (values == 1).astype(np.float64)
+    inputs = flat.weights @ on
+    rules, literals = flat.rules, flat.rules.items.literals
+    held = values[literals >> 1]
+    spent = reduce_rows(np.add, rules.factors * (held == ~literals & 1), rules.items.starts)
+    rules = _renumber(rules.keeping(held == FREE, spent), free, flat.size)
+    soft = Quadratic(len(free))
+    rules = absorb_short_rules(normalise(rules), soft)
+    weights = flat.weights[free][:, free] + soft.matrix()
+    offset = flat.offset + float((on * (flat.biases + inputs / 2)).sum()) + soft.offset
+    return Flat(weights, (flat.biases + inputs)[free] + soft.biases, offset, rules, flat.helpers)
+
+
+def _renumber(rules: Rules, units: Ints, size: int) -> Rules:
+    places = np.zeros(size, np.int32)
+    places[units] = np.arange(len(units))
+    literals = rules.items.literals
+    return replace(rules, items=Items(rules.items.starts, 2 * places[literals >> 1] + (literals & 1)))
+
+
+def split(flat: Flat) -> list[tuple[Ints, Flat]]:
+    """Parts that can be searched alone, each as its units and its problem, with no offset.
+
+    Units that no rule can reach form one part.
+    """
+    rules = flat.rules
+    if not len(rules):
+        return [(np.arange(flat.size), replace(flat, offset=0))] * bool(flat.size)
+    count, of_units, of_rules = rules.components(flat.size, flat.weights)
+    sizes = np.bincount(of_units, minlength=count) * (np.bincount(of_rules, minlength=count) > 0)
+    large = np.argsort(-sizes, kind="stable")[:OWN_PARTS]
+    large = large[sizes[large] * 20 >= sizes.sum()]
+    labels = np.minimum(sizes, 1)
+    labels[large] = 2 + np.arange(len(large))
+    if (labels == labels[0]).all():
+        return [(np.arange(flat.size), replace(flat, offset=0))]
+    parts = []
+    for label in np.unique(labels):
+        units = np.flatnonzero(labels[of_units] == label)
+        own = _renumber(rules.where(labels[of_rules] == label), units, flat.size)
+        parts.append((units, Flat(flat.weights[units][:, units], flat.biases[units], 0, own, flat.helpers)))
+    return parts

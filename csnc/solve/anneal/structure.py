@@ -1,0 +1,161 @@
+"""Recognises structure among the rules, and recasts a problem as a choice of one option in each group.
+
+An exactly-one rule is a group as it stands. An at-most-one rule, or a unit on its own, gets an extra option
+that stands for "none". Those rules then hold in every state that the search visits, and need no penalty.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from csnc.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
+from csnc.language.index import MIXER, Index
+from csnc.language.statements import Items
+from csnc.network.flatten import Flat
+from csnc.network.quadratic import Quadratic, pair_counts
+from csnc.network.rules import Rules
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+NONE = -1
+SMALL_GROUP = 16  # An at-most-one rule up to this size is quicker to track as its pairs.
+MOST_PAIRS = 8_000_000
+
+
+@dataclass(eq=False)
+class Choices:
+    """Group g has the options from `starts[g]`, in order of their `labels`. Option o turns on `units[o]`.
+
+    Options with equal labels mean the same value, such as one colour for two regions. `conflicts` are pairs
+    of options that may not both be chosen. In `rules`, "literals" are options, and factors have signs.
+    """
+
+    starts: Ints
+    units: Ints
+    labels: Ints
+    weights: csr_array
+    biases: Floats
+    conflicts: Ints
+    rules: Rules
+
+    @property
+    def groups(self) -> Ints:
+        return owners_of(np.diff(self.starts))
+
+
+def find_choices(flat: Flat, coordinates: Ints) -> Choices:
+    """`coordinates` has a row for each index position, with each unit's index there."""
+    from scipy.sparse import csr_array
+
+    rules = flat.rules
+    is_group = _pick_groups(flat)
+    picked = rules.where(is_group)
+    group = np.full(flat.size, NONE)
+    group[picked.items.literals >> 1] = picked.owners
+    alone = np.flatnonzero(group == NONE)
+    group[alone] = len(picked) + np.arange(len(alone))
+    optional = np.flatnonzero(np.concatenate([picked.low == 0, np.ones(len(alone), bool)]))
+
+    groups, units = (
+        np.concatenate([group, optional]),
+        np.concatenate([np.arange(flat.size), np.full(len(optional), NONE)]),
+    )
+    labels = np.concatenate([_labels(group, coordinates), np.full(len(optional), NONE)])
+    order = np.lexsort([labels, groups])
+    groups, units, labels = groups[order], units[order], labels[order]
+    starts = starts_of(np.bincount(groups))
+    option = np.argsort(order)[: flat.size].astype(np.int32)
+
+    entries = flat.weights.tocoo()
+    apart = group[entries.row] != group[entries.col]
+    places = option[entries.row[apart]], option[entries.col[apart]]
+    weights = csr_array((entries.data[apart], places), shape=(len(units), len(units)))
+
+    # A literal has an option of its own unless it denies one unit of several.
+    of_literal = np.column_stack([option, np.where(group >= len(picked), starts[group], NONE)]).ravel()
+    rules = rules.where(~is_group)
+    conflicts, pairwise = _conflicts(rules, of_literal, groups)
+    rules = rules.where(~pairwise)
+    literals = rules.items.literals
+    denied = of_literal[literals] == NONE
+    shift = reduce_rows(np.add, rules.factors * denied, rules.items.starts)
+    items = Items(rules.items.starts, of_literal[literals ^ denied])
+    factors = np.where(denied, -rules.factors, rules.factors)
+    rules = Rules(items, factors, rules.low - shift, rules.high - shift, rules.weights, rules.origins, rules.rows)
+    return Choices(starts, units, labels, weights, np.append(flat.biases, 0)[units], conflicts, rules)
+
+
+def _pick_groups(flat: Flat) -> Bools:
+    """At-most-one rules that share no unit: exactly-one rules first, and then the larger."""
+    from csnc.solve.anneal.walk_kernel import pick_disjoint
+
+    rules = flat.rules
+    lengths, exact = rules.items.lengths, rules.low == 1
+    candidates = np.flatnonzero(rules.hard & rules.plain & (rules.high == 1) & (lengths + exact > 2))
+    # Of a permutation's two families, take the one whose groups have fewer neighbours: a tour's stops.
+    origins, firsts = np.unique(rules.origins[candidates[exact[candidates]]], return_index=True)
+    reach = np.zeros(int(rules.origins.max(initial=0)) + 1)
+    for origin, rule in (
+        zip(origins, candidates[exact[candidates]][firsts], strict=True) if 1 < len(origins) < 9 else ()
+    ):
+        units = rules.items.literals[rules.items.starts[rule] : rules.items.starts[rule + 1]] >> 1
+        reach[origin] = len(np.unique(flat.weights[units].indices))
+    order = np.lexsort([-lengths[candidates], reach[rules.origins[candidates]], ~exact[candidates]])
+    picked = np.zeros(len(rules), bool)
+    pick_disjoint(candidates[order], rules.items.starts, rules.items.literals, np.zeros(flat.size, bool), picked)
+    return picked
+
+
+def _labels(group: Ints, coordinates: Ints) -> Ints:
+    """A unit's value is given by the indices that vary within its group."""
+    sample = np.empty(group.max() + 1, np.int64)
+    sample[group] = np.arange(len(group))
+    mixed = np.zeros(len(group), np.uint64)
+    for column in coordinates:
+        varies = np.zeros(len(sample), bool)
+        varies[group[column != column[sample[group]]]] = True
+        stirred = (mixed ^ (mixed >> np.uint64(32)) ^ column.view(np.uint64)) * MIXER + np.uint64(1)
+        mixed = np.where(varies[group], stirred, mixed)
+    return Index([mixed.view(np.int64)]).first
+
+
+def _conflicts(rules: Rules, of_literal: Ints, groups: Ints) -> tuple[Ints, Bools]:
+    """The distinct pairs of options that short hard rules forbid, and which rules that covers."""
+    lengths, starts = rules.items.lengths, rules.items.starts
+    simple = rules.hard & (rules.totals == lengths)
+    clause = simple & (lengths == 2) & (rules.low == 1) & (rules.high == 2)
+    options = of_literal[rules.items.literals ^ clause[rules.owners]]
+    pairwise = clause | (simple & (lengths <= SMALL_GROUP) & (rules.low == 0) & (rules.high == 1))
+    pairwise &= reduce_rows(np.minimum, options, starts) != NONE
+    if pair_counts(rules.items)[pairwise & (lengths > 2)].sum() > MOST_PAIRS:
+        pairwise &= lengths == 2
+    items = Items(starts, 2 * options).select(np.flatnonzero(pairwise))
+    pairs = Quadratic(len(groups))
+    pairs.add_pairs_within(items, np.ones(len(items)))
+    # Two options of one group never meet, and a rule that names one option twice was normalised away.
+    links = pairs.matrix().tocoo()
+    wanted = groups[links.row] < groups[links.col]
+    return np.column_stack([links.row[wanted], links.col[wanted]]), pairwise
+
+
+def find_sequence(choices: Choices) -> tuple[Ints, bool]:
+    """The longest run of groups that weights join in a path or a ring, as a tour's stops are, and if a ring."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components, depth_first_order
+
+    groups, count = choices.groups, len(choices.starts) - 1
+    member = csr_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)), shape=(len(groups), count))
+    links = csr_array(member.T @ (abs(choices.weights) @ member))
+    chained = np.flatnonzero((np.diff(links.indptr) <= 2) & (np.diff(choices.starts) > 3))
+    if len(chained) < 4:
+        return chained[:0], False
+    links = links[chained][:, chained]
+    pieces = connected_components(links, directed=False)[1]
+    longest = np.flatnonzero(pieces == np.bincount(pieces).argmax())
+    degrees = np.diff(links.indptr)[longest]
+    order = depth_first_order(links, longest[degrees.argmin()], return_predecessors=False)
+    return chained[order if len(order) > 3 else order[:0]], bool(degrees.min() == 2)

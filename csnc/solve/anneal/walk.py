@@ -1,0 +1,184 @@
+"""Annealing for units under rules: builds the walk kernel's model, and sets its climate from the problem."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from math import inf
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from csnc.arrays import Array, Floats, Ints, owners_of, reduce_rows, runs, starts_of
+from csnc.jit import is_loaded
+from csnc.network.bounds import group_bound
+from csnc.network.flatten import Flat
+from csnc.solve.anneal import walk_kernel
+from csnc.solve.anneal.part import Harvest, Task
+from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence
+from csnc.solve.anneal.walk_kernel import ABSENT, GAUGES, NOISE, RULE, STEP, Climate, Model, Sparse, Walker
+from csnc.solve.workers import Block
+
+if TYPE_CHECKING:
+    pass
+
+A0, A1 = 0.3, 0.003
+S0, S1 = 1.5, 8.0
+FOCUS = 0.25
+BUMP = 0.05
+DECAY = 0.98
+CREEP = 0.02
+GAIN = 100
+SWAP = 0.5
+PATIENCE = 0.95
+
+
+class Walk:
+    width = 1
+
+    def __init__(self, flat: Flat, coordinates: Ints) -> None:
+        self.flat = flat
+        self.choices = choices = find_choices(flat, coordinates)
+        self.bound = group_bound(flat, choices.starts, choices.units)
+        self.model = _model(choices)
+        rules = choices.rules
+        self.rules = np.zeros(len(rules), RULE)
+        self.rules["low"], self.rules["high"] = rules.low, rules.high
+        self.rules["weight"] = np.where(rules.hard, 0, rules.weights)
+        sizes = reduce_rows(np.add, np.abs(rules.factors), rules.items.starts)
+        self.rules["hardness"] = rules.hard * rules.items.lengths / sizes
+        self.hottest, self.coldest, self.dearest = _temperatures(choices)
+        options = len(choices.units)
+        neighbours = (choices.weights.nnz + 2 * len(choices.conflicts)) / options
+        self.steps = max(1, len(self.model.visits) / STEP)
+        self.work = self.steps * STEP * (12 + 8 * len(rules.factors) / options + 0.05 * neighbours)
+
+    def load(self) -> None:
+        if not is_loaded(walk_kernel.walk):
+            self.anneal(Task(Block(0, 1, 1, 0), np.random.default_rng(0), 1, 1 / self.steps, inf, True, inf))
+
+    def merge(self, better: Harvest, other: Harvest) -> Harvest:
+        count, of_units, of_rules = self._components
+        if count == 1:
+            return better
+        pair = np.concatenate([better.states, other.states])
+        goodness, broken = np.stack([self.flat.score(state, of_units, of_rules, count) for state in pair], axis=1)
+        wins = (broken[1] < broken[0]) | ((broken[1] == broken[0]) & (goodness[1] > goodness[0]))
+        goodness, broken, state = (
+            np.where(taken, a[1], a[0]) for taken, a in ((wins, goodness), (wins, broken), (wins[of_units], pair))
+        )
+        return Harvest(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
+
+    @cached_property
+    def _components(self) -> tuple[int, Ints, Ints]:
+        return self.flat.rules.components(self.flat.size, self.flat.weights)
+
+    def anneal(self, task: Task) -> Harvest:
+        walker = self._walker(task.random)
+        walk_kernel.begin(self.model, walker)
+        gauges = walker.gauges[0]
+        for steps, start, stop in task.stretches(self.work / self.steps, steps=self.steps):
+            walk_kernel.walk(self.model, walker, self._climate(task, steps / (stop - start)), steps, start, stop)
+            if gauges["fewest"] == 0 and gauges["best"] >= task.goal:
+                break
+        walk_kernel.polish(self.model, walker)
+        state = np.zeros(self.flat.size + 1, bool)
+        state[self.choices.units[walker.chosen]] = True  # NONE lands on the spare place at the end.
+        return Harvest(state[None, :NONE], np.array([gauges["goodness"]]), np.array([gauges["broken"]]))
+
+    def _climate(self, task: Task, steps: float) -> Climate:
+        per_group = STEP * (len(self.choices.starts) - 1) / len(self.model.visits)
+        gain = min(0.2, GAIN / steps)
+        return Climate(
+            (A0 * per_group, A1 * per_group),
+            (S0, S1),
+            self.hottest,
+            self.coldest,
+            self.dearest,
+            gain,
+            FOCUS,
+            BUMP,
+            DECAY,
+            task.goal,
+            CREEP,
+            PATIENCE,
+        )
+
+    def _walker(self, random: np.random.Generator) -> Walker:
+        starts, options = self.choices.starts, len(self.choices.units)
+        groups, constraints = len(starts) - 1, len(self.model.ends) + len(self.rules)
+        gauges = np.zeros(1, GAUGES)
+        gauges["temperature"], gauges["swap_share"] = self.hottest, SWAP * bool(len(self.rules))
+        gauges["seed"] = random.integers(2**64, dtype=np.uint64)
+        chosen = random.integers(starts[:-1], starts[1:]).astype(np.uint32)
+        return Walker(
+            gauges=gauges,
+            chosen=chosen,
+            on=np.zeros(options, bool),
+            field=self.choices.biases.copy(),
+            clash=np.zeros(options),
+            rules=self.rules.copy(),
+            strain=np.ones(constraints),
+            strained=np.empty(constraints + 1, np.uint32),
+            broken=np.empty(constraints, np.uint32),
+            place=np.full(constraints, ABSENT, np.int32),
+            best=chosen.copy(),
+            changed=np.empty(groups, np.uint32),
+            is_changed=np.zeros(groups, bool),
+            move=np.empty(groups + 1, np.uint32),
+            undo=np.empty(groups + 1, np.uint32),
+        )
+
+
+def _unsigned(numbers: Ints) -> Array:
+    """numba tests a signed index for being negative on every use."""
+    return numbers.astype(np.uint32)
+
+
+def _sparse(rows: Ints, columns: Ints, values: Array, size: int) -> Sparse:
+    order = np.argsort(rows.astype(np.int64) << 32 | columns)
+    return Sparse(_unsigned(starts_of(np.bincount(rows, minlength=size))), _unsigned(columns[order]), values[order])
+
+
+def _model(choices: Choices) -> Model:
+    weights, rules, ends, options = choices.weights, choices.rules, choices.conflicts, len(choices.units)
+    numbers = _unsigned(np.arange(len(ends)).repeat(2))
+    alternatives = np.diff(choices.starts) - 1
+    # Spread each group's visits evenly through the sweep.
+    turns = (runs(np.zeros_like(alternatives), alternatives) + 0.5) / alternatives.repeat(alternatives)
+    sequence, ring = find_sequence(choices) if weights.nnz and len(rules) else (np.zeros(0, np.int64), False)
+    quantiles = (np.arange(NOISE) + 0.5) / NOISE
+    return Model(
+        starts=_unsigned(choices.starts),
+        groups=_unsigned(choices.groups),
+        labels=choices.labels.astype(np.int32),
+        biases=choices.biases,
+        weights=Sparse(_unsigned(weights.indptr), _unsigned(weights.indices), weights.data),
+        dense=weights.toarray() if options**2 <= 8 * weights.nnz else np.zeros((0, 0)),
+        conflicts=_sparse(ends.ravel(), ends[:, ::-1].ravel(), numbers, options),
+        ends=_unsigned(ends),
+        uses=_sparse(rules.items.literals, rules.owners, rules.factors, options),
+        members=Sparse(_unsigned(rules.items.starts), _unsigned(rules.items.literals), rules.factors),
+        visits=_unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
+        sequence=_unsigned(sequence),
+        ring=ring,
+        noise=-np.log(quantiles),
+    )
+
+
+def _temperatures(choices: Choices) -> tuple[float, float, float]:
+    """The range that the temperature may take, and a price at which no rule is worth breaking."""
+    weights, rules, starts = choices.weights, choices.rules, choices.starts
+    chances = (1 / np.diff(starts))[choices.groups]
+    soft = np.where(rules.hard, 0, np.abs(rules.weights))[rules.owners] * np.square(rules.factors, dtype=np.float64)
+    from_rules = np.bincount(rules.items.literals, soft, len(chances))
+    means = choices.biases + weights @ chances
+    variances = weights.power(2) @ chances + from_rules**2
+    centred = means - reduce_rows(np.add, means * chances, starts)[choices.groups]
+    spreads: Floats = np.sqrt(reduce_rows(np.add, (centred**2 + variances) * chances, starts))
+    amounts = np.abs(np.concatenate([weights.data[:: 1 + weights.nnz // 10_000], choices.biases, from_rules]))
+    if not spreads.any():
+        return 1.0, 1.0, 1.0
+    spreads, amounts = (np.sort(a[a > 1e-13 * a.max()]) for a in (spreads, amounts))
+    hottest = 2 * float(spreads[len(spreads) * 19 // 20])
+    coldest = 0.02 * min(float(amounts[len(amounts) // 20]), hottest)
+    return hottest, coldest, 10 * float(spreads[-1])

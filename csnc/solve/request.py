@@ -1,0 +1,64 @@
+"""What a search is asked for, checked once for the command and for Python."""
+
+import os
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any, Literal
+
+from csnc.language.diagnostics import ProblemError
+
+MOST_LISTED = 10_000
+MOST_RUNS = 10_000_000
+MOST_THREADS = 1024
+
+Progress = Callable[[float, float | None], None]
+"""Called now and then with the share of the work done, and the best valid goodness so far."""
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ProblemError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    if int(value) > most:
+        raise ProblemError(f"{name} is {value}, and the limit is {most:,}")
+    return int(value)
+
+
+def finite_number(name: str, value: Any, *, positive: bool = False) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not isfinite(value) or (positive and value <= 0):
+        raise ProblemError(f"{name} must be a {'positive' if positive else 'finite'} number, not {value!r}")
+    return float(value)
+
+
+@dataclass(frozen=True)
+class Request:
+    seed: int
+    threads: int
+    runs: int | None = None
+    time: float | None = None
+    target: float | None = None
+    top: int | Literal["all"] = 5
+    progress: Progress | None = field(default=None, compare=False)
+
+    @staticmethod
+    def checked(*, seed: Any, threads: Any, runs: Any, time: Any, target: Any, top: Any, progress: Any) -> "Request":
+        return Request(
+            secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, 2**128),
+            all_cores() if threads is None else whole_number("threads", threads, 1, MOST_THREADS),
+            None if runs is None else whole_number("runs", runs, 1, MOST_RUNS),
+            None if time is None else finite_number("time", time, positive=True),
+            None if target is None else finite_number("target", target),
+            "all" if top == "all" else whole_number("top, unless it is 'all',", top, 1, MOST_RUNS),
+            progress,
+        )
+
+    @property
+    def listed(self) -> int:
+        """The most solutions that will be shown."""
+        return MOST_LISTED if self.top == "all" else self.top

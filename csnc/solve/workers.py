@@ -1,0 +1,131 @@
+"""Runs blocks of work on threads, until they are done, the time is up, or Ctrl-C is pressed."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from math import ceil, inf
+from time import perf_counter
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from csnc.solve.request import Request
+
+Found = TypeVar("Found")
+CHUNK = 4e6  # Work between looks at the clock. Work is counted in rough nanoseconds.
+HEARTBEAT = 0.1
+GRACE = 0.1  # The share of its time by which a search may overrun, to make all its runs.
+
+
+class Stretch(NamedTuple):
+    """Some sweeps, and the part of the schedule, from 0 to 1, that they cover."""
+
+    sweeps: int
+    begin: float
+    end: float
+
+
+@dataclass(eq=False)
+class Block:
+    """Some runs, of a given length. Its random numbers depend on its number and never on its thread."""
+
+    number: int
+    runs: int
+    sweeps: float
+    seed: int
+    deadline: float = inf
+    stopped: bool = False
+    done: float = 0.0
+
+    def generator(self) -> np.random.Generator:
+        return np.random.Generator(np.random.SFC64([self.seed, self.number]))
+
+    def stretches(self, sweeps: float, work: float, deadline: float, least: int = 1) -> Iterator[Stretch]:
+        """A run in at least `least` pieces, squeezed if need be so that it ends cold by the deadline."""
+        started, made, position = perf_counter(), 0, 0.0
+        while position < 1 and not self.stopped:
+            now = perf_counter()
+            speed = made / (now - started) if made else 1e9 / work
+            left = min(sweeps - made, (deadline - now) * speed)
+            if left < 1:
+                return
+            step = max(1, int(min(CHUNK / work, left, (made + left) / least)))
+            end = position + (1 - position) * step / left
+            yield Stretch(step, position, end)
+            made, position = made + step, end
+            self.done = position
+
+
+class Workers:
+    """The clock starts when this is made, so make it once the kernels are loaded."""
+
+    def __init__(self, request: Request, spent: float = 0.0) -> None:
+        self.request = request
+        self.started = perf_counter() - spent
+        self.deadline = self.started + (request.time or inf)
+        self.interrupted = False
+        self.best: float | None = None
+        self._running: dict[Future[Any], Block] = {}
+        self._last = inf
+
+    @property
+    def seconds(self) -> float:
+        return perf_counter() - self.started
+
+    def stop_after(self, number: float) -> None:
+        """Starts no more blocks, and cuts short those with a higher number."""
+        self._last = min(self._last, number)
+        for block in self._running.values():
+            block.stopped |= block.number > number
+
+    def share(self, runs: int, width: int, sweeps: float) -> Iterator[Block]:
+        """`runs` runs in blocks of `width`, sharing any time limit equally."""
+        for number, first in enumerate(range(0, runs, width)):
+            turns = ceil((runs - first) / width / self.request.threads)
+            now = perf_counter()
+            if number and now > self.deadline + GRACE * (self.deadline - self.started):
+                return
+            deadline = now + (self.deadline - now) / turns
+            yield Block(
+                number,
+                min(width, runs - first),
+                inf if self.request.time else sweeps,
+                self.request.seed,
+                deadline,
+            )
+
+    def run(
+        self,
+        blocks: Iterator[Block],
+        work: Callable[[Block], Found],
+        take: Callable[[Block, Found], None],
+        total: float,
+    ) -> None:
+        """Calls `work` on threads and `take` here. `total` is the sum of runs times sweeps, if it is known."""
+        running, finished = self._running, 0.0
+        with ThreadPoolExecutor(self.request.threads) as pool:
+            try:
+                while True:
+                    try:
+                        while (
+                            self._last == inf and len(running) < self.request.threads and (block := next(blocks, None))
+                        ):
+                            running[pool.submit(work, block)] = block
+                        if not running:
+                            return
+                        for future in wait(running, HEARTBEAT, FIRST_COMPLETED).done:
+                            found, block = future.result(), running.pop(future)
+                            finished += block.runs * block.sweeps
+                            take(block, found)
+                        self._report(finished, total)
+                    except KeyboardInterrupt:
+                        self.interrupted = True
+                        self.stop_after(-1)
+            finally:
+                self.stop_after(-1)
+
+    def _report(self, finished: float, total: float) -> None:
+        if self.request.progress:
+            underway = (block.done * block.runs * block.sweeps for block in self._running.values())
+            share = self.seconds / self.request.time if self.request.time else (finished + sum(underway)) / total
+            self.request.progress(min(share, 1), self.best)

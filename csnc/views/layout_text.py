@@ -1,0 +1,61 @@
+"""Lays out plain text: numbers, tables, columns and wrapped lists."""
+
+import shutil
+from collections.abc import Collection, Iterable, Sequence
+
+from csnc.language.diagnostics import display_width, printable
+from csnc.language.values import Plain
+
+
+def page_width() -> int:
+    return max(40, min(shutil.get_terminal_size((100, 24)).columns, 140))
+
+
+def number(value: float) -> str:
+    return f"{value + 0.0:.14g}"
+
+
+def word(label: Sequence[Plain]) -> str:
+    """Indices as a person would say them, with no quotes."""
+    return printable(str(label[0])) if len(label) == 1 else f"({', '.join(printable(str(part)) for part in label)})"
+
+
+def pad(text: str, width: int, *, right: bool = False) -> str:
+    gap = " " * (width - display_width(text))
+    return gap + text if right else text + gap
+
+
+def table(rows: Sequence[Sequence[str]], *, right: Collection[int] = (), gap: str = "  ") -> list[str]:
+    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
+    return [gap.join(pad(cell, widths[i], right=i in right) for i, cell in enumerate(row)).rstrip() for row in rows]
+
+
+def columns(lines: Sequence[str], width: int) -> list[str]:
+    """Short lines in as many columns as fit, read downward. A few stay in one column."""
+    across = max(1, min((width + 4) // (max(map(display_width, lines), default=0) + 4), -(-len(lines) // 10)))
+    height = -(-len(lines) // across)
+    cells = [*lines, *[""] * (height * across - len(lines))]
+    return table([cells[row::height] for row in range(height)], gap="    ")
+
+
+def wrap(words: Iterable[str], width: int) -> list[str]:
+    """A list with commas, broken only between its members."""
+    lines: list[str] = []
+    for item in words:
+        if lines and display_width(lines[-1]) + display_width(item) + 2 < width:
+            lines[-1] += f", {item}"
+        else:
+            lines[-1:] = [*(f"{line}," for line in lines[-1:]), item]
+    return lines
+
+
+def labelled(rows: Sequence[tuple[str, Sequence[str]]], width: int) -> list[str]:
+    """Each label, with its list wrapped beside it."""
+    room = max(20, width - 2 - max((display_width(label) for label, _ in rows), default=0))
+    return table(
+        [(label * (i == 0), line) for label, words in rows for i, line in enumerate(wrap(words, room) or ["-"])]
+    )
+
+
+def indent(lines: Iterable[str], by: int = 2) -> list[str]:
+    return [" " * by + line for line in lines]

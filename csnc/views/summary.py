@@ -1,0 +1,88 @@
+"""What `csnc check` reports: a problem's sizes, and what each statement costs in the matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from csnc.arrays import max_by
+from csnc.language.diagnostics import Diagnostic, ProblemError, plural
+from csnc.language.statements import Statement
+from csnc.network.graph import Network
+from csnc.network.weights import Lowering
+from csnc.views.layout_text import number, page_width, table
+
+MOST_ROWS = 200
+
+
+@dataclass
+class StatementSummary:
+    """`penalty` is the least and the greatest over the statement's instances, if they have any."""
+
+    statement: Statement
+    hidden: int = 0
+    penalty: tuple[float, float] | None = None
+
+
+@dataclass
+class Summary:
+    """Where the problem has no matrix, `weights` is None and `refusal` says why."""
+
+    network: Network
+    statements: list[StatementSummary]
+    weights: int | None = None
+    refusal: Diagnostic | None = None
+
+    @property
+    def hidden(self) -> int:
+        return sum(row.hidden for row in self.statements)
+
+    def __str__(self) -> str:
+        network = self.network
+        sizes = [plural(network.size, "hypothesis", "hypotheses"), plural(self.hidden, "hidden unit")]
+        sizes += ["no weight matrix" if self.weights is None else plural(self.weights, "weight")]
+        rows = [["line", "instances", "hidden", "penalty", "statement"]]
+        room = max(30, page_width() - 42)
+        for row in self.statements[:MOST_ROWS]:
+            statement, text = row.statement, row.statement.location.text
+            penalty = (
+                " to ".join(dict.fromkeys(map(number, row.penalty)))
+                if row.penalty
+                else "-"
+                if statement.hard
+                else "soft"
+            )
+            text = text if len(text) <= room else text[: room - 3] + "..."
+            rows.append(
+                [
+                    statement.location.place.removeprefix("line "),
+                    f"{statement.instances:,}",
+                    f"{row.hidden:,}",
+                    penalty,
+                    text,
+                ]
+            )
+        lines = [f"{network.graph.name}: {', '.join(sizes)}"]
+        lines += ["", *table(rows, right=range(4))] if self.statements else []
+        if len(self.statements) > MOST_ROWS:
+            lines.append(f"... and {plural(len(self.statements) - MOST_ROWS, 'more statement')}")
+        return "\n".join(lines)
+
+
+def summarise(network: Network, lower: Callable[[], Lowering]) -> Summary:
+    summary = Summary(network, [StatementSummary(statement) for statement in network.statements])
+    try:
+        lowering = lower()
+        rules, count = lowering.flat.rules, len(network.statements)
+        hidden = np.bincount(lowering.hidden_origins, minlength=count)
+        origins, penalties = rules.origins[rules.hard], lowering.strengths[rules.hard]
+        greatest, least = max_by(origins, penalties, count), np.full(count, np.inf)
+        np.minimum.at(least, origins, penalties)
+        for row, units, low, high in zip(
+            summary.statements, hidden.tolist(), least.tolist(), greatest.tolist(), strict=True
+        ):
+            row.hidden, row.penalty = units, (low, high) if high else None
+        summary.weights = lowering.matrix.weights.nnz // 2
+    except ProblemError as error:
+        summary.refusal = error.diagnostic
+    return summary
