@@ -57,7 +57,9 @@ def tour_dimod(folder, cities):
         for k, (i, j) in product(span, combinations(span, 2)):
             model.add_quadratic((k, i), (k, j), 4000)
             model.add_quadratic((i, k), (j, k), 4000)
-        model.add_quadratic_from(((a, t), (b, (t + 1) % cities), d[a][b]) for a, b, t in product(span, span, span) if a != b)
+        model.add_quadratic_from(
+            ((a, t), (b, (t + 1) % cities), d[a][b]) for a, b, t in product(span, span, span) if a != b
+        )
         return model.num_interactions
 
     return build
@@ -72,7 +74,9 @@ def tour_pyqubo(folder, cities):
         x = pyqubo.Array.create("x", (cities, cities), "BINARY").bit_list
         rules = sum((sum(line) - 1) ** 2 for line in [*x, *zip(*x, strict=True)])
         # One flat sum of a million terms overflows PyQUBO's stack.
-        length = sum(sum(d[a][b] * x[a][t] * x[b][(t + 1) % cities] for a in span for b in span if a != b) for t in span)
+        length = sum(
+            sum(d[a][b] * x[a][t] * x[b][(t + 1) % cities] for a in span for b in span if a != b) for t in span
+        )
         qubo, _ = (length + 2000 * rules).compile().to_qubo()
         return sum(a != b for a, b in qubo)
 
@@ -140,7 +144,10 @@ def main():
     cases = ("CSV rows", large_table, 100_000), ("students, joined", join, 100_000), ("statements", one_liners, 10_000)
     for name, case, size in cases:
         (t1, _, m1, _), (t2, _, m2, _) = (isolated(case, n, 100, 2) for n in (size, 10 * size))
-        print(f"| {size:,} {name} | {t1:.2f} | {t2:.2f} | {t2 / t1:.1f} | {m1:.0f} | {m2:.0f} | {m2 / m1:.1f} |", flush=True)
+        print(
+            f"| {size:,} {name} | {t1:.2f} | {t2:.2f} | {t2 / t1:.1f} | {m1:.0f} | {m2:.0f} | {m2 / m1:.1f} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

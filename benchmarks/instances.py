@@ -24,7 +24,11 @@ class Instance:
 
 
 def _cut(name, pairs, weights):
-    edges = {(min(a, b), max(a, b)): w for (a, b), w in zip(np.asarray(pairs).tolist(), weights.tolist(), strict=True) if a != b}
+    edges = {
+        (min(a, b), max(a, b)): w
+        for (a, b), w in zip(np.asarray(pairs).tolist(), weights.tolist(), strict=True)
+        if a != b
+    }
     return Instance(name, "maxcut", {"Edge": [(a, b, w) for (a, b), w in edges.items()]})
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -70,12 +72,25 @@ def _compile(source: Source, params: Mapping[str, object] | None, statements: It
     started = perf_counter()
     added = [statements] if isinstance(statements, str) else statements
     sources = [source, *(Source(ADDED, tidy(statement), source.folder) for statement in added)]
-    program = ground(sources, params or {}, limits)
-    problem = Problem(build_graph(program), program)
+    with _collector_paused():
+        program = ground(sources, params or {}, limits)
+        problem = Problem(build_graph(program), program)
     problem.seconds = perf_counter() - started
     for warning in problem.warnings:
         warnings.warn(ProblemWarning(warning), stacklevel=3)
     return problem
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes many objects and no garbage, and rescanning them would make its time superlinear."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class Problem:

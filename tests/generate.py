@@ -63,7 +63,9 @@ class Writer:
             lambda: f"bias {', '.join(self.items())} {weight}",
             lambda: f"bias {choose(['x[*]', 'not y[*]'])} {weight}",
             lambda: f"{choose(['support', 'inhibit'])} {', '.join(self.items(2) + self.items(0))} {weight}",
-            lambda: f"{choose(['support', 'inhibit'])} {', '.join(self.items())} with {', '.join(self.items())} {weight}",
+            lambda: (
+                f"{choose(['support', 'inhibit'])} {', '.join(self.items())} with {', '.join(self.items())} {weight}"
+            ),
             lambda: f"prefer {self.formula(choose([1, 2, 3]))} {weight}",
             lambda: f"require {self.formula(choose([0, 1, 2, 3]))}",
             lambda: f"exclusive {', '.join(self.items(2))}",
@@ -83,7 +85,9 @@ def assignment_problem(seed):
     rows, columns = r.choice([(3, 3), (3, 3), (4, 2), (3, 4), (2, 4), (4, 3)])
     cells = [f"x[{i},{j}]" for i in range(1, rows + 1) for j in range(1, columns + 1)]
     lines = [f"hypothesis x[1..{rows}, 1..{columns}], z"]
-    lines.append(f"{r.choice(['exactly', 'exactly', 'exactly', 'at most', 'at least'])} 1 of x[i, *] for i in 1..{rows}")
+    lines.append(
+        f"{r.choice(['exactly', 'exactly', 'exactly', 'at most', 'at least'])} 1 of x[i, *] for i in 1..{rows}"
+    )
     options = [
         f"exactly {max(1, rows // columns)} of x[*, j] for j in 1..{columns}",
         f"{r.choice(['at most 1', 'at most 2', 'at least 1'])} of x[*, j] for j in 1..{columns}",

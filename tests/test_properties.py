@@ -67,7 +67,21 @@ def check_mutant(seed):
     path = r.choice(sorted(shipped("problems").glob("*.csn")))
     text = r.choice([re.sub("(?m)^#.*", "", path.read_text()), generate.problem(seed), generate.loop_problem(seed)])
     tokens = re.findall(r'"[^"]*"|\w+|\.\.|<->|->|[=<>!]=|\s+|.', text)
-    strangers = [*tokens, *"()[]{},*-_\"'", "0", "-1", "0.5", "1e99", "{}", "not", "(1, 2)", "size", "\u201c", "\0", "é"]
+    strangers = [
+        *tokens,
+        *"()[]{},*-_\"'",
+        "0",
+        "-1",
+        "0.5",
+        "1e99",
+        "{}",
+        "not",
+        "(1, 2)",
+        "size",
+        "\u201c",
+        "\0",
+        "é",
+    ]
     for _ in range(r.randint(1, 2)):
         place = r.choice([i for i, token in enumerate(tokens) if token.strip()])
         alike = [t for t in strangers if t.isidentifier() == tokens[place].isidentifier()]

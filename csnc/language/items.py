@@ -79,6 +79,13 @@ class ItemGrounder:
 
     def _entry(self, node: Node, frame: Frame, factors: bool) -> Entry:
         match node:
+            case syntax.Name() | syntax.Subscript() if frame is self.evaluator.outside and not _is_slice(node):
+                # A file of one-line statements names each hypothesis many times.
+                text, known = self.scope.source.text[node.start : node.end], self.scope.references
+                if text not in known:
+                    known[text] = self._reference(node, frame).literals
+                self._family(node if isinstance(node, syntax.Name) else node.name, frame)
+                return Entry(known[text])
             case syntax.Name() | syntax.Subscript():
                 return self._reference(node, frame)
             case syntax.Not():

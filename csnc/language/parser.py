@@ -56,7 +56,7 @@ def _nodes(children: Children) -> list[Any]:
 
 def _extent(children: Children) -> Span:
     first = children[0]
-    last = next(child for child in reversed(children) if child is not None)
+    last = children[-1] or next(filter(None, reversed(children)))
     last = last[-1] if isinstance(last, list) else last
     return Span(
         first.start if isinstance(first, Node) else first.start_pos,
@@ -145,7 +145,7 @@ class _Builder(Transformer[Token, Any]):
     def generator(self, children: Children) -> Node:
         return _branch(syntax.Generator, children, *children)
 
-    def expression(self, children: Children) -> Node:
+    def equivalence(self, children: Children) -> Node:
         if len(children) > 3:
             raise Mistake(
                 span_of(children[3]),
@@ -154,7 +154,7 @@ class _Builder(Transformer[Token, Any]):
             )
         return _branch(syntax.Logic, children, children[1].value)
 
-    implication = expression
+    implication = equivalence
 
     def disjunction(self, children: Children) -> Node:
         for operator in children[3::2]:

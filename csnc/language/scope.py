@@ -97,6 +97,7 @@ class Scope:
     families: dict[str, Family] = field(default_factory=dict)
     declared: dict[str, Location] = field(default_factory=dict)
     warnings: list[Diagnostic] = field(default_factory=list)
+    references: dict[str, Ints] = field(default_factory=dict)
     spent: dict[str, float] = field(default_factory=dict)
 
     def locate(self, place: Placed) -> Location:
@@ -109,6 +110,7 @@ class Scope:
         if name.name == "_":
             raise Mistake(name, "'_' cannot be declared, because in a pattern it means any value")
         self.declared[name.name] = self.locate(name)
+        self.references.clear()  # The name may have been a symbol in one of them.
 
     def kind(self, name: str) -> str:
         return "a param" if name in self.params else "a set" if name in self.sets else "a hypothesis"

@@ -119,7 +119,7 @@ def _misused_word(token: Token, before: list[Token], accepted: set[str], keyword
     elif last == "at" and "most" in accepted and len(before) > 1 and before[-2].line == last.line:
         return _reserved(last)
     if token == "=" and "==" in accepted:
-        return Mistake(span, "unexpected '='", "to compare, write ==")
+        return Mistake(span, "unexpected '='", "to compare, write ==; for 'implies', write ->")
     return None
 
 
@@ -145,16 +145,26 @@ def _unclosed_bracket(token: Token, before: list[Token]) -> Mistake | None:
 
 def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistake:
     at_end, last = token.type == "$END", before[-1] if before else None
-    hint = suggestion(token, filter(str.islower, sorted(accepted))) if token.type == "NAME" else ""
+    hint = suggestion(token, filter(str.islower, sorted(accepted))) if token.type == "NAME" and token.islower() else ""
     if "$END" in accepted and token.type == "NAME" and (last is None or last.end_line != token.line):
         words = ", ".join(sorted(STATEMENT_WORDS - {"at"} | {"at most", "at least"}))
-        return Mistake(span_of(token), f"unknown statement '{token}'", hint or f"a statement starts with {words}")
+        return Mistake(
+            span_of(token),
+            f"unknown statement '{token}'",
+            hint or suggestion(token, ["at most", "at least"]) or f"a statement starts with {words}",
+        )
     if last and (at_end or token in STATEMENT_WORDS):
         return Mistake(span_of(last), f"expected {_wanted(accepted)} after '{last}'")
     if token == "if":
         hint = "a condition starts with 'where'"
     elif token == "//" or (last == "/" and token == "*"):
         hint = "a comment starts with #"
+    elif token == "," and last and last.type == "NUMBER":
+        hint = "a decimal takes a point, as in 0.5"
+    elif token == "by":
+        hint = "a hard statement has no weight: make a count soft with 'penalty', or write 'prefer' or 'inhibit'"
+    elif token in ("implies", "then", "iff"):
+        hint = "write -> for 'implies', and <-> for 'if and only if'"
     elif token == "[" and "{" in accepted:
         hint = "a set takes braces, {a, b}"
     elif not hint and "," in accepted and token.type in ("NAME", "NUMBER", "STRING"):

@@ -2,13 +2,15 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
 
-from csnc.arrays import Ints
+from csnc.arrays import Bools, Ints
 from csnc.language import syntax
 from csnc.language.cells import AmbiguousCell, read_cells
 from csnc.language.diagnostics import Mistake, ProblemError, listing, plural, suggestion
@@ -19,7 +21,9 @@ from csnc.language.values import Column, Values, take
 
 SEPARATORS = ",;\t"
 HEADER_ROWS = 100  # How far down the header may be.
-BLOCK = 4096
+OPENING = 1 << 22  # And how many characters.
+BLOCK = 1024
+TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str]) -> Values:
@@ -33,7 +37,7 @@ def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str
             raise table.mistake(f"has more than one column named '{name}'", "give each its own name")
     chosen = [headings.index(_heading(name)) for name in names]
     for name, position in zip(names, chosen, strict=True):
-        blank = body.blank[position]
+        blank = body.columns[position].blank
         if blank.any():
             raise table.mistake(f"has an empty cell in row {body.rows[blank.argmax()]}, column '{name}'")
     columns = table.decode(body, chosen)
@@ -41,7 +45,7 @@ def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str
     index = Index([column.codes for column in columns])
     kept = index.distinct
     if len(kept) < len(body.rows):
-        others = [body.trimmed(position) for position in range(len(body.cells)) if position not in chosen]
+        others = [column.codes for position, column in enumerate(body.columns) if position not in chosen]
         same = Index([index.first, *others]).first if others else index.first
         positions = np.arange(len(same))
         if len(repeats := np.flatnonzero(same != positions)):
@@ -65,15 +69,14 @@ def read_matrix(scope: Scope, call: syntax.Call, path: str) -> Values:
     row = next(row for row, width in enumerate(widths) if width > 1 and 2 * width > max(widths))
     header = table.opening(separator)[row][: widths[row]]
     body = table.read_body(separator, row, len(header))
-    filled = ~np.array(body.blank)
+    filled = ~np.array([column.blank for column in body.columns])
     if not filled[0].all():
         raise table.mistake(f"has no label at the start of row {body.rows[filled[0].argmin()]}")
     used = [position for position in range(1, len(header)) if header[position].strip() or filled[position].any()]
     if unlabelled := [position for position in used if not header[position].strip()]:
         raise table.mistake(f"has no label at the top of column {unlabelled[0] + 1}")
 
-    labels = _Numbering()
-    top = _Body([labels], [np.array([labels[header[i]] for i in used])], np.full(len(used), row + 1), separator)
+    top = _Body([_Cells([header[position].strip() for position in used])], np.full(len(used), row + 1), separator)
     side, *cells = table.decode(body, [0, *used])
     (across,) = table.decode(top, [0])
     for column, kind in ((side, "row"), (across, "column")):
@@ -94,33 +97,39 @@ def _width(row: Sequence[str]) -> int:
     return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
 
 
-class _Numbering(dict[str, int]):
-    """Gives each new cell the next number."""
+class _Cells:
+    """A column of trimmed cells, as its distinct `texts` and the number of each row's text."""
 
-    def __missing__(self, cell: str) -> int:
-        self[cell] = len(self)
-        return len(self) - 1
+    def __init__(self, cells: list[str]) -> None:
+        # Hashing here and matching in numpy stays linear, where one large dict would outgrow the cache.
+        first = Index([np.fromiter(map(hash, cells), np.int64, len(cells))]).first
+        texts, own = np.array(cells, object), np.arange(len(cells))
+        is_first = (first == own) | (texts != texts[first])
+        self.texts: list[str] = texts[is_first].tolist()
+        self.codes: Ints = (is_first.cumsum() - 1)[np.where(is_first, own, first)]
+        self.blank: Bools = (texts[is_first] == "")[self.codes]
 
 
 @dataclass
 class _Body:
-    """The rows under a header: each column's distinct cells, which of them each row has, and row numbers."""
+    """The rows under a header, by column, and each row's number in the file."""
 
-    cells: Sequence[dict[str, int]]
-    codes: list[Ints]
+    columns: list[_Cells]
     rows: Ints
     separator: str
 
-    def __post_init__(self) -> None:
-        self.blank = [
-            np.array([not cell.strip() for cell in cells], bool)[codes]
-            for cells, codes in zip(self.cells, self.codes, strict=True)
-        ]
 
-    def trimmed(self, position: int) -> Ints:
-        """Codes for a column that ignore padding."""
-        numbering = _Numbering()
-        return np.array([numbering[cell.strip()] for cell in self.cells[position]])[self.codes[position]]
+def _ends_in_totals(body: _Body) -> bool:
+    """Whether the last row says that it is a total, and one of its cells is."""
+    if len(body.rows) < 3 or not any(TOTAL.fullmatch(column.texts[column.codes[-1]]) for column in body.columns):
+        return False
+    for column in body.columns:
+        with suppress(AmbiguousCell):
+            (atoms,) = read_cells([column.texts], body.separator)
+            numbers = np.array([0 if isinstance(atom, str) else atom for atom in atoms])[column.codes]
+            if numbers[-1] and np.isclose(numbers[:-1].sum(), numbers[-1], rtol=1e-3):
+                return True
+    return False
 
 
 class _Table:
@@ -153,7 +162,7 @@ class _Table:
 
     def opening(self, separator: str) -> list[list[str]]:
         """The first rows, as far as they can be read with this separator."""
-        lines = self.text.split("\n", HEADER_ROWS)[:HEADER_ROWS]
+        lines = self.text[:OPENING].split("\n")[:HEADER_ROWS]
         try:
             return list(self.rows(separator, "\n".join(lines)))
         except Mistake:
@@ -185,8 +194,7 @@ class _Table:
 
     def read_body(self, separator: str, header_row: int, width: int) -> _Body:
         rows = islice(self.rows(separator, self.text), header_row + 1, None)
-        cells = [_Numbering() for _ in range(width)]
-        blocks: list[Ints] = []
+        cells: list[list[str]] = [[] for _ in range(width)]
         first, closed = header_row + 2, True
         while block := list(islice(rows, BLOCK)):
             closed = not block[-1]
@@ -197,28 +205,33 @@ class _Table:
                         f"give every column a heading, and put quotes around a cell that contains {separator!r}",
                     )
                 row[:] = (row + [""] * width)[:width]
-            columns = zip(cells, zip(*block, strict=True), strict=True)
-            blocks.append(np.array([list(map(known.__getitem__, column)) for known, column in columns], np.int32))
+            for column, more in zip(cells, zip(*block, strict=True), strict=True):
+                column += map(str.strip, more)
             first += len(block)
             self.scope.afford("set members", first - header_row - 3, self.call)
         if not closed:
             raise self.mistake(f"has a quote in row {first - 1} that is never closed")
-        codes = np.concatenate([np.zeros((width, 0), np.int32), *blocks], axis=1)
-        body = _Body(cells, list(codes), np.arange(header_row + 2, first), separator)
-        filled = ~np.logical_and.reduce(body.blank)
-        return _Body(cells, list(codes[:, filled]), body.rows[filled], separator)
+        columns = [_Cells(cells.pop(0)) for _ in range(width)]
+        filled = ~np.logical_and.reduce([column.blank for column in columns])
+        for kept in columns:
+            kept.codes, kept.blank = kept.codes[filled], kept.blank[filled]
+        body = _Body(columns, np.arange(header_row + 2, first)[filled], separator)
+        if _ends_in_totals(body):
+            raise self.mistake(
+                f"ends with totals, in row {body.rows[-1]}, which would be read as data", "delete that row"
+            )
+        return body
 
     def decode(self, body: _Body, positions: Sequence[int]) -> list[Column]:
+        columns = [body.columns[position] for position in positions]
         try:
-            values = read_cells([body.cells[position] for position in positions], body.separator)
+            values = read_cells([column.texts for column in columns], body.separator)
         except AmbiguousCell as error:
-            position = next(position for position in positions if error.cell in body.cells[position])
-            row = body.rows[np.argmax(body.codes[position] == body.cells[position][error.cell])]
+            column = next(column for column in columns if error.cell in column.texts)
+            row = body.rows[np.argmax(column.codes == column.texts.index(error.cell))]
             raise self.mistake(
-                f"is ambiguous in row {row}: '{error.cell.strip()}' {error.message}",
+                f"is ambiguous in row {row}: '{error.cell}' {error.message}",
                 "save the numbers with one decimal mark throughout, and no thousands separator",
             ) from None
-        return [
-            Column(self.scope.symbols.column(list(column.values())).codes[body.codes[position]])
-            for column, position in zip(values, positions, strict=True)
-        ]
+        decoded = (self.scope.symbols.column(atoms) for atoms in values)
+        return [Column(distinct.codes[column.codes]) for distinct, column in zip(decoded, columns, strict=True)]

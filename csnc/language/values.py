@@ -5,6 +5,7 @@ float64 bits. A symbol's code is its place in the symbol table, stored in the bi
 number ever is. A column of tuples is a tuple of columns.
 """
 
+import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -106,15 +107,14 @@ class Symbols:
 
     def code(self, atom: float | str) -> int:
         if not isinstance(atom, str):
-            return int(np.float64(atom + 0.0).view(np.int64))
-        if atom not in self._codes:
-            self._codes[atom] = FIRST_SYMBOL + len(self.texts)
+            return int.from_bytes(struct.pack("<d", atom + 0.0), "little", signed=True)
+        code = self._codes.setdefault(atom, FIRST_SYMBOL + len(self.texts))
+        if len(self._codes) > len(self.texts):
             self.texts.append(atom)
-        return self._codes[atom]
+        return code
 
     def column(self, atoms: Sequence[float | str]) -> Column:
-        codes = {atom: self.code(atom) for atom in dict.fromkeys(atoms)}
-        return Column(np.fromiter(map(codes.__getitem__, atoms), np.int64, len(atoms)))
+        return Column(np.fromiter(map(self.code, atoms), np.int64, len(atoms)))
 
     def decode(self, values: Values) -> list[Plain]:
         if not isinstance(values, Column):

@@ -41,7 +41,11 @@ class FormulaLowering:
             self._enforce(gate, self._no_guard())
 
     def prefer(self, gate: Gate) -> None:
-        if gate.operator == "and" and not gate.gates:
+        if gate.operator == "and" and not gate.gates and gate.items.width == 1:
+            self.soft.add_literals(gate.items.literals, self.weights)
+        elif gate.operator == "and" and not gate.gates and gate.items.width == 2:
+            self.soft.add_pairs_within(gate.items, self.weights)
+        elif gate.operator == "and" and not gate.gates:
             replace(self, weights=-self.weights)._clause(gate.items.negated())
         elif gate.operator == "or" and not gate.gates:
             self.soft.offset += float(self.weights.sum())

@@ -130,7 +130,8 @@ class _Derivation:
 
     @cached_property
     def _adding(self) -> Floats:
-        return np.minimum.reduce([sparse_adding_losses(self.flat, groups) for groups in self._partitions])
+        first, second = (sparse_adding_losses(self.flat, groups) for groups in self._partitions)
+        return np.minimum(first, second)
 
     def _regrouping(self) -> Floats:
         """What it can cost to empty each component's groups, and then fill them as a valid state does."""
@@ -141,7 +142,9 @@ class _Derivation:
         for groups in self._partitions:
             count = int(groups.max()) + 1
             drops = max_by(groups, dropping, count)
-            each = np.where(np.bincount(groups) > 1, drops + max_by(groups, self._adding, count), max_by(groups, flipping, count))
+            each = np.where(
+                np.bincount(groups) > 1, drops + max_by(groups, self._adding, count), max_by(groups, flipping, count)
+            )
             parts = np.zeros(count, np.int64)
             parts[groups] = self.unit_parts
             in_rules = sum_by(touched[once], rule_ranges(soft, groups)[soft.owners[once]], self.count)
@@ -173,6 +176,8 @@ class _Derivation:
         )
         loose = (rules.low != 1) | (rules.high != 1)
         exact_across, exact_along = in_part(across & loose) == 0, in_part(along & loose) == 0
-        bound = 2 * max_by(self.unit_parts, self.losses[::2], count) + max_by(self.unit_parts, self._adding + self.in_rules[1::2], count)
+        bound = 2 * max_by(self.unit_parts, self.losses[::2], count) + max_by(
+            self.unit_parts, self._adding + self.in_rules[1::2], count
+        )
         bound[exact_across & exact_along] /= 2
         return np.where(is_table & (exact_across | exact_along), bound, np.inf)

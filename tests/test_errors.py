@@ -1,0 +1,88 @@
+"""Every mistake is reported once, at its place, with its cause."""
+
+import pickle
+
+import pytest
+
+import csnc
+
+PRELUDE = "set S = {a, b, Jets}\nhypothesis x[S], oven, y[1..3]\n"
+
+
+def report(text):
+    with pytest.raises(csnc.ProblemError) as caught:
+        _ = csnc.compile(PRELUDE + text, name="p.csn").weights
+    return str(caught.value)
+
+
+def test_the_whole_report():
+    assert report("bias y[i + 1] for i in 1..9").splitlines() == [
+        "p.csn:3:8: error: 4 is not in 1..3, so it cannot index 'y'",
+        "  bias y[i + 1] for i in 1..9",
+        "         ^^^^^",
+        "  where i = 3",
+        "  1..3 has 3 members: 1, 2, 3",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "words"),
+    [
+        ("support ovan, x[a]", 9, "did you mean 'oven'"),
+        ("bias x[s] for s in S where s == Jest", 33, "did you mean 'Jets'"),
+        ("set T = {Mary-Jane}", 10, '"Mary-Jane"'),
+        ("set T = {20s}", 10, '"20s"'),
+        ("set T = {New York}", 14, '"New York"'),
+        ("set T = {007}", 10, '"007"'),
+        ("Hypothesis q", 1, "lower case"),
+        ("bias x[\u201ca\u201d]", 8, "curly quotes"),
+        ("bias x['a']", 8, "double quotes"),
+        ("suport x[a], x[b]", 1, "did you mean 'support'"),
+        ("hypothesis at[S]", 12, "reserved"),
+        ("set T = {a, b\nbias oven", 9, "never closed"),
+        ('param p = "abc\nbias oven\nparam q = "x"', 11, "never closed"),
+        ("bias x[a] by", 11, "expected an expression"),
+        ("exclusive x[s] for s in S", 11, "exclusive {x[s] for s in S}"),
+        ("require oven or x[a] xor x[b]", 22, "parentheses"),
+        ("require oven -> x[a] -> x[b]", 22, "parentheses"),
+        ("require x[*]", 9, "any(...)"),
+        ("bias x", 6, "x[*]"),
+        ("bias x[oven] for oven in S", 18, "another name"),
+        ("set S = {1}", 5, "already declared"),
+        ("exactly 1 of x[*], x[a]", 14, "x[a] appears twice"),
+        ("at most 1 of x[*] penalty 0", 27, "positive"),
+        ("bias 2 * x[a]", 6, "'by'"),
+        ("bias oven by a", 14, "the symbol a"),
+        ("bias oven by 1 / 0", 14, "division by zero"),
+        ("bias oven where a < 3", 17, "number against a symbol"),
+        ("bias x[s] for (s, t) in S", 15, "2 positions"),
+        ("bias oven where x[a]", 17, "cannot test a hypothesis"),
+        ("bias y[2 ** 64]", 8, "is not in 1..3"),
+        ("bias y[(2 ** 62 + 1) % 2]", 8, "overflow"),
+        ("param p = 9 ** 9 ** 9", 11, "overflow"),
+        ("set R = 1..10 ** 12", 9, "limit is 20,000,000"),
+        ("hypothesis w[1..10 ** 5, 1..10 ** 5]", 12, "limit is 10,000,000"),
+        ("bias oven for i in 1..10 ** 6, j in 1..10 ** 6", 11, "limit is 25,000,000"),
+        ("bias oven for i in 1..10 ** 6, j in 1..10 ** 6 where i * j < 0", 11, "limit is 500,000,000"),
+        ("hypothesis w[1..10 ** 6] bias w[*] for i in 1..1000", 31, "limit is 60,000,000"),
+        ("hypothesis w[1..10 ** 6] exclusive w[*]", 26, "limit is 60,000,000"),
+        ("hypothesis w[1..10 ** 6] inhibit w[*]", 26, "limit is 60,000,000"),
+        ("at most 1 of 1e-30 * oven, x[a]", 1, "limit of 18 digits"),
+        ("bias x[*] at most 2e9 of 1000000007 * x[a], 999999937 * x[b], 123456789 * oven", 11, "rescale"),
+        ("method aneal", 1, "did you mean 'anneal'"),
+        ("method anneal(sweep = 3)", 1, "did you mean 'sweeps'"),
+    ],
+)
+def test_mistakes(text, column, words):
+    message = report(text)
+    assert message.startswith(f"p.csn:3:{column}: error: ") and words in message
+
+
+def test_an_error_crosses_between_processes():
+    with pytest.raises(csnc.ProblemError) as caught:
+        csnc.compile("bias a")
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_control_characters_stay_text():
+    assert "\x1b" not in report('bias x["\x1b[31m"]')
