@@ -58,7 +58,7 @@ def test_hidden_units(statement, hidden):
         ("bias x[i] by i for i in 1..200 at most 10000 of {i * x[i] for i in 1..200}", [150]),
         ("bias x[*] by -3 require x[i] or x[i + 1] for i in 1..199", [4]),
         ("bias x[i] by 10 for i in 1..200 exactly 1 of {x[i + j] for j in 1..4} for i in {0, 4, 8}", [11]),
-        ("bias x[200] by 1e6 bias x[1] exactly 1 of x[1], x[2] exactly 1 of x[2], x[3]", [2, 2]),
+        ("bias x[200] by 1e6 bias x[1] exactly 1 of x[1], x[2] exactly 1 of x[2], x[3]", [2, 1]),
     ],
 )
 def test_penalties_depend_on_what_a_statement_can_gain_and_not_on_the_problem_size(statements, expected):

@@ -43,7 +43,7 @@ class _Derivation:
         self.clamped[self.literals[self.clamps[self.owners]]] = True
         amounts = soft_amounts(flat)
         self.whole = bool((amounts == np.rint(amounts)).all())
-        self.typical = float(np.median(amounts)) if len(amounts) else 1.0
+        self.typical = float(np.quantile(amounts, 0.5, method="lower")) if len(amounts) else 1.0
         self.count, self.unit_parts, self.rule_parts = rules.components(flat.size)
 
     def penalties(self) -> Floats:

@@ -47,11 +47,11 @@ def threshold(lowering: Lowering, request: Request) -> Outcome:
         if goal < np.inf:
             goodness, broken = evaluate(network, states)
             if reaches(goodness.max(initial=-np.inf, where=broken == 0), goal):
-                workers.stop_after(-1)
+                workers.stop()
 
     runs = request.runs or (MOST_RUNS if request.time else RUNS)
     width = max(1, min(256, 2_000_000 // (weights.nnz + 10 * size + 1)))
-    workers.run(workers.share(runs, width, 1), settle, take, runs)
+    workers.run(workers.share(runs, width, 1, timed=False), settle, take, runs)
     solutions = tally.solutions()
     status = status_of(solutions, bound, interrupted=workers.interrupted)
     return Outcome(status, "threshold", tally.runs, solutions, workers.seconds, workers.interrupted)

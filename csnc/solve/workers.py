@@ -34,6 +34,7 @@ class Block:
     sweeps: float
     seed: int
     deadline: float = inf
+    variant: int = 0
     stopped: bool = False
     done: float = 0.0
 
@@ -66,20 +67,23 @@ class Workers:
         self.interrupted = False
         self.best: float | None = None
         self._running: dict[Future[Any], Block] = {}
-        self._last = inf
+        self._stopped = False
 
     @property
     def seconds(self) -> float:
         return perf_counter() - self.started
 
-    def stop_after(self, number: float) -> None:
-        """Starts no more blocks, and cuts short those with a higher number."""
-        self._last = min(self._last, number)
+    def stop(self) -> None:
+        """Starts no more blocks, and cuts short those that are running."""
+        self._stopped = True
         for block in self._running.values():
-            block.stopped |= block.number > number
+            block.stopped = True
 
-    def share(self, runs: int, width: int, sweeps: float) -> Iterator[Block]:
-        """`runs` runs in blocks of `width`, sharing any time limit equally."""
+    def note_best(self, goodness: float) -> None:
+        self.best = goodness if self.best is None else max(self.best, goodness)
+
+    def share(self, runs: int, width: int, sweeps: float, *, timed: bool) -> Iterator[Block]:
+        """`runs` runs in blocks of `width`, sharing any time limit equally. `timed` runs use all their share."""
         for number, first in enumerate(range(0, runs, width)):
             turns = ceil((runs - first) / width / self.request.threads)
             now = perf_counter()
@@ -89,9 +93,10 @@ class Workers:
             yield Block(
                 number,
                 min(width, runs - first),
-                inf if self.request.time else sweeps,
+                inf if timed and self.request.time else sweeps,
                 self.request.seed,
                 deadline,
+                number,
             )
 
     def run(
@@ -108,7 +113,7 @@ class Workers:
                 while True:
                     try:
                         while (
-                            self._last == inf and len(running) < self.request.threads and (block := next(blocks, None))
+                            not self._stopped and len(running) < self.request.threads and (block := next(blocks, None))
                         ):
                             running[pool.submit(work, block)] = block
                         if not running:
@@ -120,9 +125,9 @@ class Workers:
                         self._report(finished, total)
                     except KeyboardInterrupt:
                         self.interrupted = True
-                        self.stop_after(-1)
+                        self.stop()
             finally:
-                self.stop_after(-1)
+                self.stop()
 
     def _report(self, finished: float, total: float) -> None:
         if self.request.progress:

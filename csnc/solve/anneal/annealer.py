@@ -60,10 +60,10 @@ class Annealer:
             whole.broken[:] += repeated.broken
         return whole
 
-    def merge(self, best: Sequence[Harvest], found: Sequence[Harvest]) -> list[Harvest]:
+    def merge(self, best: Sequence[Harvest] | None, found: Sequence[Harvest]) -> list[Harvest]:
         """For each part, one state that is at least as good as any in either."""
-        merged = []
-        for engine, *harvests in zip(self.engines, best, found, strict=True):
-            both = Harvest.chain(harvest.select(harvest.ranking[:1]) for harvest in harvests)
-            merged.append(engine.merge(*(both.select(run) for run in both.ranking[:, None])))
+        merged = [harvest.select(harvest.ranking[:1]) for harvest in found]
+        for position, earlier in enumerate(best or ()):
+            both = Harvest.chain([earlier, merged[position]])
+            merged[position] = self.engines[position].merge(*(both.select(run) for run in both.ranking[:, None]))
         return merged

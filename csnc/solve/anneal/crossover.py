@@ -16,12 +16,13 @@ class Couplings(NamedTuple):
 
 
 @kernel
-def cross(couplings: Couplings, child: Bools, donors: Bools, queue: Array, sides: Array) -> None:
-    """Improves `child` with each donor in turn.
+def cross(couplings: Couplings, child: Bools, donors: Bools, queue: Array, sides: Array) -> float:
+    """Improves `child` with each donor in turn, and gives the goodness gained.
 
     The regions where the two agree are tried as well, since for a cut the donor's mirror image is as good.
     """
     starts, columns, weights, biases = couplings
+    gained = 0.0
     for donor in donors:
         for unit in range(len(child)):
             sides[unit] = child[unit] != donor[unit]
@@ -48,3 +49,5 @@ def cross(couplings: Couplings, child: Bools, donors: Bools, queue: Array, sides
             if gain > 1e-13 * size:
                 for unit in queue[:tail]:
                     child[unit] = not child[unit]
+                gained += gain
+    return gained

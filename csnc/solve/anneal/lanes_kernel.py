@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints
+from csnc.arrays import Array, Bools, Floats, Ints
 from csnc.jit import inlined, kernel
 from csnc.solve.anneal.simd import BYTES, load, spread, store
 
@@ -68,6 +68,13 @@ def copy_lanes(states: Array, sources: Array, targets: Array) -> None:
     for unit in range(len(states)):
         for pair in range(len(sources)):
             states[unit, targets[pair]] = states[unit, sources[pair]]
+
+
+@kernel
+def read_lanes(states: Array, places: Array, lanes: Ints, found: Bools) -> None:
+    for unit in range(len(places)):
+        for run in range(len(lanes)):
+            found[run, unit] = states[places[unit], np.uint8(lanes[run])] != 0
 
 
 @kernel

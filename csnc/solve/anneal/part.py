@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from time import perf_counter
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -41,6 +42,10 @@ class Task:
     independent: bool
     goal: float
     made: int = 0
+
+    @property
+    def is_late(self) -> bool:
+        return perf_counter() > self.deadline
 
     def stretches(self, work: float, *, least: int = 1, steps: float = 1) -> Iterator[Stretch]:
         """The run in pieces, counted in `steps` to a sweep, each of which costs `work`."""

@@ -142,6 +142,14 @@ def _conflicts(rules: Rules, of_literal: Ints, groups: Ints) -> tuple[Ints, Bool
     return np.column_stack([links.row[wanted], links.col[wanted]]), pairwise
 
 
+def swaps_suffice(choices: Choices) -> bool:
+    """Whether the only rules are the full columns of a table, as in a permutation, so that swaps keep them all."""
+    rules = choices.rules.where(choices.rules.hard)
+    covered = np.bincount(rules.items.literals, minlength=len(choices.units))
+    is_table = (covered == 1).all() and (rules.factors == 1).all() and not len(choices.conflicts)
+    return bool(is_table and rules.high.sum() == len(choices.starts) - 1)
+
+
 def find_sequence(choices: Choices) -> tuple[Ints, bool]:
     """The longest run of groups that weights join in a path or a ring, as a tour's stops are, and if a ring."""
     from scipy.sparse import csr_array
@@ -151,11 +159,11 @@ def find_sequence(choices: Choices) -> tuple[Ints, bool]:
     member = csr_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)), shape=(len(groups), count))
     links = csr_array(member.T @ (abs(choices.weights) @ member))
     chained = np.flatnonzero((np.diff(links.indptr) <= 2) & (np.diff(choices.starts) > 3))
-    if len(chained) < 4:
+    if len(chained) < max(4, count / 2):
         return chained[:0], False
     links = links[chained][:, chained]
     pieces = connected_components(links, directed=False)[1]
     longest = np.flatnonzero(pieces == np.bincount(pieces).argmax())
     degrees = np.diff(links.indptr)[longest]
     order = depth_first_order(links, longest[degrees.argmin()], return_predecessors=False)
-    return chained[order if len(order) > 3 else order[:0]], bool(degrees.min() == 2)
+    return chained[order if len(order) >= max(4, count / 2) else order[:0]], bool(degrees.min() == 2)

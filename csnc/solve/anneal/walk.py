@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,22 +14,27 @@ from csnc.network.bounds import group_bound
 from csnc.network.flatten import Flat
 from csnc.solve.anneal import walk_kernel
 from csnc.solve.anneal.part import Harvest, Task
-from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence
-from csnc.solve.anneal.walk_kernel import ABSENT, GAUGES, NOISE, RULE, STEP, Climate, Model, Sparse, Walker
+from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, swaps_suffice
+from csnc.solve.anneal.walk_kernel import ABSENT, NOISE, STEP
+from csnc.solve.anneal.walk_state import GAUGES, RULE, Climate, Model, Sparse, Walker
 from csnc.solve.workers import Block
 
 if TYPE_CHECKING:
     pass
 
-A0, A1 = 0.3, 0.003
-S0, S1 = 1.5, 8.0
-FOCUS = 0.25
-BUMP = 0.05
-DECAY = 0.98
-CREEP = 0.02
-GAIN = 100
-SWAP = 0.5
-PATIENCE = 0.95
+ACTIVITY = 0.7, 0.012  # Downhill moves for each group in a sweep, at the start and near the end.
+
+
+class Regime(NamedTuple):
+    stiffness: tuple[float, float]
+    focus: float
+    bump: float
+    decay: float
+
+
+# No one regime is best everywhere, so runs take turns. Planted problems want heat, and tight ones focus.
+SATISFYING = Regime((4.0, 6.0), 0.9, 0.02, 0.9), Regime((2.0, 8.0), 0.6, 0.015, 0.98)
+OPTIMISING = Regime((2.5, 6.0), 0.5, 0.05, 0.98), Regime((2.5, 6.0), 0.6, 0.12, 0.98)
 
 
 class Walk:
@@ -47,6 +52,7 @@ class Walk:
         sizes = reduce_rows(np.add, np.abs(rules.factors), rules.items.starts)
         self.rules["hardness"] = rules.hard * rules.items.lengths / sizes
         self.hottest, self.coldest, self.dearest = _temperatures(choices)
+        self.closed = swaps_suffice(choices)
         options = len(choices.units)
         neighbours = (choices.weights.nnz + 2 * len(choices.conflicts)) / options
         self.steps = max(1, len(self.model.visits) / STEP)
@@ -86,28 +92,30 @@ class Walk:
         return Harvest(state[None, :NONE], np.array([gauges["goodness"]]), np.array([gauges["broken"]]))
 
     def _climate(self, task: Task, steps: float) -> Climate:
-        per_group = STEP * (len(self.choices.starts) - 1) / len(self.model.visits)
-        gain = min(0.2, GAIN / steps)
+        has_soft = self.hottest > self.coldest
+        regime = (OPTIMISING if has_soft else SATISFYING)[task.block.variant % 2]
+        alternatives = len(self.model.visits) / (len(self.choices.starts) - 1)
+        # Among very few constraints, the common price is as good as one for each.
+        share = min(1, (len(self.model.ends) + len(self.rules)) / 30) if has_soft else 1
         return Climate(
-            (A0 * per_group, A1 * per_group),
-            (S0, S1),
-            self.hottest,
-            self.coldest,
-            self.dearest,
-            gain,
-            FOCUS,
-            BUMP,
-            DECAY,
-            task.goal,
-            CREEP,
-            PATIENCE,
+            activity=(ACTIVITY[0] / alternatives, ACTIVITY[1] / alternatives),
+            temperatures=(self.coldest, self.hottest),
+            gain=min(0.2, 100 / steps),
+            stiffness=regime.stiffness,
+            prices=(self.dearest * self.closed, self.dearest),
+            swaps=(0.3, 0.98 if self.closed else 0.8),
+            focus=regime.focus,
+            bump=regime.bump * share,
+            decay=regime.decay,
+            goal=task.goal,
         )
 
     def _walker(self, random: np.random.Generator) -> Walker:
         starts, options = self.choices.starts, len(self.choices.units)
         groups, constraints = len(starts) - 1, len(self.model.ends) + len(self.rules)
         gauges = np.zeros(1, GAUGES)
-        gauges["temperature"], gauges["swap_share"] = self.hottest, SWAP * bool(len(self.rules))
+        gauges["temperature"], gauges["swap_share"] = self.hottest, 0.5 * bool(len(self.rules))
+        gauges["markup"] = min(4 * self.hottest, self.dearest)
         gauges["seed"] = random.integers(2**64, dtype=np.uint64)
         chosen = random.integers(starts[:-1], starts[1:]).astype(np.uint32)
         return Walker(
@@ -177,8 +185,8 @@ def _temperatures(choices: Choices) -> tuple[float, float, float]:
     spreads: Floats = np.sqrt(reduce_rows(np.add, (centred**2 + variances) * chances, starts))
     amounts = np.abs(np.concatenate([weights.data[:: 1 + weights.nnz // 10_000], choices.biases, from_rules]))
     if not spreads.any():
-        return 1.0, 1.0, 1.0
+        return 1.0, 1.0, 0.0
     spreads, amounts = (np.sort(a[a > 1e-13 * a.max()]) for a in (spreads, amounts))
-    hottest = 2 * float(spreads[len(spreads) * 19 // 20])
+    hottest = float(spreads[len(spreads) * 19 // 20])
     coldest = 0.02 * min(float(amounts[len(amounts) // 20]), hottest)
     return hottest, coldest, 10 * float(spreads[-1])

@@ -6,88 +6,23 @@ stays broken grows dearer, and then slowly cheaper again, so no penalty has to b
 """
 
 from math import exp
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
+from csnc.arrays import Array, Bools, Ints
 from csnc.jit import inlined, kernel
+from csnc.solve.anneal.walk_state import Climate, Model, Walker
 
 U = np.uint32
 ONE = np.uint32(1)
+BYTE = np.uint64(255)
 STEP = 1024  # Proposals between adjustments of the temperature and the prices.
 NOISE = 4096
 ABSENT = -1
-
-RULE = np.dtype([("total", "i8"), ("low", "i8"), ("high", "i8"), ("weight", "f8"), ("hardness", "f8")], align=True)
-GAUGES = np.dtype(
-    [
-        *((name, "f8") for name in ("temperature", "price", "markup", "goodness", "best", "swap_share")),
-        *((name, "i8") for name in ("broken", "fewest", "strained", "changed", "cursor", "steps")),
-        ("seed", "u8"),
-    ],
-    align=True,
-)
-
-
-class Sparse(NamedTuple):
-    starts: Array
-    columns: Array
-    values: Array
-
-
-class Model(NamedTuple):
-    """Constraints are numbered: the conflicts first, and then the rules."""
-
-    starts: Array
-    groups: Array
-    labels: Array
-    biases: Floats
-    weights: Sparse
-    dense: Floats  # The weights again, if they are dense enough to be worth it, or else empty.
-    conflicts: Sparse  # Values are the conflicts' numbers.
-    ends: Array
-    uses: Sparse  # For each option, its rules and its factors in them.
-    members: Sparse  # For each rule, its options and their factors.
-    visits: Array  # Groups, each as often as it has alternatives.
-    sequence: Array
-    ring: bool
-    noise: Floats
-
-
-class Walker(NamedTuple):
-    gauges: Array
-    chosen: Array
-    on: Bools
-    field: Floats  # Each option's bias, plus its weights to the chosen options.
-    clash: Floats  # The strain of each option's conflicts with the chosen options.
-    rules: Array
-    strain: Floats  # Each constraint's own multiple of the price: 1 at rest.
-    strained: Array
-    broken: Array
-    place: Array  # Where each constraint is in `broken`.
-    best: Array
-    changed: Array  # The groups that may differ from `best`.
-    is_changed: Bools
-    move: Array
-    undo: Array
-
-
-class Climate(NamedTuple):
-    """The schedule. Pairs give a value at the start of the run and at its end."""
-
-    activity: tuple[float, float]  # Downhill moves wanted in a step.
-    stiffness: tuple[float, float]  # The least price, in temperatures.
-    hottest: float
-    coldest: float
-    dearest: float
-    gain: float
-    focus: float
-    bump: float
-    decay: float
-    goal: float
-    creep: float
-    patience: float
+QUENCH = 0.9  # From here on the temperature falls to its lowest, whatever the activity.
+CREEP = 0.05  # How far the price moves in a step: up while no state is valid, and else down.
+SLIGHT = 0.05  # A loss under this many temperatures is a tie-break, and no sign of heat.
 
 
 @kernel
@@ -361,118 +296,138 @@ def begin(model: Model, walker: Walker) -> None:
     gauges.fewest, gauges.best = gauges.broken, gauges.goodness
 
 
+@inlined
+def _swap_terms(model: Model, walker: Walker, move: tuple[Any, Any, Any, Any]) -> tuple[float, float]:
+    """What a second group's change adds to the gain and the strain, allowing for the first's."""
+    old, new, other_old, other_new = move
+    gain = walker.field[other_new] - walker.field[other_old]
+    strain = walker.clash[other_new] - walker.clash[other_old]
+    for a, b, sign in ((new, other_new, 1), (new, other_old, -1), (old, other_new, -1), (old, other_old, 1)):
+        gain += sign * _weight(model, a, b)
+        if len(model.ends):
+            entry = _find(model.conflicts.columns, model.conflicts.starts[a], model.conflicts.starts[a + ONE], b)
+            strain += 0.0 if entry == ABSENT else sign * walker.strain[model.conflicts.values[entry]]
+    return gain, strain
+
+
+@inlined
+def _tighten(model: Model, walker: Walker, constraint: Any, tried: Any, bump: float) -> None:
+    """Makes a constraint dearer after one of its repairs was refused."""
+    gauges, strain = walker.gauges[0], walker.strain[constraint]
+    if strain == 1:
+        walker.strained[gauges.strained] = constraint
+        gauges.strained += 1
+    if constraint < len(model.ends):
+        repairs = model.starts[model.groups[tried] + ONE] - model.starts[model.groups[tried]] - ONE
+    else:
+        number = U(constraint - len(model.ends))
+        repairs = model.members.starts[number + ONE] - model.members.starts[number]
+    _set_strain(model, walker, constraint, min(strain * (1 + bump / repairs), 1e6))
+
+
+@inlined
+def _step(model: Model, walker: Walker, focus: Any, bump: float) -> tuple[int, int, int, int, bool]:
+    """Makes STEP proposals. Gives how many were rule-neutral, how many of those went downhill, how many
+    shifts and swaps were made, and whether any state was valid."""
+    gauges, chosen, field, clash = walker.gauges[0], walker.chosen, walker.field, walker.clash
+    seed, cursor, temperature, price = gauges.seed, gauges.cursor, gauges.temperature, gauges.price
+    swaps, was_valid = np.uint64(256 * gauges.swap_share), gauges.broken == 0
+    neutral = downhill = shifted = swapped = 0
+    for _ in range(STEP):
+        seed, bits = _random(seed)
+        least = -temperature * model.noise[bits >> np.uint64(52)]
+        dice, second_dice = (bits >> np.uint64(32)) & BYTE, (bits >> np.uint64(40)) & BYTE
+        constraint: Any = ABSENT
+        partner: Any = ABSENT
+        if dice < focus and gauges.broken:
+            constraint = np.int64(walker.broken[_below(bits, gauges.broken)])
+            seed, bits = _random(seed)
+            new = _repair(model, walker, U(constraint), bits)
+            old = chosen[model.groups[new]]
+        elif len(model.sequence) and dice >= 128:
+            seed, bits = _random(seed)
+            downhill += _reverse(model, walker, bits, least) < -SLIGHT * temperature
+            neutral += 1
+            continue
+        else:
+            group = model.visits[U(cursor)]
+            cursor = cursor + 1 if cursor + 1 < len(model.visits) else 0
+            old, new = chosen[group], _other_option(model, walker, group, bits)
+            if second_dice < swaps and model.uses.starts[old] < model.uses.starts[old + ONE]:
+                seed, bits = _random(seed)
+                taken, partner = _swap(model, walker, old, bits)
+                if partner == ABSENT:
+                    continue
+                new = new if taken in (ABSENT, np.int64(old)) else U(taken)
+
+        gain, strain, soft = field[new] - field[old], clash[new] - clash[old], 0.0
+        move = (old, new, old, old)
+        if partner != ABSENT:
+            move = (old, new, chosen[model.groups[U(partner)]], U(partner))
+            more_gain, more_strain = _swap_terms(model, walker, move)
+            gain, strain = gain + more_gain, strain + more_strain
+        touched = 0 if not len(walker.rules) else 2 if partner == ABSENT else 4
+        for i in range(touched):
+            more_soft, more_strain = _try(model, walker, move[i], 2 * (i & 1) - 1)
+            soft, strain = soft + more_soft, strain + more_strain
+
+        neutral += abs(strain) < 1e-9
+        if gain + soft - price * strain >= least:
+            gauges.goodness += soft
+            _commit(model, walker, new)
+            if partner != ABSENT:
+                _commit(model, walker, move[3])
+            _remember(walker)
+            was_valid |= gauges.broken == 0
+            downhill += gain + soft < -SLIGHT * temperature and abs(strain) < 1e-9
+            shifted += partner == ABSENT
+            swapped += partner != ABSENT
+            continue
+        for i in range(touched):
+            _untry(model, walker, move[i], 2 * (i & 1) - 1)
+        if constraint != ABSENT and bump:
+            _tighten(model, walker, U(constraint), new, bump)
+    gauges.seed, gauges.cursor = seed, cursor
+    return neutral, downhill, shifted, swapped, was_valid
+
+
+@inlined
+def _between(ends: tuple[float, float], position: float) -> Any:
+    return ends[0] * (ends[1] / ends[0]) ** position
+
+
+@inlined
+def _clip(value: float, limits: tuple[float, float]) -> float:
+    return min(max(value, limits[0]), limits[1])
+
+
 @kernel
 def walk(model: Model, walker: Walker, climate: Climate, steps: int, start: float, stop: float) -> None:
     """Anneals over the part of the schedule from `start` to `stop`, or until the goal is reached."""
-    gauges, chosen, field, clash = walker.gauges[0], walker.chosen, walker.field, walker.clash
-    seed, cursor = gauges.seed, gauges.cursor
-    focus = np.uint64(256 * climate.focus)
+    gauges, stride = walker.gauges[0], (stop - start) / max(steps, 1)
     for step in range(steps):
         if gauges.fewest == 0 and gauges.best >= climate.goal:
             break
-        position = start + (stop - start) * (step + 0.5) / steps
-        stiffness = climate.stiffness[0] * (climate.stiffness[1] / climate.stiffness[0]) ** position
-        temperature = gauges.temperature
-        gauges.price = price = max(gauges.markup, stiffness * temperature)
-        swaps = np.uint64(256 * gauges.swap_share)
-        downhill = shifted = swapped = 0
-        was_valid = gauges.broken == 0
-
-        for _ in range(STEP):
-            seed, bits = _random(seed)
-            least = -temperature * model.noise[bits >> np.uint64(52)]
-            dice = (bits >> np.uint64(32)) & np.uint64(255)
-            constraint: Any = ABSENT
-            partner: Any = ABSENT
-            if dice < focus and gauges.broken:
-                constraint = np.int64(walker.broken[_below(bits, gauges.broken)])
-                seed, bits = _random(seed)
-                new = _repair(model, walker, U(constraint), bits)
-                old = chosen[model.groups[new]]
-            elif len(model.sequence) and dice >= 128:
-                seed, bits = _random(seed)
-                downhill += _reverse(model, walker, bits, least) < -0.5 * temperature
-                continue
-            else:
-                group = model.visits[U(cursor)]
-                cursor = cursor + 1 if cursor + 1 < len(model.visits) else 0
-                old, new = chosen[group], _other_option(model, walker, group, bits)
-                if (bits >> np.uint64(40)) & np.uint64(255) < swaps and model.uses.starts[old] < model.uses.starts[
-                    old + ONE
-                ]:
-                    seed, bits = _random(seed)
-                    taken, partner = _swap(model, walker, old, bits)
-                    if partner == ABSENT:
-                        continue
-                    new = new if taken in (ABSENT, np.int64(old)) else U(taken)
-
-            gain, strain = field[new] - field[old], clash[new] - clash[old]
-            soft = 0.0
-            other_new = other_old = old
-            if partner != ABSENT:
-                other_new = U(partner)
-                other_old = chosen[model.groups[other_new]]
-                gain += field[other_new] - field[other_old]
-                strain += clash[other_new] - clash[other_old]
-                for a, b, sign in (
-                    (new, other_new, 1),
-                    (new, other_old, -1),
-                    (old, other_new, -1),
-                    (old, other_old, 1),
-                ):
-                    gain += sign * _weight(model, a, b)
-                    if len(model.ends):
-                        entry = _find(
-                            model.conflicts.columns,
-                            model.conflicts.starts[a],
-                            model.conflicts.starts[a + ONE],
-                            b,
-                        )
-                        strain += 0.0 if entry == ABSENT else sign * walker.strain[model.conflicts.values[entry]]
-            touched = 0 if not len(walker.rules) else 2 if partner == ABSENT else 4
-            options = (old, new, other_old, other_new)
-            for i in range(touched):
-                soft_part, hard_part = _try(model, walker, options[i], 2 * (i & 1) - 1)
-                soft += soft_part
-                strain += hard_part
-
-            if gain + soft - price * strain >= least:
-                gauges.goodness += soft
-                _commit(model, walker, new)
-                if partner != ABSENT:
-                    _commit(model, walker, other_new)
-                _remember(walker)
-                was_valid |= gauges.broken == 0
-                downhill += gain + soft < -0.5 * temperature and strain > -1e-9
-                shifted += partner == ABSENT
-                swapped += partner != ABSENT
-                continue
-            for i in range(touched):
-                _untry(model, walker, options[i], 2 * (i & 1) - 1)
-            if constraint != ABSENT and climate.bump:
-                strain = walker.strain[constraint]
-                if strain == 1:
-                    walker.strained[gauges.strained] = constraint
-                    gauges.strained += 1
-                group = model.groups[new]
-                raised = strain * (1 + climate.bump / (model.starts[group + ONE] - model.starts[group] - ONE))
-                _set_strain(model, walker, U(constraint), min(raised, 1e6))
-
-        gauges.steps += 1
+        position, temperature = start + stride * (step + 0.5), gauges.temperature
+        least_price = _between(climate.stiffness, position) * temperature
+        gauges.price = max(gauges.markup, least_price)
+        neutral, downhill, shifted, swapped, was_valid = _step(
+            model, walker, np.uint64(256 * climate.focus), climate.bump * gauges.stuck
+        )
+        gauges.steps, gauges.stuck = gauges.steps + 1, not was_valid
         if gauges.steps % 8 == 0:
             _relax(model, walker, climate.decay)
-        if climate.hottest > climate.coldest:
-            if position < climate.patience:
-                wanted = climate.activity[0] * (climate.activity[1] / climate.activity[0]) ** (
-                    position / climate.patience
-                )
-                error = max((wanted - downhill) / max(wanted, 1.0), -3.0)
-                temperature *= exp(climate.gain * error)
-            else:
-                temperature *= (climate.coldest / temperature) ** min(1.0, (stop - start) / steps / (1 - position))
-            gauges.temperature = min(max(temperature, climate.coldest), climate.hottest)
-            gauges.markup = min(price * exp(climate.creep * (-1.0 if was_valid else 1.0)), climate.dearest)
-    gauges.seed, gauges.cursor = seed, cursor
+        if share := gauges.swap_share:
+            odds = (swapped + 0.01) / share / ((shifted + 0.01) / (1 - share))
+            gauges.swap_share += 0.02 * (_clip(odds / (1 + odds), climate.swaps) - share)
+        if position < QUENCH:
+            wanted = neutral * _between(climate.activity, position / QUENCH)
+            gauges.usual += 0.1 * (wanted - gauges.usual)
+            temperature *= exp(climate.gain * max((wanted - downhill) / max(gauges.usual, wanted, 0.3), -3.0))
+        else:
+            temperature = _between((temperature, climate.temperatures[0]), min(1.0, stride / (1 - position)))
+        gauges.temperature = _clip(temperature, climate.temperatures)
+        gauges.markup = _clip(gauges.price * exp(-CREEP if was_valid else CREEP), climate.prices)
 
 
 @kernel

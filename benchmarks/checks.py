@@ -1,0 +1,88 @@
+"""Scores an answer from an instance's data, with none of csnc. None means that it breaks a rule.
+
+An answer is the set of index tuples of the true hypotheses.
+"""
+
+from collections import Counter
+from itertools import combinations
+
+
+def _function(on, keys):
+    """The answer as a mapping, if it gives each key exactly one value."""
+    mapping = dict(on)
+    return mapping if len(on) == len(mapping) and set(mapping) == set(keys) else None
+
+
+def _permutation(on, n):
+    mapping = _function(on, range(1, n + 1))
+    return mapping if mapping and len(set(mapping.values())) == n else None
+
+
+def maxcut(on, Edge):
+    return sum(w for a, b, w in Edge if ((a,) in on) != ((b,) in on))
+
+
+def qubo(on, Term):
+    return sum(w for a, b, w in Term if (a,) in on and (b,) in on)
+
+
+def colouring(on, nodes, colours, Edge):
+    paint = _function(on, range(1, nodes + 1))
+    return 0 if paint and all(paint[a] != paint[b] for a, b in Edge) else None
+
+
+def clique(on, nodes, Edge):
+    return len(on) if set(combinations(sorted(v for (v,) in on), 2)) <= set(Edge) else None
+
+
+def sat(on, variables, Literal):
+    return 0 if {c for c, v, sign in Literal if ((v,) in on) == (sign > 0)} == {c for c, _, _ in Literal} else None
+
+
+def assignment(on, n, Flow, Distance):
+    site, distance = _permutation(on, n), {(a, b): d for a, b, d in Distance}
+    return site and -sum(f * distance.get((site[i], site[j]), 0) for i, j, f in Flow)
+
+
+def tour(on, n, Distance):
+    stop = _permutation(on, n)
+    return stop and -sum(d for a, b, d in Distance if stop[b] == stop[a] % n + 1)
+
+
+def knapsack(on, capacity, Item):
+    taken = [(weight, value) for i, weight, value in Item if (i,) in on]
+    return sum(value for _, value in taken) if sum(weight for weight, _ in taken) <= capacity else None
+
+
+def timetable(on, slots, seats, Takes):
+    slot = _function(on, {exam for _, exam in Takes})
+    busy = {(student, slot[exam]) for student, exam in Takes} if slot else ()
+    if len(busy) < len(Takes) or max(Counter(t for _, t in busy).values()) > seats:
+        return None
+    return -sum((student, t + 1) in busy for student, t in busy)
+
+
+def seating(on, guests, tables, seats, Liking, Feud, Couple):
+    table = _function(on, range(1, guests + 1))
+    if not table or max(Counter(table.values()).values()) > seats:
+        return None
+    if any(table[a] == table[b] for a, b in Feud) or any(table[a] != table[b] for a, b in Couple):
+        return None
+    return sum(w for a, b, w in Liking if table[a] == table[b])
+
+
+def roster(on, nurses, days, shortest, longest, Need, Wish):
+    busy, cover, load = {(n, d) for n, d, _ in on}, Counter((d, s) for _, d, s in on), Counter(n for n, _, _ in on)
+    valid = (
+        len(busy) == len(on)
+        and all(cover[d, s] == k for d, s, k in Need)
+        and all(shortest <= load[n] <= longest for n in range(1, nurses + 1))
+        and not any(s == 3 and (n, d + 1, 1) in on for n, d, s in on)
+        and not any(all((n, d + i) in busy for i in range(6)) for n, d in busy)
+    )
+    wishes = sum(w for n, d, s, w in Wish if (n, d, s) in on)
+    return wishes + sum((n, d + 1, s) in on for n, d, s in on) if valid else None
+
+
+def score(instance, on):
+    return globals()[instance.kind](on, **instance.params)
