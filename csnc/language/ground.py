@@ -39,6 +39,8 @@ def ground(sources: Sequence[Source], params: Mapping[str, object], limits: Limi
 
 def read_method(text: str) -> MethodChoice:
     """A method with its options, written as in a file: `anneal(sweeps = 100)`."""
+    if text.isidentifier():
+        return MethodChoice(text)
     program = ground([Source("--method", f"method {text}")], {}, Limits())
     if program.method is None or program.families or program.statements:
         raise ProblemError(f"'{text}' is not a method")

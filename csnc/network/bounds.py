@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints, reduce_rows
+from csnc.arrays import Ints, reduce_rows
 from csnc.language.statements import Bias, Formula, Pairs
 from csnc.network.flatten import Flat
 from csnc.network.graph import Network
@@ -24,16 +24,11 @@ def statement_bound(network: Network) -> float:
     return bound
 
 
-def best_gains(flat: Flat) -> Floats:
-    """The most that each unit can add: its bias, and its half of each positive weight."""
-    gains: Floats = flat.biases + reduce_rows(np.add, np.maximum(flat.weights.data, 0), flat.weights.indptr) / 2
-    return gains
-
-
 def group_bound(flat: Flat, starts: Ints, units: Ints) -> float:
     """The goodness if each group took its best unit. Groups cover the units, and -1 stands for none on."""
     rules = flat.rules
-    best = reduce_rows(np.maximum, np.append(best_gains(flat), 0)[units], starts)
+    gains = flat.biases + reduce_rows(np.add, np.maximum(flat.weights.data, 0), flat.weights.indptr) / 2
+    best = reduce_rows(np.maximum, np.append(gains, 0)[units], starts)
     rewards = rules.weights < 0
     furthest = np.maximum(rules.low, rules.totals - rules.high)[rewards].astype(np.float64)
     return float(flat.offset + best.sum() - (rules.weights[rewards] * furthest**2).sum())

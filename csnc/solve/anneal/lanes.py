@@ -4,13 +4,12 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints, reduce_rows, runs, starts_of
-from csnc.network.bounds import best_gains
+from csnc.arrays import Array, Bools, Floats, Ints
 from csnc.network.flatten import Flat
 from csnc.solve.anneal import crossover, lanes_kernel
 from csnc.solve.anneal.part import Harvest, Task
-from csnc.solve.anneal.quantise import choose_quantum
 from csnc.solve.anneal.simd import BYTES
+from csnc.solve.anneal.wiring import SPARSE, Circuit
 from csnc.solve.descent import descend
 
 # A temperature is a share of how widely one unit's net input varies over random states. A run moves from
@@ -22,62 +21,29 @@ SHARES = ((0.38, 0.1, 0.04), (0.27, 0.07, 0.04))  # For each variant of run.
 SELECTION = 0.4  # Below population annealing's own 1, which leaves too little variety in so few lanes.
 MOST_STAGES = 50
 STAGE = 25  # The fewest sweeps between selections.
-SPARSE = 13  # Neighbours. With more, the order of a sweep makes no difference to its speed.
 
 
 class Lanes:
     def __init__(self, flat: Flat) -> None:
         weights, self.flat, self.size = flat.weights, flat, flat.size
         self.couplings = crossover.Couplings(weights.indptr, weights.indices, weights.data, flat.biases)
-        self.bound = float(np.maximum(best_gains(flat), 0).sum())
+        self.circuit = circuit = Circuit(self.couplings)
+        self.bound, self.width = circuit.bound, circuit.lanes
         self.work = 0.4 * weights.nnz + 2 * flat.size + 100
-
-        def by_unit(entries: Floats) -> Floats:
-            return reduce_rows(np.add, entries, weights.indptr)
-
-        # With units as spins, net input is `tilt` plus or minus half of each weight.
-        tilt, lengths = flat.biases + by_unit(weights.data) / 2, np.diff(weights.indptr)
-        reach = float((np.abs(tilt) + by_unit(np.abs(weights.data)) / 2).max()) or 1
-        spreads = np.sort(np.sqrt(by_unit(np.square(weights.data / reach)))) * (reach / 2)
-        spreads = spreads[spreads > 1e-12 * spreads[-1]] if spreads[-1] else np.array([1e-4 * reach])
-        self.spreads = spreads[(np.array(QUANTILES) * len(spreads)).astype(int)]
-        tolerable = 0.05 * self.spreads[1] / np.sqrt(lengths.mean() + 1)
-        numbers = np.concatenate([weights.data, flat.biases])
-        self.step, self.dtype, self.exact = choose_quantum(numbers, reach, int(lengths.max()), tolerable)
-        self.width = BYTES // self.dtype.itemsize
-        whole = np.rint(weights.data / self.step)
-        self._wire(whole, np.rint(tilt / self.step - by_unit(whole) / 2), lengths)
-
-    def _wire(self, weights: Floats, biases: Floats, lengths: Ints) -> None:
-        """Puts like rows together, so that loops predict, and neighbours apart, so that no update waits."""
-        starts, columns = self.couplings[:2]
-        colours = np.zeros(self.size, np.int32)
-        if len(columns) <= SPARSE * self.size:
-            lanes_kernel.colour(starts, columns, colours, np.zeros(self.size + 2, np.int32))
-        order = np.lexsort([colours, lengths])
-        self.places = np.empty(self.size, np.uint32)
-        self.places[order] = np.arange(self.size)
-        entries, bits = runs(starts[order], lengths[order]), 8 * self.dtype.itemsize
-
-        def words(numbers: Floats) -> Array:
-            low = numbers.astype(np.int64).astype(self.dtype).view(f"u{self.dtype.itemsize}")
-            return (low * np.uint32((2**32 - 1) // (2**bits - 1))).view(np.int32)
-
-        self.wiring = lanes_kernel.Wiring(
-            starts_of(lengths[order]).astype(np.uint64),
-            (self.places * np.uint32(self.width)).take(columns.take(entries)),
-            words(weights).take(entries),
-            words(biases[order]),
-        )
+        self.log_spreads = np.log(circuit.spreads[(np.array(QUANTILES) * len(circuit.spreads)).astype(int)])
 
     def load(self) -> None:
-        states, lanes, found = np.zeros((0, self.width), self.dtype), np.zeros(0, np.uint8), np.zeros((0, 0), bool)
+        states, lanes, found = (
+            np.zeros((0, self.width), self.circuit.dtype),
+            np.zeros(0, np.uint8),
+            np.zeros((0, 0), bool),
+        )
         self._sweep(states, np.zeros(0), np.random.default_rng(0))
         lanes_kernel.copy_lanes(states, lanes, lanes)
         self._scores(states)
         self._states_of(states, np.zeros(0, np.int64))
         self._cross(np.zeros(0, bool), found)
-        if not self.exact:
+        if not self.circuit.exact:
             descend(*self.couplings, found, np.zeros((0, 0), np.int64), np.zeros(0, bool))
 
     def anneal(self, task: Task) -> Harvest:
@@ -118,33 +84,33 @@ class Lanes:
     def _is_connected(self) -> bool:
         from scipy.sparse.csgraph import breadth_first_order
 
-        start = np.diff(self.couplings.starts).argmax()
+        start = int(np.diff(self.couplings.starts).argmax())
         return len(breadth_first_order(self.flat.weights, start, return_predecessors=False)) > 0.9 * self.size
 
     def _random_states(self, random: np.random.Generator) -> Array:
         """Aligned, so that each unit's lanes are one cache line."""
         memory = np.empty((self.size + 1) * BYTES, np.uint8)
-        states = memory[-memory.ctypes.data % BYTES :][: self.size * BYTES].view(self.dtype)
+        states = memory[-memory.ctypes.data % BYTES :][: self.size * BYTES].view(self.circuit.dtype)
         bits = np.unpackbits(np.frombuffer(random.bytes(states.size // 8), np.uint8))
         return np.negative(bits.view(np.int8), out=states).reshape(self.size, self.width)
 
     def _temperatures(self, positions: Floats, variant: int) -> Floats:
-        spreads = np.exp(np.interp(positions, POSITIONS, np.log(self.spreads)))
+        spreads = np.exp(np.interp(positions, POSITIONS, self.log_spreads))
         temperatures: Floats = spreads * np.interp(positions, POSITIONS, SHARES[variant])
         return temperatures
 
     def _sweep(self, states: Array, temperatures: Floats, random: np.random.Generator) -> None:
         # A new temperature costs as much as a sweep of a small problem, so there it serves several.
         repeats = int(max(1, min(4000 / self.work, len(temperatures) / 16)))
-        steps, limits = temperatures[::repeats] / self.step, np.empty(len(_noise()), self.dtype)
+        steps, limits = temperatures[::repeats] / self.circuit.step, np.empty(len(_noise()), self.circuit.dtype)
         lanes_kernel.sweep(
-            self.wiring, states, steps, repeats, _noise(), limits, random.integers(2**64, dtype=np.uint64)
+            self.circuit.wiring, states, steps, repeats, _noise(), limits, random.integers(2**64, dtype=np.uint64)
         )
 
     def _scores(self, states: Array) -> Floats:
         doubled = np.empty(self.width, np.int64)
-        lanes_kernel.score(self.wiring, states, np.empty(2 * self.width, self.dtype), doubled)
-        return doubled.astype(np.float64) * (self.step / 2)
+        lanes_kernel.score(self.circuit.wiring, states, np.empty(2 * self.width, self.circuit.dtype), doubled)
+        return doubled.astype(np.float64) * (self.circuit.step / 2)
 
     def _select(self, states: Array, coldness: float, random: np.random.Generator) -> None:
         """Population annealing: each lane gets offspring in proportion to its Boltzmann weight."""
@@ -157,7 +123,7 @@ class Lanes:
 
     def _states_of(self, states: Array, lanes: Ints) -> Bools:
         found = np.empty((len(lanes), self.size), bool)
-        lanes_kernel.read_lanes(states, self.places, lanes, found)
+        lanes_kernel.read_lanes(states, self.circuit.places, lanes, found)
         return found
 
     def _harvest(self, states: Array, task: Task, donors: int) -> Harvest:
@@ -170,7 +136,7 @@ class Lanes:
             if task.is_late:
                 break
         found, scores[0] = found[: task.runs], scores[0] + gain
-        if not self.exact:  # What rounding hid may still decide some units.
+        if not self.circuit.exact:  # What rounding hid may still decide some units.
             settled, order = np.zeros(len(found), bool), np.arange(self.size)[None]
             for _ in range(20):
                 descend(*self.couplings, found, order, settled)

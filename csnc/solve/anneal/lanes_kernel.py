@@ -75,14 +75,3 @@ def read_lanes(states: Array, places: Array, lanes: Ints, found: Bools) -> None:
     for unit in range(len(places)):
         for run in range(len(lanes)):
             found[run, unit] = states[places[unit], np.uint8(lanes[run])] != 0
-
-
-@kernel
-def colour(starts: Ints, columns: Ints, colours: Ints, taken: Ints) -> None:
-    """Greedy colours, from 1, so that neighbours can be kept apart in the sweep."""
-    for unit in range(len(colours)):
-        for entry in range(starts[unit], starts[unit + 1]):
-            taken[colours[columns[entry]]] = unit + 1
-        colours[unit] = 1
-        while taken[colours[unit]] == unit + 1:
-            colours[unit] += 1

@@ -417,7 +417,8 @@ def walk(model: Model, walker: Walker, climate: Climate, steps: int, start: floa
         gauges.steps, gauges.stuck = gauges.steps + 1, not was_valid
         if gauges.steps % 8 == 0:
             _relax(model, walker, climate.decay)
-        if share := gauges.swap_share:
+        share = gauges.swap_share
+        if share:
             odds = (swapped + 0.01) / share / ((shifted + 0.01) / (1 - share))
             gauges.swap_share += 0.02 * (_clip(odds / (1 + odds), climate.swaps) - share)
         if position < QUENCH:

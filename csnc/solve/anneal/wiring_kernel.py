@@ -1,0 +1,66 @@
+"""One-pass kernels that prepare the lanes' wiring. On an easy problem, preparing is most of the time."""
+
+import numpy as np
+
+from csnc.arrays import Array, Floats, Ints
+from csnc.jit import kernel
+from csnc.solve.anneal.crossover import Couplings
+from csnc.solve.anneal.lanes_kernel import Wiring
+
+
+@kernel
+def sum_rows(couplings: Couplings, sums: Floats) -> None:
+    """For each unit, the sum of its weights, of their sizes, and of their squares."""
+    starts, _, weights, _ = couplings
+    for unit in range(len(starts) - 1):
+        plain = size = square = 0.0
+        for weight in weights[starts[unit] : starts[unit + 1]]:
+            plain, size, square = plain + weight, size + abs(weight), square + weight * weight
+        sums[0, unit], sums[1, unit], sums[2, unit] = plain, size, square
+
+
+@kernel
+def common_step(numbers: Floats, step: float, reach: float) -> float:
+    """The largest divisor of `step` that all the numbers are multiples of, or 0. It is Euclid's algorithm."""
+    largest, inverse = step, 1 / step
+    for number in numbers:
+        if abs(number - step * np.rint(number * inverse)) <= 1e-15 * reach:
+            continue
+        rest = abs(number)
+        while rest > 1e-9 * reach:
+            step, rest = rest, abs(step - rest * np.rint(step / rest))
+        step = largest / np.rint(largest / step)
+        inverse = 1 / step
+        if not abs(number - step * np.rint(number * inverse)) <= 1e-15 * reach:
+            return 0.0
+    return step
+
+
+@kernel
+def colour(couplings: Couplings, colours: Ints, taken: Ints) -> None:
+    """Greedy colours, from 1, so that neighbours can be kept apart in the sweep."""
+    starts, columns, _, _ = couplings
+    for unit in range(len(colours)):
+        for entry in range(starts[unit], starts[unit + 1]):
+            taken[colours[columns[entry]]] = unit + 1
+        colours[unit] = 1
+        while taken[colours[unit]] == unit + 1:
+            colours[unit] += 1
+
+
+@kernel
+def wire(
+    couplings: Couplings, tilts: Floats, order: Ints, offsets: Array, step: float, bits: int, wiring: Wiring
+) -> None:
+    """Rounds the weights, and sets each bias so that the unit's tilt survives the rounding."""
+    starts, columns, weights, _ = couplings
+    mask, inverse, place = (1 << bits) - 1, 1 / step, np.uint64(0)
+    repeater = ((1 << 32) - 1) // mask
+    for position, unit in enumerate(order):
+        total = 0
+        for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
+            whole = np.int64(np.rint(weights[entry] * inverse))
+            wiring.senders[place], wiring.weights[place] = offsets[np.uint32(columns[entry])], (whole & mask) * repeater
+            total, place = total + int(whole), place + np.uint64(1)
+        wiring.starts[position + 1] = place
+        wiring.biases[position] = (np.int64(np.rint(tilts[unit] * inverse - total / 2)) & mask) * repeater
