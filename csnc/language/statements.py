@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints, owners_of, runs, starts_of
+from csnc.arrays import Array, Bools, Floats, Ints, owners_of, runs, starts_of
 from csnc.language.diagnostics import Diagnostic, Location
 from csnc.language.frames import Frame
 from csnc.language.limits import Limits
@@ -80,6 +80,10 @@ class Items:
 
     def select(self, rows: Ints) -> "Items":
         return Items(starts_of(self.starts[rows + 1] - self.starts[rows]), self.literals[self.entries(rows)])
+
+    def where(self, wanted: Bools) -> "Items":
+        lengths = self.lengths
+        return Items(starts_of(lengths[wanted]), self.literals[wanted.repeat(lengths)])
 
     def negated(self) -> "Items":
         return Items(self.starts, self.literals ^ 1)

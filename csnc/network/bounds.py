@@ -25,10 +25,10 @@ def statement_bound(network: Network) -> float:
 
 
 def group_bound(flat: Flat, starts: Ints, units: Ints) -> float:
-    """The goodness if each group took its best unit. Groups cover the units, and -1 stands for none on."""
+    """The goodness, less the offset, if each group took its best unit. -1 stands for none of them."""
     rules = flat.rules
     gains = flat.biases + reduce_rows(np.add, np.maximum(flat.weights.data, 0), flat.weights.indptr) / 2
     best = reduce_rows(np.maximum, np.append(gains, 0)[units], starts)
     rewards = rules.weights < 0
     furthest = np.maximum(rules.low, rules.totals - rules.high)[rewards].astype(np.float64)
-    return float(flat.offset + best.sum() - (rules.weights[rewards] * furthest**2).sum())
+    return float(best.sum() - (rules.weights[rewards] * furthest**2).sum())

@@ -7,6 +7,7 @@ the goodness, and its hard rules can all hold exactly when the state is valid.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,8 +40,14 @@ class Flat:
     def size(self) -> int:
         return len(self.biases)
 
-    def score(self, state: Bools, of_units: Ints, of_rules: Ints, count: int) -> tuple[Floats, Floats]:
-        """For each of `count` components, its goodness without the offset and how many rules it breaks."""
+    @cached_property
+    def components(self) -> tuple[int, Ints, Ints]:
+        """How many independent pieces there are, and the piece of each unit and of each rule."""
+        return self.rules.components(self.size, self.weights)
+
+    def score(self, state: Bools) -> tuple[Floats, Floats]:
+        """For each component, its goodness without the offset and how many rules it breaks."""
+        count, of_units, of_rules = self.components
         rules, on = self.rules, state.astype(np.float64)
         goodness = sum_by(of_units, on * (self.biases + self.weights @ on / 2), count)
         true = state[rules.items.literals >> 1] != rules.items.literals & 1

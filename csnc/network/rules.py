@@ -83,9 +83,9 @@ class Rules:
     def where(self, wanted: Bools) -> "Rules":
         if wanted.all():
             return self
-        rows = np.flatnonzero(wanted)
         per_rule: tuple[Array, ...] = (self.low, self.high, self.weights, self.origins, self.rows)
-        return Rules(self.items.select(rows), self.factors[self.items.entries(rows)], *(a[rows] for a in per_rule))
+        factors = self.factors[wanted.repeat(self.items.lengths)]
+        return Rules(self.items.where(wanted), factors, *(column[wanted] for column in per_rule))
 
     def keeping(self, entries: Bools, spent: Ints) -> "Rules":
         """The rules without some of their literals, whose share of each total is `spent`."""

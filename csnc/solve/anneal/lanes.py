@@ -7,7 +7,7 @@ import numpy as np
 from csnc.arrays import Array, Bools, Floats, Ints
 from csnc.network.flatten import Flat
 from csnc.solve.anneal import crossover, lanes_kernel
-from csnc.solve.anneal.part import Harvest, Task
+from csnc.solve.anneal.part import Harvest, Task, cache_cost
 from csnc.solve.anneal.simd import BYTES
 from csnc.solve.anneal.wiring import SPARSE, Circuit
 from csnc.solve.descent import descend
@@ -29,7 +29,7 @@ class Lanes:
         self.couplings = crossover.Couplings(weights.indptr, weights.indices, weights.data, flat.biases)
         self.circuit = circuit = Circuit(self.couplings)
         self.bound, self.width = circuit.bound, circuit.lanes
-        self.work = 0.4 * weights.nnz + 2 * flat.size + 100
+        self.work = (0.4 * weights.nnz + 2 * flat.size) * cache_cost(BYTES * flat.size) + 100
         self.log_spreads = np.log(circuit.spreads[(np.array(QUANTILES) * len(circuit.spreads)).astype(int)])
 
     def load(self) -> None:

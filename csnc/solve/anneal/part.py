@@ -11,6 +11,11 @@ from csnc.arrays import Bools, Floats, Ints
 from csnc.solve.workers import Block, Stretch
 
 
+def cache_cost(memory: float) -> float:
+    """How many times slower a sweep is for ranging over this many bytes."""
+    return 1 + min(memory / 12e6, 5)
+
+
 class Harvest(NamedTuple):
     """The states that some runs ended in, each with the engine's own count of goodness and broken rules."""
 

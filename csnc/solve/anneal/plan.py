@@ -14,8 +14,8 @@ REPEATS = (1, 2, 0.5, 1, 0.5, 4, 0.5, 1, 2, 0.5)  # Multiples of the best length
 
 
 def fixed_effort(units: int, work: float) -> int:
-    """The sweeps that a search with no time limit makes in all: about three seconds' worth, at most."""
-    return int(min(100 * units + 100, 40_000, max(3e9 / work, 2000)))
+    """The sweeps that a search with no time limit makes in all: about three seconds' worth, unless that is very few."""
+    return int(min(100 * units + 100, 40_000, max(3e9 / work, 600)))
 
 
 def lengths_for(effort: int) -> list[int]:

@@ -78,21 +78,21 @@ def _renumber(rules: Rules, units: Ints, size: int) -> Rules:
 
 
 def split(flat: Flat) -> list[tuple[Ints, Flat]]:
-    """Parts that can be searched alone, each as its units and its problem, with no offset.
+    """Parts that can be searched alone, each as its units and its problem. Engines ignore the offset.
 
     Units that no rule can reach form one part.
     """
     rules = flat.rules
     if not len(rules):
-        return [(np.arange(flat.size), replace(flat, offset=0))] * bool(flat.size)
-    count, of_units, of_rules = rules.components(flat.size, flat.weights)
+        return [(np.arange(flat.size), flat)] * bool(flat.size)
+    count, of_units, of_rules = flat.components
     sizes = np.bincount(of_units, minlength=count) * (np.bincount(of_rules, minlength=count) > 0)
     large = np.argsort(-sizes, kind="stable")[:OWN_PARTS]
     large = large[sizes[large] * 20 >= sizes.sum()]
     labels = np.minimum(sizes, 1)
     labels[large] = 2 + np.arange(len(large))
     if (labels == labels[0]).all():
-        return [(np.arange(flat.size), replace(flat, offset=0))]
+        return [(np.arange(flat.size), flat)]
     parts = []
     for label in np.unique(labels):
         units = np.flatnonzero(labels[of_units] == label)

@@ -39,7 +39,7 @@ class Choices:
     labels: Ints
     weights: csr_array
     biases: Floats
-    conflicts: Ints
+    conflicts: csr_array
     rules: Rules
 
     @property
@@ -70,15 +70,19 @@ def find_choices(flat: Flat, coordinates: Ints) -> Choices:
     starts = starts_of(np.bincount(groups))
     option = np.argsort(order)[: flat.size].astype(np.int32)
 
-    entries = flat.weights.tocoo()
-    apart = group[entries.row] != group[entries.col]
-    places = option[entries.row[apart]], option[entries.col[apart]]
-    weights = csr_array((entries.data[apart], places), shape=(len(units), len(units)))
+    def between_groups(matrix: csr_array, places: Ints) -> csr_array:
+        """Renumbered, and without the entries inside a group, whose options never meet."""
+        rows, columns = places.repeat(np.diff(matrix.indptr)), places.take(matrix.indices)
+        apart = groups.take(rows) != groups.take(columns)
+        if apart.all() and np.array_equal(places, np.arange(len(units))):
+            return matrix
+        return csr_array((matrix.data[apart], (rows[apart], columns[apart])), shape=(len(units), len(units)))
 
     # A literal has an option of its own unless it denies one unit of several.
     of_literal = np.column_stack([option, np.where(group >= len(picked), starts[group], NONE)]).ravel()
     rules = rules.where(~is_group)
-    conflicts, pairwise = _conflicts(rules, of_literal, groups)
+    conflicts, pairwise = _conflicts(rules, of_literal)
+    weights, conflicts = between_groups(flat.weights, option), between_groups(conflicts, np.arange(conflicts.shape[0]))
     rules = rules.where(~pairwise)
     literals = rules.items.literals
     denied = of_literal[literals] == NONE
@@ -123,7 +127,7 @@ def _labels(group: Ints, coordinates: Ints) -> Ints:
     return Index([mixed.view(np.int64)]).first
 
 
-def _conflicts(rules: Rules, of_literal: Ints, groups: Ints) -> tuple[Ints, Bools]:
+def _conflicts(rules: Rules, of_literal: Ints) -> tuple[csr_array, Bools]:
     """The distinct pairs of options that short hard rules forbid, and which rules that covers."""
     lengths, starts = rules.items.lengths, rules.items.starts
     simple = rules.hard & (rules.totals == lengths)
@@ -133,20 +137,17 @@ def _conflicts(rules: Rules, of_literal: Ints, groups: Ints) -> tuple[Ints, Bool
     pairwise &= reduce_rows(np.minimum, options, starts) != NONE
     if pair_counts(rules.items)[pairwise & (lengths > 2)].sum() > MOST_PAIRS:
         pairwise &= lengths == 2
-    items = Items(starts, 2 * options).select(np.flatnonzero(pairwise))
-    pairs = Quadratic(len(groups))
+    items = Items(starts, 2 * options).where(pairwise)
+    pairs = Quadratic(int(of_literal.max()) + 1)
     pairs.add_pairs_within(items, np.ones(len(items)))
-    # Two options of one group never meet, and a rule that names one option twice was normalised away.
-    links = pairs.matrix().tocoo()
-    wanted = groups[links.row] < groups[links.col]
-    return np.column_stack([links.row[wanted], links.col[wanted]]), pairwise
+    return pairs.matrix(), pairwise
 
 
 def swaps_suffice(choices: Choices) -> bool:
     """Whether the only rules are the full columns of a table, as in a permutation, so that swaps keep them all."""
     rules = choices.rules.where(choices.rules.hard)
     covered = np.bincount(rules.items.literals, minlength=len(choices.units))
-    is_table = (covered == 1).all() and (rules.factors == 1).all() and not len(choices.conflicts)
+    is_table = (covered == 1).all() and (rules.factors == 1).all() and not choices.conflicts.nnz
     return bool(is_table and rules.high.sum() == len(choices.starts) - 1)
 
 

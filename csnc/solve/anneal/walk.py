@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from csnc.arrays import Array, Floats, Ints, owners_of, reduce_rows, runs, starts_of
+from csnc.arrays import Array, Floats, Ints, owners_of, reduce_rows, runs
 from csnc.jit import is_loaded
 from csnc.network.bounds import group_bound
 from csnc.network.flatten import Flat
 from csnc.solve.anneal import walk_kernel
-from csnc.solve.anneal.part import Harvest, Task
+from csnc.solve.anneal.part import Harvest, Task, cache_cost
 from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, swaps_suffice
 from csnc.solve.anneal.walk_kernel import ABSENT, NOISE, STEP
 from csnc.solve.anneal.walk_state import GAUGES, RULE, Climate, Model, Sparse, Walker
@@ -22,19 +22,20 @@ from csnc.solve.workers import Block
 if TYPE_CHECKING:
     pass
 
-ACTIVITY = 0.7, 0.012  # Downhill moves for each group in a sweep, at the start and near the end.
-
 
 class Regime(NamedTuple):
+    """The parts of a climate that are the same for any problem. Activity is for each group in a sweep."""
+
     stiffness: tuple[float, float]
     focus: float
     bump: float
     decay: float
+    activity: tuple[float, float] = (0.7, 0.015)
 
 
-# No one regime is best everywhere, so runs take turns. Planted problems want heat, and tight ones focus.
-SATISFYING = Regime((4.0, 6.0), 0.9, 0.02, 0.9), Regime((2.0, 8.0), 0.6, 0.015, 0.98)
-OPTIMISING = Regime((2.5, 6.0), 0.5, 0.05, 0.98), Regime((2.5, 6.0), 0.6, 0.12, 0.98)
+# No one regime is best everywhere, so runs take turns. Random problems want heat, and structured ones focus.
+SATISFYING = Regime((4.0, 6.0), 0.5, 0.005, 0.9), Regime((2.5, 7.0), 0.9, 0.025, 0.85)
+OPTIMISING = Regime((2.5, 6.0), 0.5, 0.05, 0.98), Regime((1.8, 5.0), 0.5, 0.07, 0.98, (0.7, 0.005))
 
 
 class Walk:
@@ -54,29 +55,27 @@ class Walk:
         self.hottest, self.coldest, self.dearest = _temperatures(choices)
         self.closed = swaps_suffice(choices)
         options = len(choices.units)
-        neighbours = (choices.weights.nnz + 2 * len(choices.conflicts)) / options
+        neighbours = (choices.weights.nnz + choices.conflicts.nnz) / options
         self.steps = max(1, len(self.model.visits) / STEP)
-        self.work = self.steps * STEP * (12 + 8 * len(rules.factors) / options + 0.05 * neighbours)
+        self.work = (
+            self.steps * STEP * (25 + 10 * len(rules.factors) / options + 0.1 * neighbours) * cache_cost(20 * options)
+        )
 
     def load(self) -> None:
         if not is_loaded(walk_kernel.walk):
             self.anneal(Task(Block(0, 1, 1, 0), np.random.default_rng(0), 1, 1 / self.steps, inf, True, inf))
 
     def merge(self, better: Harvest, other: Harvest) -> Harvest:
-        count, of_units, of_rules = self._components
+        count, of_units, _ = self.flat.components
         if count == 1:
             return better
         pair = np.concatenate([better.states, other.states])
-        goodness, broken = np.stack([self.flat.score(state, of_units, of_rules, count) for state in pair], axis=1)
+        goodness, broken = np.stack([self.flat.score(state) for state in pair], axis=1)
         wins = (broken[1] < broken[0]) | ((broken[1] == broken[0]) & (goodness[1] > goodness[0]))
         goodness, broken, state = (
             np.where(taken, a[1], a[0]) for taken, a in ((wins, goodness), (wins, broken), (wins[of_units], pair))
         )
         return Harvest(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
-
-    @cached_property
-    def _components(self) -> tuple[int, Ints, Ints]:
-        return self.flat.rules.components(self.flat.size, self.flat.weights)
 
     def anneal(self, task: Task) -> Harvest:
         walker = self._walker(task.random)
@@ -96,9 +95,9 @@ class Walk:
         regime = (OPTIMISING if has_soft else SATISFYING)[task.block.variant % 2]
         alternatives = len(self.model.visits) / (len(self.choices.starts) - 1)
         # Among very few constraints, the common price is as good as one for each.
-        share = min(1, (len(self.model.ends) + len(self.rules)) / 30) if has_soft else 1
+        share = min(1, (self.choices.conflicts.nnz / 2 + len(self.rules)) / 30) if has_soft else 1
         return Climate(
-            activity=(ACTIVITY[0] / alternatives, ACTIVITY[1] / alternatives),
+            activity=(regime.activity[0] / alternatives, regime.activity[1] / alternatives),
             temperatures=(self.coldest, self.hottest),
             gain=min(0.2, 100 / steps),
             stiffness=regime.stiffness,
@@ -112,7 +111,7 @@ class Walk:
 
     def _walker(self, random: np.random.Generator) -> Walker:
         starts, options = self.choices.starts, len(self.choices.units)
-        groups, constraints = len(starts) - 1, len(self.model.ends) + len(self.rules)
+        groups, constraints = len(starts) - 1, self.choices.conflicts.nnz + len(self.rules)
         gauges = np.zeros(1, GAUGES)
         gauges["temperature"], gauges["swap_share"] = self.hottest, 0.5 * bool(len(self.rules))
         gauges["markup"] = min(4 * self.hottest, self.dearest)
@@ -125,7 +124,7 @@ class Walk:
             field=self.choices.biases.copy(),
             clash=np.zeros(options),
             rules=self.rules.copy(),
-            strain=np.ones(constraints),
+            strain=np.ones(constraints, np.float32),
             strained=np.empty(constraints + 1, np.uint32),
             broken=np.empty(constraints, np.uint32),
             place=np.full(constraints, ABSENT, np.int32),
@@ -142,14 +141,14 @@ def _unsigned(numbers: Ints) -> Array:
     return numbers.astype(np.uint32)
 
 
-def _sparse(rows: Ints, columns: Ints, values: Array, size: int) -> Sparse:
-    order = np.argsort(rows.astype(np.int64) << 32 | columns)
-    return Sparse(_unsigned(starts_of(np.bincount(rows, minlength=size))), _unsigned(columns[order]), values[order])
-
-
 def _model(choices: Choices) -> Model:
-    weights, rules, ends, options = choices.weights, choices.rules, choices.conflicts, len(choices.units)
-    numbers = _unsigned(np.arange(len(ends)).repeat(2))
+    weights, rules, conflicts, options = choices.weights, choices.rules, choices.conflicts, len(choices.units)
+    twins = (
+        csr_array((np.arange(conflicts.nnz, dtype=np.int32), conflicts.indices, conflicts.indptr), conflicts.shape)
+        .tocsc()
+        .data
+    )
+    uses = csr_array((rules.factors, rules.items.literals, rules.items.starts), (len(rules), options)).tocsc()
     alternatives = np.diff(choices.starts) - 1
     # Spread each group's visits evenly through the sweep.
     turns = (runs(np.zeros_like(alternatives), alternatives) + 0.5) / alternatives.repeat(alternatives)
@@ -162,13 +161,13 @@ def _model(choices: Choices) -> Model:
         biases=choices.biases,
         weights=Sparse(_unsigned(weights.indptr), _unsigned(weights.indices), weights.data),
         dense=weights.toarray() if options**2 <= 8 * weights.nnz else np.zeros((0, 0)),
-        conflicts=_sparse(ends.ravel(), ends[:, ::-1].ravel(), numbers, options),
-        ends=_unsigned(ends),
-        uses=_sparse(rules.items.literals, rules.owners, rules.factors, options),
+        conflicts=Sparse(_unsigned(conflicts.indptr), _unsigned(conflicts.indices), _unsigned(twins)),
+        uses=Sparse(_unsigned(uses.indptr), _unsigned(uses.indices), uses.data),
         members=Sparse(_unsigned(rules.items.starts), _unsigned(rules.items.literals), rules.factors),
         visits=_unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
         sequence=_unsigned(sequence),
         ring=ring,
+        scans=bool(rules.hard.all()) and not swaps_suffice(choices),
         noise=-np.log(quantiles),
     )
 

@@ -136,14 +136,14 @@ def _switch(model: Model, walker: Walker, option: Any, sign: int) -> None:
             field[model.weights.columns[entry]] += sign * model.weights.values[entry]
     clashing = walker.clash[option] > 0.5
     for entry in range(model.conflicts.starts[option], model.conflicts.starts[option + ONE]):
-        other, conflict = model.conflicts.columns[entry], model.conflicts.values[entry]
-        walker.clash[other] += sign * walker.strain[conflict]
+        other = model.conflicts.columns[entry]
+        walker.clash[other] += sign * walker.strain[entry]
         if clashing and walker.on[other]:
-            _mark(walker, conflict, sign > 0)
+            _mark(walker, min(entry, model.conflicts.values[entry]), sign > 0)
     for entry in range(model.uses.starts[option], model.uses.starts[option + ONE]):
         rule = walker.rules[model.uses.columns[entry]]
         if rule.hardness:
-            _mark(walker, U(len(model.ends) + model.uses.columns[entry]), _distance(rule) > 0)
+            _mark(walker, U(len(model.conflicts.columns) + model.uses.columns[entry]), _distance(rule) > 0)
 
 
 @inlined
@@ -184,13 +184,16 @@ def _remember(walker: Walker) -> None:
 
 
 @inlined
-def _set_strain(model: Model, walker: Walker, constraint: Any, strain: float) -> None:
-    if constraint < len(model.ends):
-        a, b = model.ends[constraint, 0], model.ends[constraint, 1]
-        walker.clash[a] += (strain - walker.strain[constraint]) * walker.on[b]
-        walker.clash[b] += (strain - walker.strain[constraint]) * walker.on[a]
+def _set_strain(model: Model, walker: Walker, constraint: Any, wanted: float) -> None:
+    strain, before = np.float64(np.float32(wanted)), np.float64(walker.strain[constraint])
+    if constraint < len(model.conflicts.columns):
+        twin = model.conflicts.values[constraint]
+        a, b = model.conflicts.columns[constraint], model.conflicts.columns[twin]
+        walker.clash[a] += (strain - before) * walker.on[b]
+        walker.clash[b] += (strain - before) * walker.on[a]
+        walker.strain[twin] = strain
     else:
-        walker.rules[U(constraint - len(model.ends))].hardness *= strain / walker.strain[constraint]
+        walker.rules[U(constraint - len(model.conflicts.columns))].hardness *= strain / before
     walker.strain[constraint] = strain
 
 
@@ -201,7 +204,7 @@ def _relax(model: Model, walker: Walker, decay: float) -> None:
         strain = walker.strain[constraint] * decay
         _set_strain(model, walker, constraint, max(strain, 1.0))
         walker.strained[kept] = constraint
-        kept += strain > 1
+        kept += walker.strain[constraint] > 1
     gauges.strained = kept
 
 
@@ -214,10 +217,11 @@ def _other_option(model: Model, walker: Walker, group: Any, bits: Any) -> Any:
 @inlined
 def _repair(model: Model, walker: Walker, constraint: Any, bits: Any) -> Any:
     """An option, not chosen now, that is likely to bring a broken constraint closer."""
-    if constraint < len(model.ends):
-        group = model.groups[model.ends[constraint, U(bits >> np.uint64(63))]]
+    if constraint < len(model.conflicts.columns):
+        end = model.conflicts.values[constraint] if bits >> np.uint64(63) else constraint
+        group = model.groups[model.conflicts.columns[end]]
         return _other_option(model, walker, group, bits)
-    number = U(constraint - len(model.ends))
+    number = U(constraint - len(model.conflicts.columns))
     too_low = walker.rules[number].total < walker.rules[number].low
     begin, end = model.members.starts[number], model.members.starts[number + ONE]
     entry = U(begin + _below(bits >> np.uint64(32), end - begin))
@@ -292,8 +296,26 @@ def begin(model: Model, walker: Walker) -> None:
     for number in range(len(walker.rules)):
         rule = walker.rules[number]
         gauges.goodness -= rule.weight * np.float64(_distance(rule)) ** 2
-        _mark(walker, U(len(model.ends) + number), rule.hardness > 0 and _distance(rule) > 0)
+        _mark(walker, U(len(model.conflicts.columns) + number), rule.hardness > 0 and _distance(rule) > 0)
     gauges.fewest, gauges.best = gauges.broken, gauges.goodness
+
+
+@inlined
+def _scan(model: Model, walker: Walker, old: Any, option: Any, least: float) -> tuple[Any, int, int]:
+    """From `option` on round its group, the first that is worth `least` apart from its rules, or else the last.
+
+    Also gives how many were tried, and how many of those passed over were as free of conflict as `old`.
+    """
+    begin, end = model.starts[model.groups[old]], model.starts[model.groups[old] + ONE]
+    price, field, clash = walker.gauges[0].price, walker.field, walker.clash
+    wanted, tries, clear = least + field[old] - price * clash[old], 1, 0
+    while tries < min(end - begin - ONE, 48) and field[option] - price * clash[option] < wanted:
+        clear += abs(clash[option] - clash[old]) < 1e-9
+        option = U(option + ONE) if option + ONE < end else begin
+        if option == old:
+            option = U(option + ONE) if option + ONE < end else begin
+        tries += 1
+    return option, tries, clear
 
 
 @inlined
@@ -304,9 +326,9 @@ def _swap_terms(model: Model, walker: Walker, move: tuple[Any, Any, Any, Any]) -
     strain = walker.clash[other_new] - walker.clash[other_old]
     for a, b, sign in ((new, other_new, 1), (new, other_old, -1), (old, other_new, -1), (old, other_old, 1)):
         gain += sign * _weight(model, a, b)
-        if len(model.ends):
+        if len(model.conflicts.columns):
             entry = _find(model.conflicts.columns, model.conflicts.starts[a], model.conflicts.starts[a + ONE], b)
-            strain += 0.0 if entry == ABSENT else sign * walker.strain[model.conflicts.values[entry]]
+            strain += 0.0 if entry == ABSENT else sign * walker.strain[U(entry)]
     return gain, strain
 
 
@@ -317,10 +339,10 @@ def _tighten(model: Model, walker: Walker, constraint: Any, tried: Any, bump: fl
     if strain == 1:
         walker.strained[gauges.strained] = constraint
         gauges.strained += 1
-    if constraint < len(model.ends):
+    if constraint < len(model.conflicts.columns):
         repairs = model.starts[model.groups[tried] + ONE] - model.starts[model.groups[tried]] - ONE
     else:
-        number = U(constraint - len(model.ends))
+        number = U(constraint - len(model.conflicts.columns))
         repairs = model.members.starts[number + ONE] - model.members.starts[number]
     _set_strain(model, walker, constraint, min(strain * (1 + bump / repairs), 1e6))
 
@@ -360,6 +382,10 @@ def _step(model: Model, walker: Walker, focus: Any, bump: float) -> tuple[int, i
                     continue
                 new = new if taken in (ABSENT, np.int64(old)) else U(taken)
 
+        tries = 1
+        if model.scans and partner == ABSENT and constraint < len(model.conflicts.columns):
+            new, tries, clear = _scan(model, walker, old, new, least)
+            neutral += clear
         gain, strain, soft = field[new] - field[old], clash[new] - clash[old], 0.0
         move = (old, new, old, old)
         if partner != ABSENT:
@@ -386,7 +412,7 @@ def _step(model: Model, walker: Walker, focus: Any, bump: float) -> tuple[int, i
         for i in range(touched):
             _untry(model, walker, move[i], 2 * (i & 1) - 1)
         if constraint != ABSENT and bump:
-            _tighten(model, walker, U(constraint), new, bump)
+            _tighten(model, walker, U(constraint), new, bump * tries)
     gauges.seed, gauges.cursor = seed, cursor
     return neutral, downhill, shifted, swapped, was_valid
 

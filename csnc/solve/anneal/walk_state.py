@@ -24,7 +24,7 @@ class Sparse(NamedTuple):
 
 
 class Model(NamedTuple):
-    """Constraints are numbered: the conflicts first, and then the rules."""
+    """Constraints are numbered: a conflict by the first of its two entries, and the rules after all of those."""
 
     starts: Array
     groups: Array
@@ -32,13 +32,13 @@ class Model(NamedTuple):
     biases: Floats
     weights: Sparse
     dense: Floats  # The weights again, if they are dense enough to be worth it, or else empty.
-    conflicts: Sparse  # Values are the conflicts' numbers.
-    ends: Array
+    conflicts: Sparse  # Each is listed from both ends. Values give the entry at the other end.
     uses: Sparse  # For each option, its rules and its factors in them.
     members: Sparse  # For each rule, its options and their factors.
     visits: Array  # Groups, each as often as it has alternatives.
     sequence: Array
     ring: bool
+    scans: bool  # Whether a shift may look along its group for an option that the field and the clash allow.
     noise: Floats
 
 
@@ -49,7 +49,7 @@ class Walker(NamedTuple):
     field: Floats  # Each option's bias, plus its weights to the chosen options.
     clash: Floats  # The strain of each option's conflicts with the chosen options.
     rules: Array
-    strain: Floats  # Each constraint's own multiple of the price: 1 at rest.
+    strain: Array  # Each constraint's own multiple of the price: 1 at rest.
     strained: Array
     broken: Array
     place: Array  # Where each constraint is in `broken`.

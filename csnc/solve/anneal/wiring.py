@@ -10,6 +10,7 @@ from csnc.solve.anneal.simd import BYTES
 
 DTYPES: tuple[np.dtype[np.signedinteger], ...] = (np.dtype(np.int8), np.dtype(np.int16), np.dtype(np.int32))
 SPARSE = 13  # Neighbours. With more, the order of a sweep makes no difference to its speed.
+NEARBY = 8192  # Units are reordered only within runs of this many, to keep what locality they have.
 
 
 class Circuit:
@@ -36,7 +37,7 @@ class Circuit:
         colours = np.zeros(size, np.int32)
         if len(couplings.columns) <= SPARSE * size:
             wiring_kernel.colour(couplings, colours, np.zeros(size + 2, np.int32))
-        order = np.lexsort([colours, lengths])
+        order = np.lexsort([colours, lengths, np.arange(size) // NEARBY])
         self.places = np.empty(size, np.uint32)
         self.places[order] = np.arange(size)
         entries = len(couplings.columns)

@@ -1,0 +1,185 @@
+"""The annealer: its kernels against naive twins, and the behaviour that its options promise."""
+
+import generate
+import naive
+import numpy as np
+import pytest
+
+import csnc
+from csnc.network.flatten import flatten
+from csnc.resources import shipped
+from csnc.solve.anneal import lanes_kernel, walk_kernel
+from csnc.solve.anneal.lanes import Lanes, _noise
+from csnc.solve.anneal.part import Task
+from csnc.solve.anneal.reduction import reduce
+from csnc.solve.anneal.walk import Walk
+from csnc.solve.descent import descend
+from csnc.solve.workers import Block
+
+pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
+
+
+def spin_glass(size, degree, weights, seed=0, more=""):
+    random = np.random.default_rng(seed)
+    ends = random.integers(size, size=(size * degree // 2, 2)).tolist()
+    edges = [(*pair, weight) for pair, weight in zip(ends, weights(random, len(ends)).tolist(), strict=True)]
+    text = f"set E = {{}} hypothesis x[0..{size - 1}] prefer x[a] xor x[b] by w for (a, b, w) in E {more}"
+    return csnc.compile(text, {"E": edges})
+
+
+def signs(random, count):
+    return random.choice([-1.0, 1.0], count)
+
+
+WEIGHTS = {
+    np.int8: lambda random, count: signs(random, count) * 0.3,
+    np.int16: lambda random, count: random.integers(-200, 200, count) * 1e-9,
+    np.int32: lambda random, count: random.integers(-(10**5), 10**5, count) * (random.random(count) < 0.1) + 1.0,
+}
+
+
+@pytest.mark.parametrize("dtype", WEIGHTS)
+def test_a_sweep_of_the_lanes_is_metropolis_in_each_lane(dtype):
+    flat = flatten(spin_glass(30, 6, WEIGHTS[dtype], more="bias x[a] by w for (a, _, w) in E").network)
+    lanes = Lanes(flat)
+    circuit, states = lanes.circuit, lanes._random_states(np.random.default_rng(1))
+    assert (circuit.dtype, circuit.exact) == (dtype, True)
+    weights, biases = np.rint(flat.weights.toarray() / circuit.step), np.rint(flat.biases / circuit.step)
+    expected, seed, temperature = (states[circuit.places] != 0).T.copy(), 5, np.abs(weights).max() / 2
+    for unit in np.argsort(circuit.places):
+        seed = (seed * 6364136223846793005 + 1442695040888963407) % 2**64
+        for lane, state in enumerate(expected):
+            gain = (weights[unit] @ state + biases[unit]) * (-1 if state[unit] else 1)
+            state[unit] ^= gain >= -int(np.float32(temperature) * _noise()[(seed >> 52) + lane])
+    limits = np.empty(len(_noise()), dtype)
+    lanes_kernel.sweep(circuit.wiring, states, np.array([temperature]), 1, _noise(), limits, np.uint64(5))
+    assert np.array_equal(lanes._states_of(states, np.arange(lanes.width)), expected)
+    np.testing.assert_allclose(lanes._scores(states), naive.goodness(flat.weights.toarray(), flat.biases, expected))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_crossing_gains_what_it_says_and_matches_both_parents(seed):
+    flat = flatten(spin_glass(40, 2, lambda random, count: random.normal(size=count), seed, "bias x[*] by 0.2").network)
+    parents = np.random.default_rng(seed).random((2, 40)) < 0.5
+    child = parents[0].copy()
+    gain = Lanes(flat)._cross(child, parents[1:])
+    first, second, crossed = naive.goodness(flat.weights.toarray(), flat.biases, np.vstack([parents, child]))
+    assert crossed == pytest.approx(first + gain) and crossed >= max(first, second) - 1e-9
+
+
+def test_threshold_cycles_match_their_twin_and_never_lower_goodness():
+    problem, random = spin_glass(25, 5, lambda random, count: random.normal(size=count)), np.random.default_rng(0)
+    weights, dense, states = problem.weights, problem.weights.toarray(), random.random((20, 25)) < 0.5
+    orders, expected = random.permuted(np.tile(np.arange(25), (20, 1)), axis=1), states.copy()
+    before = naive.goodness(dense, problem.biases, states)
+    descend(weights.indptr, weights.indices, weights.data, problem.biases, states, orders, np.zeros(20, bool))
+    for state, order in zip(expected, orders, strict=True):
+        naive.threshold_cycle(dense, problem.biases, state, order)
+    assert np.array_equal(states, expected) and (naive.goodness(dense, problem.biases, states) >= before).all()
+
+
+def walk_problems():
+    yield from (csnc.compile(generate.problem(seed)) for seed in range(60))
+    yield from (csnc.compile(generate.assignment_problem(seed)) for seed in range(30))
+    yield from (csnc.load(shipped("problems") / f"{name}.csn") for name in ("salesman", "nurses", "wedding", "exams"))
+
+
+def test_the_walk_keeps_its_running_totals_right():
+    """After moves of every kind, goodness and validity are what scoring the state afresh gives."""
+    for problem in walk_problems():
+        reduction = reduce(flatten(problem.network))
+        if len(reduction.flat.rules):
+            walk = Walk(reduction.flat, problem.network.coordinates(reduction.free))
+            walker, block = walk._walker(np.random.default_rng(0)), Block(0, 1, 1, 0)
+            walk_kernel.begin(walk.model, walker)
+            climate = walk._climate(Task(block, block.generator(), 1, 1, np.inf, True, np.inf), 20)
+            walk_kernel.walk(walk.model, walker, climate, 20, 0.0, 0.3)
+            goodness, broken = reduction.flat.score(
+                np.isin(np.arange(walk.flat.size), walk.choices.units[walker.chosen])
+            )
+            assert walker.gauges["goodness"][0] == pytest.approx(goodness.sum(), abs=1e-6)
+            assert bool(walker.gauges["broken"][0]) == broken.any()
+
+
+def test_propagation_fixes_only_what_every_valid_state_has():
+    fixed = 0
+    for seed in range(150):
+        text = generate.problem(seed) + "\nrequire a"
+        twin, reduction = naive.Interpreter(text), reduce(flatten(csnc.compile(text).network))
+        valid = np.array([state for state in naive.all_states(8) if not twin.score(state)[1]]).reshape(-1, 8)
+        forced = np.setdiff1d(np.arange(8), reduction.free)
+        assert (valid[:, forced] == reduction.fixed[forced]).all() and not (reduction.contradiction and len(valid))
+        fixed += len(forced)
+    assert fixed > 200
+
+
+def test_a_chain_of_implications_is_settled_without_a_search():
+    problem = csnc.compile(
+        "hypothesis x[1..5000] require x[1] require x[i] -> x[i + 1] for i in 1..4999 bias x[*] by -1"
+    )
+    result = problem.solve("anneal")
+    assert (result.status, result.best.goodness) == ("optimal", -5000)
+
+
+def test_independent_components_each_get_their_best():
+    text = """param n = 1 hypothesis x[1..n, 1..12], y[1..n, 1..12]
+    bias x[k, i] by i * i % 7 + i for k in 1..n, i in 1..12
+    at most 31 of {(i * 5 % 11 + 2) * x[k, i] for i in 1..12} for k in 1..n
+    prefer y[k, i] xor y[k, j] by i * j % 5 - 2 for k in 1..n, i in 1..12, j in 1..12 where i < j"""
+    one, many = (csnc.compile(text, {"n": n}).solve("anneal", seed=1).best.goodness for n in (1, 60))
+    assert many == 60 * one
+
+
+@pytest.mark.parametrize("name", ["australia", "necker"])
+def test_runs_that_tie_are_spread_over_the_best_states(name):
+    result = csnc.load(shipped("problems") / f"{name}.csn").solve("anneal", runs=600, seed=1)
+    counts = [solution.count for solution in result.solutions if solution.goodness == result.best.goodness]
+    assert (result.runs, len(counts)) == (600, {"australia": 6, "necker": 2}[name]) and max(counts) < 2 * min(counts)
+
+
+@pytest.mark.parametrize("rules", ["", "exactly 1 of x[i], x[i + 1], x[i + 2] for i in {0, 2, 10, 20}"])
+def test_the_scale_of_the_weights_and_a_residue_make_no_difference(rules):
+    def best(scale, more=""):
+        problem = spin_glass(60, 6, lambda random, count: signs(random, count) * scale, more=f"{rules} {more}")
+        return round(problem.solve("anneal", seed=1).best.goodness / scale)
+
+    assert best(1) == best(1e-9) == best(1e9) == best(1, "bias x[7] by 0.1 + 0.2 - 0.3")
+
+
+@pytest.mark.parametrize("rules", ["", "exactly 1 of x[*], not x[1] exclusive y[1], y[2], x[2]"])
+def test_small_weights_decide_ties_among_large_ones(rules):
+    text = """hypothesis x[1..2], y[1..30] prefer y[i] xor y[i + 1] by 1e6 for i in 1..29
+    bias y[30], x[1] by 1e-6 bias x[2] by -1e-6"""
+    active = csnc.compile(f"{text} {rules}").solve("anneal", seed=1).best.active
+    assert active == ["x[1]", *(f"y[{i}]" for i in range(2, 31, 2))]
+
+
+@pytest.mark.parametrize("options", [{}, {"runs": 150}])
+@pytest.mark.parametrize("rules", ["", "at most 20 of x[*]"])
+def test_threads_do_not_change_the_answer(rules, options):
+    problem = spin_glass(80, 4, signs, more=rules)
+    results = [problem.solve("anneal", seed=3, threads=threads, top="all", **options) for threads in (1, 2, 5)]
+    assert len({tuple((s.bits.tobytes(), s.count) for s in result.solutions) for result in results}) == 1
+
+
+def test_a_target_or_a_proof_ends_a_long_search():
+    """Each would otherwise take a day."""
+    assert spin_glass(200, 4, signs).solve("anneal", time=1e5, target=50).best.goodness >= 50
+    assert csnc.load(shipped("problems") / "queens.csn", {"n": 30}).solve("anneal", time=1e5).status == "optimal"
+
+
+def test_runs_share_a_time_limit_and_do_not_stop_at_a_proof():
+    result = csnc.load(shipped("problems") / "australia.csn").solve("anneal", runs=40, time=60, seed=1)
+    assert (result.status, result.runs, sum(s.count for s in result.solutions)) == ("optimal", 40, 40)
+
+
+def test_a_group_too_large_for_a_matrix_is_still_annealed():
+    problem = csnc.compile("hypothesis x[1..20000] inhibit x[*] bias x[i] by 2.5 for i in {5, 50, 500, 5000}")
+    assert problem.solve("anneal(sweeps = 20)", seed=1).best.goodness == 4.5
+
+
+def test_threshold_stops_at_local_maxima_and_obeys_clamps():
+    problem = csnc.load(shipped("problems") / "necker.csn", statements=["require not see[A, bul]"])
+    result = problem.solve("threshold", runs=300, seed=1)
+    assert result.best.goodness == 16 and result.solutions[-1].goodness < 16
+    assert sum(solution.count for solution in result.solutions) == 300
