@@ -17,7 +17,7 @@ import networkx as nx
 import numpy as np
 
 from csnc.arrays import Floats
-from csnc.art.families import Families, cluster
+from csnc.art.families import Families, check_options, cluster
 from csnc.formats.npz import write_npz
 from csnc.formats.output import format_of, whole_file
 from csnc.language.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural, suggestion
@@ -184,18 +184,19 @@ class Problem:
         top: int | Literal["all"] = 5,
         cluster: bool = False,
         vigilance: float | None = None,
+        within: float | None = None,
         progress: Progress | None = None,
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
-        if cluster := cluster or vigilance is not None:
-            Result.check_vigilance(vigilance)
+        if cluster := cluster or vigilance is not None or within is not None:
+            check_options(vigilance, within)
             runs = CLUSTER_RUNS if runs is None else runs
         request = Request.checked(
             seed=seed, threads=threads, runs=runs, time=time, target=target, top=top, progress=progress
         )
         outcome = self._solver.solve(self.method if method is None else read_method(method), request)
         result = Result(**vars(outcome), problem=self, seed=request.seed, top=request.listed)
-        result.clusters = result.cluster(vigilance) if cluster else None
+        result.clusters = result.cluster(vigilance, within) if cluster else None
         return result
 
 
@@ -216,14 +217,9 @@ class Result(Outcome):
     def distinct(self) -> int:
         return len(self.solutions)
 
-    @staticmethod
-    def check_vigilance(vigilance: float | None) -> None:
-        if vigilance is not None and not 0 < vigilance <= 1:
-            raise ProblemError(f"vigilance must be above 0 and at most 1, not {vigilance!r}")
-
-    def cluster(self, vigilance: float | None = None) -> Families:
+    def cluster(self, vigilance: float | None = None, within: float | None = None) -> Families:
         """Sorts the valid solutions into families with ART1."""
-        return cluster(self.problem.network, self.solutions, vigilance)
+        return cluster(self.problem.network, self.solutions, vigilance, within)
 
     def to_dict(self) -> dict[str, Any]:
         """What `csnc solve --json` prints."""
@@ -241,10 +237,7 @@ class Result(Outcome):
             for solution in self.solutions[: self.top]
         ]
         if self.clusters is not None:
-            data["vigilance"] = self.clusters.vigilance
-            data["clusters"] = [
-                {"prototype": f.prototype, "members": f.members, "count": f.count} for f in self.clusters
-            ]
+            data |= self.clusters.to_dict()
         return data
 
     def __str__(self) -> str:

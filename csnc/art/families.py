@@ -7,6 +7,7 @@ import numpy as np
 
 from csnc.arrays import Bools
 from csnc.art.art1 import ART1
+from csnc.language.diagnostics import ProblemError
 from csnc.network.graph import Network
 from csnc.solve.outcome import Solution
 
@@ -30,6 +31,11 @@ class Families:
     families: list[SolutionFamily]
     vigilance: float
 
+    def to_dict(self) -> dict[str, object]:
+        """The keys that clustering adds to a result's JSON."""
+        clusters = [{"prototype": f.prototype, "members": f.members, "count": f.count} for f in self]
+        return {"vigilance": self.vigilance, "clusters": clusters}
+
     def __len__(self) -> int:
         return len(self.families)
 
@@ -40,7 +46,12 @@ class Families:
         return iter(self.families)
 
 
-def cluster(network: Network, solutions: Sequence[Solution], vigilance: float | None) -> Families:
+def check_options(vigilance: float | None, within: float | None) -> None:
+    if vigilance is not None and not 0 < vigilance <= 1:
+        raise ProblemError(f"vigilance must be above 0 and at most 1, not {vigilance!r}")
+
+
+def cluster(network: Network, solutions: Sequence[Solution], vigilance: float | None, within: float | None) -> Families:
     """With no vigilance, takes the highest that gives only a few families."""
     valid = [solution for solution in solutions if solution.valid]
     states = np.array([solution.state for solution in valid], bool).reshape(len(valid), network.size)

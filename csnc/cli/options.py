@@ -62,6 +62,7 @@ class Search:
         bool, Option("--cluster", help="Sort the solutions into families.", rich_help_panel="Search")
     ] = False
     vigilance: Annotated[float | None, _search("How alike a family must be, up to 1.", "R")] = None
+    within: Annotated[float | None, _search("Cluster only solutions within X of the best goodness.", "X")] = None
 
     @property
     def is_asked_for(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from csnc.arrays import Bools, Ints
+from csnc.arrays import Bools, Floats, Ints
 from csnc.network.evaluate import Instance, broken_instances, evaluate
 from csnc.network.graph import Network
 
@@ -26,6 +26,7 @@ class Solution:
     goodness: float
     valid: bool
     count: int
+    levels: Floats | None = field(default=None, repr=False)  # Each hypothesis's activation, under a graded method.
 
     @property
     def state(self) -> Bools:

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Collection, Iterable, Sequence
 
-from csnc.language.diagnostics import display_width, printable
+from csnc.language.diagnostics import display_width, plural, printable
 from csnc.language.values import Plain
 
 
@@ -59,3 +59,7 @@ def labelled(rows: Sequence[tuple[str, Sequence[str]]], width: int) -> list[str]
 
 def indent(lines: Iterable[str], by: int = 2) -> list[str]:
     return [" " * by + line for line in lines]
+
+
+def share_of_runs(count: int, runs: int) -> str:
+    return f"{count:,} of {plural(runs, 'run')}"

@@ -8,7 +8,8 @@ from csnc.language.diagnostics import plural
 from csnc.language.values import spell
 from csnc.network.evaluate import Instance
 from csnc.solve.outcome import Outcome, Solution
-from csnc.views.layout_text import indent, number, page_width
+from csnc.views.families_text import describe_families
+from csnc.views.layout_text import indent, number, page_width, share_of_runs
 from csnc.views.shapes import describe_state
 
 MEANINGS = {
@@ -17,7 +18,6 @@ MEANINGS = {
     "infeasible": "the hard statements cannot all hold",
     "unknown": "no valid state was found",
 }
-MOST_FAMILIES = 12
 
 
 def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -> str:
@@ -34,7 +34,7 @@ def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -
         title = f"Solution {position}" if valid else "Nearest miss"
         lines += [
             "",
-            f"{title}: goodness {number(solution.goodness)}, {_share(solution.count, outcome.runs)}",
+            f"{title}: goodness {number(solution.goodness)}, {share_of_runs(solution.count, outcome.runs)}",
         ]
         lines += indent(describe_solution(solution, width))
     if valid and len(solutions) > len(shown):
@@ -63,26 +63,3 @@ def describe_instances(instances: Iterable[Instance], most: int = 10) -> list[st
         values = (", ".join(f"{name} = {spell(value)}" for name, value in row.bindings.items()) for row in rows[:most])
         lines += indent([*filter(None, values), *[f"... and {len(rows) - most:,} more"] * (len(rows) > most)], 4)
     return lines
-
-
-def describe_families(families: Families, runs: int, width: int) -> list[str]:
-    lines = [f"{plural(len(families), 'family', 'families')} at vigilance {number(families.vigilance)}"]
-    for position, family in enumerate(families.families[:MOST_FAMILIES], 1):
-        facts = (
-            plural(len(family.members), "solution"),
-            _share(family.count, runs),
-            f"best goodness {number(family.best.goodness)}",
-        )
-        shared = describe_state(families.network, family.shared, width, partial=True)
-        lines += [
-            "",
-            f"Family {position}: {', '.join(facts)}",
-            *indent(shared or ["nothing is true in all of them"]),
-        ]
-    if len(families) > MOST_FAMILIES:
-        lines += ["", f"... and {len(families) - MOST_FAMILIES:,} more (a lower --vigilance gives fewer)"]
-    return lines
-
-
-def _share(count: int, runs: int) -> str:
-    return f"{count:,} of {plural(runs, 'run')}"
