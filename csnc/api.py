@@ -6,7 +6,7 @@ import gc
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -20,16 +20,21 @@ from csnc.arrays import Floats
 from csnc.art.families import Families, check_options, cluster
 from csnc.formats.npz import write_npz
 from csnc.formats.output import format_of, whole_file
-from csnc.language.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural, suggestion
+from csnc.formats.trace import write_trace
+from csnc.language.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural
 from csnc.language.ground import ground, read_method
 from csnc.language.limits import Limits
 from csnc.language.statements import MethodChoice, Program
 from csnc.language.text import read_text, tidy
 from csnc.network.graph import Network, build_graph
-from csnc.solve.methods import Solver, checked_options
-from csnc.solve.outcome import Outcome, Solution, Tally
-from csnc.solve.request import Progress, Request
-from csnc.views import text
+from csnc.solve.explain import accounts, reason
+from csnc.solve.landscape import Landscape, survey
+from csnc.solve.methods import SETTLING, Solver, checked_options
+from csnc.solve.outcome import Outcome, Solution, solution_of
+from csnc.solve.request import Progress, Request, checked_seed
+from csnc.solve.settle.settler import Step, Trace
+from csnc.views import records, text
+from csnc.views.explanation import Explanation
 from csnc.views.layout_text import number
 from csnc.views.summary import Summary, summarise
 
@@ -38,6 +43,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 CLUSTER_RUNS = 200
+Start = Mapping[str, float] | Iterable[str]
+"""Starting activations by hypothesis, or the hypotheses that start at 1."""
 
 
 class ProblemWarning(UserWarning):
@@ -93,6 +100,12 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _levels(start: Start | None) -> Mapping[str, float] | None:
+    if start is None or isinstance(start, Mapping):
+        return start
+    return dict.fromkeys([start] if isinstance(start, str) else start, 1.0)
+
+
 class Problem:
     """A compiled problem. The matrix and the graph of units are built when first asked for."""
 
@@ -100,7 +113,7 @@ class Problem:
         self.constraint_graph = constraint_graph
         self.name = program.name
         self.method = program.method or MethodChoice("auto")
-        self.warnings: list[Diagnostic] = program.warnings
+        self.warnings: list[Diagnostic] = program.scope.warnings
         self.seconds = 0.0
         self.network = Network(constraint_graph)
         self._solver = Solver(self.network)
@@ -152,18 +165,38 @@ class Problem:
 
     def evaluate(self, active: Iterable[str]) -> Solution:
         """The goodness and validity of the state in which just these hypotheses are true."""
-        state = np.zeros((1, self.network.size), bool)
-        for name in [active] if isinstance(active, str) else active:
-            if name not in self._positions:
-                raise ProblemError(f"unknown hypothesis '{name}'", self.name, suggestion(name, self.hypotheses))
-            state[0, self._positions[name]] = True
-        tally = Tally(self.network)
-        tally.add(0, state)
-        return tally.solutions()[0]
+        state = np.zeros(self.network.size, bool)
+        state[self._find(active)] = True
+        return solution_of(self.network, state)
+
+    def _find(self, hypotheses: Iterable[str]) -> list[int]:
+        """Printed names are looked up, and anything else is read as items."""
+        units: list[int] = []
+        for name in [hypotheses] if isinstance(hypotheses, str) else hypotheses:
+            units += [self._positions[name]] if name in self._positions else self.network.find(name).tolist()
+        return units
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.hypotheses)}
+
+    def landscape(self) -> Landscape:
+        """Every state's goodness, and the local maxima, for a small network."""
+        return survey(self.network)
+
+    def steps(
+        self, method: str | None = None, *, seed: int | None = None, start: Start | None = None
+    ) -> Iterator[Step]:
+        """Settles once, a cycle at a time, beginning with the starting state."""
+        return self._solver.settler(self._choice(method), _levels(start)).steps(checked_seed(seed))
+
+    def explain(self, *hypotheses: str, **options: Any) -> Explanation:
+        """Solves with the options of `solve`, and then explains the result."""
+        self._find(hypotheses)  # A slip in a name should not wait for the search.
+        return self.solve(**options).explain(*hypotheses)
+
+    def _choice(self, method: str | None) -> MethodChoice:
+        return self.method if method is None else read_method(method)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the matrix, in the format that the extension names."""
@@ -185,6 +218,7 @@ class Problem:
         cluster: bool = False,
         vigilance: float | None = None,
         within: float | None = None,
+        start: Start | None = None,
         progress: Progress | None = None,
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
@@ -194,8 +228,9 @@ class Problem:
         request = Request.checked(
             seed=seed, threads=threads, runs=runs, time=time, target=target, top=top, progress=progress
         )
-        outcome = self._solver.solve(self.method if method is None else read_method(method), request)
-        result = Result(**vars(outcome), problem=self, seed=request.seed, top=request.listed)
+        choice = self._choice(method)
+        outcome = self._solver.solve(choice, request, _levels(start))
+        result = Result(**vars(outcome), problem=self, request=request, choice=choice)
         result.clusters = result.cluster(vigilance, within) if cluster else None
         return result
 
@@ -205,9 +240,38 @@ class Result(Outcome):
     """`solutions` is the full list: the valid states best first, or the nearest misses if there are none."""
 
     problem: Problem
-    seed: int
-    top: int
+    request: Request
+    choice: MethodChoice
     clusters: Families | None = None
+
+    @property
+    def seed(self) -> int:
+        return self.request.seed
+
+    @cached_property
+    def trace(self) -> Trace:
+        """Activations and goodness at every cycle of the run that gave the best solution."""
+        if self.settling is None:
+            raise ProblemError(f"'{self.method}' has no cycles to trace", None, f"choose one of {', '.join(SETTLING)}")
+        trace: Trace = self.settling.replay(self.best.run)
+        return trace
+
+    def save_trace(self, path: str | PathLike[str]) -> None:
+        trace = self.trace
+        with whole_file(Path(path)) as stream:
+            write_trace(stream, trace)
+
+    def explain(self, *hypotheses: str) -> Explanation:
+        """The best state's goodness by statement, and why each of these hypotheses is as it is."""
+        units = list(dict.fromkeys(self.problem._find(hypotheses)))
+        explanation = Explanation(self, accounts(self.best) if self.best.valid else [], [])
+        request = replace(self.request, target=None, top=5)
+        for unit in units if self.best.valid else ():
+            if not explanation.interrupted:
+                explanation.reasons.append(
+                    reason(self.best, unit, lambda forced: Solver(forced).solve(self.choice, request))
+                )
+        return explanation
 
     @property
     def best(self) -> Solution:
@@ -223,25 +287,14 @@ class Result(Outcome):
 
     def to_dict(self) -> dict[str, Any]:
         """What `csnc solve --json` prints."""
-        data: dict[str, Any] = {key: getattr(self, key) for key in ("status", "method", "seed", "runs", "distinct")}
+        data = records.outcome(self, self.request.listed) | {"seed": self.seed}
         data["seconds"] = {"compile": self.problem.seconds, "solve": self.seconds}
-        data["interrupted"] = self.interrupted
-        data["solutions"] = [
-            {
-                "goodness": solution.goodness,
-                "valid": solution.valid,
-                "count": solution.count,
-                "active": solution.active,
-                "broken": [{"line": instance.line, "bindings": instance.bindings} for instance in solution.broken],
-            }
-            for solution in self.solutions[: self.top]
-        ]
         if self.clusters is not None:
             data |= self.clusters.to_dict()
         return data
 
     def __str__(self) -> str:
-        return text.describe(self, self.seed, self.top, self.clusters)
+        return text.describe(self, self.seed, self.request.listed, self.clusters)
 
     def __repr__(self) -> str:
         best = f", goodness {number(self.best.goodness)}" if self.solutions else ""

@@ -3,7 +3,7 @@
 import math
 import operator
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -208,21 +208,24 @@ def threshold_cycle(weights, biases, state, order):
         state[unit] = weights[unit] @ state + biases[unit] > 0
 
 
-def art1(rows, vigilance, clusters, epochs, L=2):
-    """Fast learning as the textbook has it, in exact arithmetic. Gives labels, bottom-up and top-down weights."""
-    n = len(rows[0])
-    bottom_up = [[Fraction(1, 1 + n)] * n for _ in range(clusters)]
-    top_down = [[1] * n for _ in range(clusters)]
-    for _ in range(epochs):
-        labels = []
-        for row in rows:
-            inputs = [sum(b * s for b, s in zip(weights, row, strict=True)) for weights in bottom_up]
-            for winner in sorted(range(clusters), key=lambda j: -inputs[j]):
-                x = [s & t for s, t in zip(row, top_down[winner], strict=True)]
-                if sum(x) / sum(row) >= vigilance:
-                    bottom_up[winner], top_down[winner] = [Fraction(L * i, L - 1 + sum(x)) for i in x], x
-                    labels.append(winner)
-                    break
-            else:
-                labels.append(-1)
-    return labels, np.array(bottom_up, float), np.array(top_down)
+UNIT_RULES = {
+    "threshold(cycles = 1)": lambda a, net: float(net > 0),
+    "sigmoid(cycles = 1, gain = 3, rate = 0.4)": lambda a, net: a + 0.4 * (1 / (1 + math.exp(-3 * net)) - a),
+    "schema(cycles = 1, start = random, order = shuffled)": lambda a, net: np.clip(
+        a + 0.4 * net * (1 - a if net > 0 else a), 0, 1
+    ),
+}
+
+
+def shuffled_cycles(update, weights, biases, start):
+    """The result of one cycle in each possible order."""
+    for order in permutations(range(len(start))):
+        levels = start.copy()
+        for unit in order:
+            levels[unit] = update(levels[unit], weights[unit] @ levels + biases[unit])
+        yield levels
+
+
+def iac_cycle(weights, external, levels):
+    net = 0.1 * weights @ np.maximum(levels, 0) + 0.4 * external
+    return np.clip(levels + np.where(net > 0, 1 - levels, levels + 0.2) * net - 0.1 * (levels + 0.1), -0.2, 1)

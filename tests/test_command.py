@@ -21,7 +21,7 @@ prefer x[i] xor x[i * k % n + 1] by (i * k * k % 7 - 3) / 2 for i in 1..n, k in 
 
 
 def test_text_starts_with_status_and_goodness_and_shows_each_region_with_its_colour(csnc_command):
-    run = csnc_command("solve", PROBLEMS / "australia.csn", "--with", "require paint[SA, blue]")
+    run = csnc_command("solve", PROBLEMS / "australia.csn", "--with", "require paint[SA, blue]", "--top", 1)
     assert run.code == 0 and run.out.startswith("optimal: goodness 0.5")
     assert "    WA   red\n    NT   green\n    SA   blue\n" in run.out and "paint[" not in run.out
 

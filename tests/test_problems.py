@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,8 @@ from csnc.resources import shipped
 def test_a_copied_example_does_what_it_says(csnc_command, name):
     assert csnc_command("examples", name).code == 0
     header = Path(f"{name}.csn").read_text()
-    run = csnc_command(*re.search(r"# Run: +csnc (.*)", header)[1].split(), "--seed", 1, "--json")
-    promised = float(re.search(r"# Expect: .*?goodness (-?\d+(\.\d+)?)", header)[1])
+    run = csnc_command(*shlex.split(re.search(r"# Run: +csnc (.*)", header)[1]), "--seed", 1, "--json")
+    promised = float(re.search(r"(?s)# Expect: .*?goodness (-?\d+(\.\d+)?)", header)[1])
     assert (run.code, run.err) == (0, "")
     assert json.loads(run.out)["solutions"][0]["goodness"] == pytest.approx(promised)
 

@@ -20,6 +20,8 @@ NOT_FOUND, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 Output = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
+Hypotheses = Annotated[list[str] | None, Argument(metavar="[HYPOTHESIS]...", show_default=False)]
 
 app = Typer(
     no_args_is_help=True,
@@ -47,11 +49,29 @@ def _exit_for(result: csnc.Result) -> Exit:
 
 @app.command()
 @grouped
-def solve(source: Input, search: Search, as_json: Json = False) -> None:
+def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile = None) -> None:
     """Search for the best valid states."""
-    result = search.solve(source.load())
+    problem = source.load()
+    if trace:
+        problem.steps(search.method)  # Refuses a method that has no cycles, before any search.
+    result = search.solve(problem)
+    if trace and not result.interrupted:
+        result.save_trace(trace)
     print(json.dumps(result.to_dict()) if as_json else result)
     raise _exit_for(result)
+
+
+@app.command()
+@grouped
+def explain(source: Input, search: Search, hypotheses: Hypotheses = None, as_json: Json = False) -> None:
+    """Show the best state's goodness by statement, or why each HYPOTHESIS is as it is."""
+    problem = source.load()
+    problem.evaluate(hypotheses or ())  # A slip in a name should not wait for the search.
+    result = search.solve(problem)
+    with progress_bar("explaining"):
+        explanation = result.explain(*hypotheses or ())
+    print(json.dumps(explanation.to_dict() | {"seed": result.seed}) if as_json else explanation)
+    raise Exit(INTERRUPTED) if explanation.interrupted else _exit_for(result)
 
 
 @app.command()

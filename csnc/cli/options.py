@@ -14,6 +14,7 @@ from csnc.cli.progress import progress_bar
 from csnc.language.diagnostics import ProblemError, plural
 from csnc.language.limits import Limits
 from csnc.language.text import read_stream
+from csnc.solve.methods import OPTIONS
 
 MOST_WARNINGS = 20
 
@@ -51,7 +52,9 @@ class Input:
 
 @dataclass
 class Search:
-    method: Annotated[str | None, _search("auto, anneal or threshold, with any options in brackets.", "M")] = None
+    method: Annotated[str | None, _search("One of " + ", ".join(OPTIONS) + ", with any options in brackets.", "M")] = (
+        None
+    )
     runs: Annotated[int | None, _search("Make N independent runs.", "N")] = None
     seed: Annotated[int | None, _search("Repeat an earlier search.", "S")] = None
     time: Annotated[float | None, _search("Search for this long, or until proved best.", "SECONDS")] = None

@@ -1,8 +1,5 @@
 """Grounds counts. Factors and bounds are scaled to whole numbers, so that every later test is exact."""
 
-from fractions import Fraction
-from math import floor, lcm, log10
-
 import numpy as np
 
 from csnc.arrays import Bools, Floats, reduce_rows
@@ -11,11 +8,11 @@ from csnc.language.diagnostics import Mistake
 from csnc.language.frames import Frame
 from csnc.language.index import Index
 from csnc.language.items import ItemGrounder
+from csnc.language.scaling import finest_decimal, makes_whole, whole_scale
 from csnc.language.statements import UNBOUNDED, Count, Items
 from csnc.language.values import spell
 
 LARGEST_TOTAL = 2.0**60
-NOISE = 2e-15  # What a few floating-point operations add to a decimal, relative to its size.
 
 
 def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Count:
@@ -76,27 +73,13 @@ def _check_no_repeats(
 
 
 def _scale(numbers: Floats, largest_total: float, node: syntax.Constraint) -> float:
-    """A multiplier that makes all the numbers whole: a power of ten, or a common denominator."""
-
-    def makes_whole(scale: float, noise: float = NOISE) -> bool:
-        scaled = numbers * scale
-        return bool((np.abs(scaled - np.rint(scaled)) <= noise * np.abs(scaled)).all())
-
-    if largest_total < LARGEST_TOTAL and makes_whole(1, 0):
-        return 1
-    numbers = np.unique(np.abs(numbers))
-    if 1e-100 < largest_total < 1e100:
-        finest = floor(log10(LARGEST_TOTAL / largest_total))
-        powers = (10.0**digits for digits in range(min(0, finest), finest + 1))
-        decimal = next(filter(makes_whole, powers), None)
-        if decimal is not None and numbers[-1] * decimal < 1e12:
-            return decimal
-        # So many digits may be thirds or sevenths, which no decimal holds.
-        denominator = lcm(*(Fraction(number).limit_denominator(10**5).denominator for number in numbers[:100]))
-        if denominator < min(LARGEST_TOTAL / largest_total, decimal or np.inf) and makes_whole(denominator):
-            return denominator
-        if decimal is not None or makes_whole(10.0**finest, 1e-9):
-            return decimal or 10.0**finest
+    """Numbers that no scale makes whole, such as square roots, are rounded at the finest that fits."""
+    if largest_total < 1e100:
+        largest = LARGEST_TOTAL / max(largest_total, 1e-100)
+        if scale := whole_scale(numbers, largest):
+            return scale
+        if makes_whole(numbers, finest_decimal(largest), 1e-9):
+            return finest_decimal(largest)
     raise Mistake(
         node,
         "the factors of this count span more than the limit of 18 digits, so they cannot be added exactly",

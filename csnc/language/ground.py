@@ -1,10 +1,11 @@
 """Runs a problem's statements in order: declarations fill the scope, and constraints become arrays."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from csnc.arrays import Floats
+from csnc.arrays import Floats, Ints
 from csnc.language import syntax
 from csnc.language.counts import ground_count
 from csnc.language.diagnostics import Mistake, ProblemError, Source, listing, located, suggestion
@@ -17,6 +18,7 @@ from csnc.language.overrides import replace_param, replace_set
 from csnc.language.parser import parse
 from csnc.language.scope import Axis, Family, Scope
 from csnc.language.statements import Bias, Body, Formula, MethodChoice, Pairs, Program, Statement
+from csnc.language.text import tidy
 from csnc.language.values import Column, Plain
 
 LARGEST_WEIGHT = 1e100  # Sums and squares of weights must stay finite.
@@ -47,12 +49,29 @@ def read_method(text: str) -> MethodChoice:
     return program.method
 
 
+def find_units(scope: Scope, text: str) -> Ints:
+    """The hypotheses that some items name, such as `paint[SA, *], rain`."""
+    source = Source("<hypothesis>", f"bias {tidy(text)}")
+    evaluator = Evaluator(replace(scope, source=source, spent={}, references={}))
+    try:
+        nodes = parse(source, scope.limits)
+        if len(nodes) != 1 or not isinstance(node := nodes[0], syntax.Constraint) or node.loop or node.weight:
+            raise ProblemError("this is more than a list of hypotheses")
+        with located(source):
+            literals = ItemGrounder(evaluator).items(node.subject, evaluator.outside).literals
+        if (literals & 1).any():
+            raise ProblemError("name the hypothesis itself, without 'not'")
+    except ProblemError as error:
+        raise ProblemError(f"in '{text}': {error.diagnostic.message}", None, *error.diagnostic.notes) from None
+    return literals >> 1
+
+
 class _Grounder:
     def __init__(self, source: Source, params: Mapping[str, object], limits: Limits) -> None:
         self.scope = Scope(source, limits)
         self.evaluator = Evaluator(self.scope)
         self.params = params
-        self.program = Program(source.name, [], [], warnings=self.scope.warnings, limits=limits)
+        self.program = Program(source.name, self.scope, [], [])
 
     def run(self, source: Source, nodes: Sequence[syntax.Node]) -> None:
         self.scope.source = source

@@ -11,10 +11,9 @@ from typing import Literal
 import numpy as np
 
 from csnc.arrays import Array, Bools, Floats, Ints, owners_of, runs, starts_of
-from csnc.language.diagnostics import Diagnostic, Location
+from csnc.language.diagnostics import Location
 from csnc.language.frames import Frame
-from csnc.language.limits import Limits
-from csnc.language.scope import Family
+from csnc.language.scope import Family, Scope
 from csnc.language.values import Plain
 
 UNBOUNDED = 2**62
@@ -197,9 +196,8 @@ class Program:
     """All that a source says. `places` holds (units, their x and y) for each `place` statement."""
 
     name: str
+    scope: Scope
     families: list[Family]
     statements: list[Statement]
     places: list[tuple[Ints, Array]] = field(default_factory=list)
     method: MethodChoice | None = None
-    warnings: list[Diagnostic] = field(default_factory=list)
-    limits: Limits = field(default_factory=Limits)

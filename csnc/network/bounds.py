@@ -2,26 +2,37 @@
 
 import numpy as np
 
-from csnc.arrays import Ints, reduce_rows
-from csnc.language.statements import Bias, Formula, Pairs
+from csnc.arrays import Floats, Ints, reduce_rows
+from csnc.language.statements import Bias, Body, Count, Pairs
 from csnc.network.flatten import Flat
 from csnc.network.graph import Network
 from csnc.network.quadratic import pair_counts
 
 
+def ideals(body: Body) -> Floats:
+    """The most that each instance of a soft statement can earn."""
+    assert body.weights is not None
+    gains = np.maximum(body.weights, 0)
+    if isinstance(body, Bias):
+        gains *= body.items.lengths
+    elif isinstance(body, Count):
+        gains[:] = 0
+    elif isinstance(body, Pairs) and (body.items.width != 2 or body.partners is not None):
+        gains *= pair_counts(body.items, body.partners)
+    return gains
+
+
 def statement_bound(network: Network) -> float:
     """The goodness if every soft instance had its way."""
-    bound = 0.0
-    for batch in network.batches:
-        body = batch.body
-        if isinstance(body, Bias | Pairs | Formula) and body.weights is not None:
-            gains = np.maximum(body.weights, 0)
-            if isinstance(body, Bias):
-                gains *= body.items.lengths
-            elif isinstance(body, Pairs) and (body.items.width != 2 or body.partners is not None):
-                gains *= pair_counts(body.items, body.partners)
-            bound += float(gains.sum())
-    return bound
+    return sum(float(ideals(batch.body).sum()) for batch in network.batches if batch.body.weights is not None)
+
+
+def rounding_slack(network: Network) -> float:
+    """How far apart rounding can put two sums of weights that are really equal."""
+    soft = (batch.body for batch in network.batches if batch.body.weights is not None)
+    return 1e-15 * sum(
+        float(np.abs(body.weights).sum() + ideals(body).sum()) for body in soft if body.weights is not None
+    )
 
 
 def group_bound(flat: Flat, starts: Ints, units: Ints) -> float:

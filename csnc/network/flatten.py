@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints, reduce_rows, runs, sum_by
+from csnc.arrays import Bools, Floats, Ints, runs, sum_by
 from csnc.language.diagnostics import ProblemError
 from csnc.language.statements import Bias, Count, Formula, Items, Pairs
 from csnc.network.formulas import FormulaLowering
@@ -50,8 +50,7 @@ class Flat:
         count, of_units, of_rules = self.components
         rules, on = self.rules, state.astype(np.float64)
         goodness = sum_by(of_units, on * (self.biases + self.weights @ on / 2), count)
-        true = state[rules.items.literals >> 1] != rules.items.literals & 1
-        distances = rules.distances(reduce_rows(np.add, rules.factors * true, rules.items.starts))
+        distances = rules.distances(rules.totals_in(state))
         costs = np.where(rules.hard, 0, rules.weights) * np.square(distances, dtype=np.float64)
         return goodness - sum_by(of_rules, costs, count), sum_by(of_rules, rules.hard & (distances > 0), count)
 
@@ -64,6 +63,15 @@ def flatten(network: Network, *, keep_groups: bool = False) -> Flat:
     for batch in network.batches:
         flattener.add(batch)
     return flattener.finish()
+
+
+def hard_rules(network: Network) -> tuple[Rules, int]:
+    """The hard statements alone, and how many units they have with their helpers. It needs no scipy."""
+    flattener = _Flattener(network, keep_groups=False)
+    for batch in network.batches:
+        if batch.body.weights is None:
+            flattener.add(batch)
+    return normalise(Rules.chain(flattener.emitted)), flattener.size
 
 
 def listed_pairs(network: Network) -> Floats:

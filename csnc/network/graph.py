@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 from csnc.arrays import Array, Bools, Ints, starts_of
+from csnc.language.ground import find_units
 from csnc.language.limits import Limits
 from csnc.language.scope import Family
 from csnc.language.statements import (
@@ -33,7 +34,7 @@ def build_graph(program: Program) -> "nx.Graph[Any]":
 
     An edge joins a statement to each family that it mentions.
     """
-    graph: nx.Graph[Any] = nx.Graph(name=program.name, places=program.places, limits=program.limits)
+    graph: nx.Graph[Any] = nx.Graph(name=program.name, places=program.places, scope=program.scope)
     graph.add_nodes_from((family.name, {"kind": "family", "family": family}) for family in program.families)
     for position, statement in enumerate(program.statements):
         graph.add_node(position, kind="statement", statement=statement)
@@ -63,7 +64,7 @@ class Network:
         nodes = [data for _, data in graph.nodes(data=True)]
         self.families: list[Family] = [node["family"] for node in nodes if node["kind"] == "family"]
         self.statements: list[Statement] = [node["statement"] for node in nodes if node["kind"] == "statement"]
-        self.limits: Limits = graph.graph["limits"]
+        self.limits: Limits = graph.graph["scope"].limits
         self.size = sum(family.size for family in self.families)
 
     @cached_property
@@ -78,6 +79,10 @@ class Network:
     @cached_property
     def has_soft(self) -> bool:
         return any(batch.body.weights is not None for batch in self.batches)
+
+    def find(self, items: str) -> Ints:
+        """The hypotheses that the text names, such as `paint[SA, *]`."""
+        return find_units(self.graph.graph["scope"], items)
 
     def names_of(self, chosen: Bools) -> list[str]:
         names = self.names

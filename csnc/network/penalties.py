@@ -31,6 +31,11 @@ def soft_amounts(flat: Flat) -> Floats:
     return np.concatenate([np.abs(part[::step]) for part in parts])
 
 
+def typical_weight(flat: Flat) -> float:
+    amounts = soft_amounts(flat)
+    return float(np.quantile(amounts, 0.5, method="lower")) if len(amounts) else 1.0
+
+
 class _Derivation:
     def __init__(self, flat: Flat, rules: Rules) -> None:
         self.flat, self.rules = flat, rules
@@ -43,7 +48,7 @@ class _Derivation:
         self.clamped[self.literals[self.clamps[self.owners]]] = True
         amounts = soft_amounts(flat)
         self.whole = bool((amounts == np.rint(amounts)).all())
-        self.typical = float(np.quantile(amounts, 0.5, method="lower")) if len(amounts) else 1.0
+        self.typical = typical_weight(flat)
         self.count, self.unit_parts, self.rule_parts = rules.components(flat.size)
 
     def penalties(self) -> Floats:

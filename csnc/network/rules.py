@@ -104,6 +104,14 @@ class Rules:
         count, labels = connected_components(graph, directed=False)
         return count, labels[:size], labels[size:]
 
+    def over(self, items: Items) -> "Rules":
+        """The same rules over other literals."""
+        return replace(self, items=items)
+
+    def totals_in(self, state: Bools) -> Ints:
+        true = state[self.items.literals >> 1] != self.items.literals & 1
+        return reduce_rows(np.add, self.factors * true, self.items.starts)
+
     def distances(self, totals: Ints | int) -> Ints:
         """How far out of range these totals are."""
         distances: Ints = np.maximum(np.maximum(self.low - totals, totals - self.high), 0)

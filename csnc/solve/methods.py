@@ -1,22 +1,95 @@
 """The methods by name, their options, and the one path from a request to an outcome."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from csnc.arrays import Floats
 from csnc.language.diagnostics import ProblemError, suggestion
 from csnc.language.statements import MethodChoice
 from csnc.network.graph import Network
+from csnc.network.penalties import typical_weight
 from csnc.network.weights import Lowering
+from csnc.solve.exact.search import Search
 from csnc.solve.outcome import Outcome
-from csnc.solve.request import Request, whole_number
-from csnc.solve.threshold import threshold
+from csnc.solve.request import Request, finite_number, whole_number
+from csnc.solve.settle import rules
+from csnc.solve.settle.settler import Settler
 
 if TYPE_CHECKING:
     from csnc.solve.anneal.annealer import Annealer
 
 Check = Callable[[str, Any], Any]
+
+
+def _one_of(*words: str) -> Check:
+    def check(name: str, value: Any) -> Any:
+        if value not in words:
+            raise ProblemError(f"{name} must be {' or '.join(words)}, not {value!r}")
+        return value
+
+    return check
+
+
+def _between(least: float, most: float) -> Check:
+    def check(name: str, value: Any) -> float:
+        if not least <= finite_number(name, value) <= most:
+            raise ProblemError(f"{name} must be from {least:g} to {most:g}, not {value!r}")
+        return float(value)
+
+    return check
+
+
+def _start(name: str, value: Any) -> float | str:
+    return value if isinstance(value, str) else finite_number(name, value)
+
+
+_count: Check = partial(whole_number, least=1, most=10**12)
+_positive: Check = partial(finite_number, positive=True)
+_amount, _share, _level = _between(0, 1e100), _between(0, 1), _between(-1e100, 1e100)
+_ANY: dict[str, Check] = {"cycles": _count, "start": _start}
+_IN_TURN = _ANY | {"order": _one_of("random", "shuffled")}
+_TOGETHER = _ANY | {"tolerance": _amount, "max": _level, "min": _level, "rest": _level, "decay": _share}
+_TOGETHER |= {"excitation": _amount, "inhibition": _amount, "input": _amount}
+_TOGETHER |= {"sending": _one_of("positive", "all"), "form": _one_of("standard", "grossberg")}
+
+OPTIONS: dict[str, Mapping[str, Check]] = {
+    "auto": {},
+    "anneal": {"sweeps": _count},
+    "exact": {"nodes": _count},
+    "threshold": _IN_TURN,
+    "sigmoid": _IN_TURN | {"tolerance": _amount, "gain": _positive, "final_gain": _positive, "rate": _share},
+    "schema": _IN_TURN | {"tolerance": _amount, "strength": _positive},
+    "boltzmann": _IN_TURN | {"strength": _positive, "temperature": _amount, "final_temperature": _amount},
+    "iac": _TOGETHER,
+    "echo": _TOGETHER,
+}
+SETTLING = {
+    rule.__name__: rule
+    for rule in (rules.threshold, rules.sigmoid, rules.schema, rules.boltzmann, rules.iac, rules.echo)
+}
+
+
+def checked_options(choice: MethodChoice) -> dict[str, Any]:
+    if choice.name not in OPTIONS:
+        hint = suggestion(choice.name, OPTIONS) or f"the methods are {', '.join(OPTIONS)}"
+        raise ProblemError(f"unknown method '{choice.name}'", choice.location, hint)
+    checks, options = OPTIONS[choice.name], {}
+    for name, value in choice.options.items():
+        if name not in checks:
+            known = f"its options are {', '.join(checks)}" if checks else "it has none"
+            raise ProblemError(
+                f"'{choice.name}' has no option '{name}'", choice.location, suggestion(name, checks), known
+            )
+        try:
+            options[name] = checks[name](name, value)
+        except ProblemError as error:
+            raise ProblemError(error.diagnostic.message, choice.location, *error.diagnostic.notes) from None
+    return options
 
 
 class Solver:
@@ -30,52 +103,36 @@ class Solver:
         return Lowering(self.network)
 
     @cached_property
-    def annealer(self) -> "Annealer":
+    def annealer(self) -> Annealer:
         from csnc.solve.anneal.annealer import Annealer
 
         return Annealer(self.network)
 
-    def solve(self, choice: MethodChoice, request: Request) -> Outcome:
+    def solve(self, choice: MethodChoice, request: Request, start: Mapping[str, float] | None = None) -> Outcome:
+        if choice.name in SETTLING or start is not None:
+            return self.settler(choice, start).settle(choice.name, request)
         options = checked_options(choice)
-        return METHODS[choice.name].run(self, request, **options)
+        if choice.name == "anneal":
+            return self._anneal(request, **options)
+        search = Search(self.network, request, self._anneal)
+        return search.auto() if choice.name == "auto" else search.exact(options.get("nodes"))
 
-    def anneal(self, request: Request, sweeps: int | None = None) -> Outcome:
+    def settler(self, choice: MethodChoice, start: Mapping[str, float] | None = None) -> Settler:
+        """`start` maps the text of some items to their starting activation."""
+        options = checked_options(choice)
+        if choice.name not in SETTLING:
+            raise ProblemError(
+                f"'{choice.name}' does not settle cycle by cycle", None, f"choose one of {', '.join(SETTLING)}"
+            )
+        dynamics = SETTLING[choice.name](options, typical_weight(self.lowering.flat))
+        if start is None and isinstance(dynamics.start, str) and dynamics.start != "random":
+            start = {dynamics.start: dynamics.bounds[1]}
+        levels: Floats = np.full(self.network.size, np.nan)
+        for items, level in (start or {}).items():
+            levels[self.network.find(items)] = finite_number("a starting activation", level)
+        return Settler(self.lowering, dynamics, None if start is None else levels)
+
+    def _anneal(self, request: Request, **options: Any) -> Outcome:
         from csnc.solve.anneal.search import anneal
 
-        return anneal(lambda: self.annealer, request, sweeps)
-
-    def threshold(self, request: Request) -> Outcome:
-        return threshold(self.lowering, request)
-
-
-@dataclass(frozen=True)
-class Method:
-    run: Callable[..., Outcome]
-    options: Mapping[str, Check]
-
-
-def _count(name: str, value: Any) -> int:
-    return whole_number(name, value, 1, 10**12)
-
-
-METHODS = {
-    "auto": Method(Solver.anneal, {}),
-    "anneal": Method(Solver.anneal, {"sweeps": _count}),
-    "threshold": Method(Solver.threshold, {}),
-}
-
-
-def checked_options(choice: MethodChoice) -> dict[str, Any]:
-    if choice.name not in METHODS:
-        hint = suggestion(choice.name, METHODS) or f"the methods are {', '.join(METHODS)}"
-        raise ProblemError(f"unknown method '{choice.name}'", choice.location, hint)
-    checks, options = METHODS[choice.name].options, {}
-    for name, value in choice.options.items():
-        if name not in checks:
-            hint = suggestion(name, checks) or (f"its options are {', '.join(checks)}" if checks else "it has none")
-            raise ProblemError(f"'{choice.name}' has no option '{name}'", choice.location, hint)
-        try:
-            options[name] = checks[name](name, value)
-        except ProblemError as error:
-            raise ProblemError(error.diagnostic.message, choice.location, *error.diagnostic.notes) from None
-    return options
+        return anneal(lambda: self.annealer, request, **options)

@@ -2,10 +2,12 @@
 
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import isfinite
+from math import inf, isfinite
 from numbers import Integral, Real
+from time import perf_counter
 from typing import Any, Literal
 
 from csnc.language.diagnostics import ProblemError
@@ -36,6 +38,10 @@ def finite_number(name: str, value: Any, *, positive: bool = False) -> float:
     return float(value)
 
 
+def checked_seed(seed: Any) -> int:
+    return secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, 2**128)
+
+
 @dataclass(frozen=True)
 class Request:
     seed: int
@@ -49,7 +55,7 @@ class Request:
     @staticmethod
     def checked(*, seed: Any, threads: Any, runs: Any, time: Any, target: Any, top: Any, progress: Any) -> "Request":
         return Request(
-            secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, 2**128),
+            checked_seed(seed),
             all_cores() if threads is None else whole_number("threads", threads, 1, MOST_THREADS),
             None if runs is None else whole_number("runs", runs, 1, MOST_RUNS),
             None if time is None else finite_number("time", time, positive=True),
@@ -62,3 +68,33 @@ class Request:
     def listed(self) -> int:
         """The most solutions that will be shown."""
         return MOST_LISTED if self.top == "all" else self.top
+
+
+class Clock:
+    """The time that a search has spent, leaving out what went on loading."""
+
+    def __init__(self, limit: float | None) -> None:
+        self._started, self._limit = perf_counter(), limit or inf
+
+    @property
+    def spent(self) -> float:
+        return perf_counter() - self._started
+
+    @property
+    def deadline(self) -> float:
+        return self._started + self._limit
+
+    @property
+    def left(self) -> float:
+        return self._limit - self.spent
+
+    def spend(self, seconds: float) -> None:
+        self._started -= seconds
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        before = perf_counter()
+        try:
+            yield
+        finally:
+            self._started += perf_counter() - before

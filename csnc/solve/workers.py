@@ -65,7 +65,7 @@ class Workers:
         self.started = perf_counter() - spent
         self.deadline = self.started + (request.time or inf)
         self.interrupted = False
-        self.best: float | None = None
+        self.history: list[tuple[float, float]] = []
         self._running: dict[Future[Any], Block] = {}
         self._stopped = False
 
@@ -80,7 +80,8 @@ class Workers:
             block.stopped = True
 
     def note_best(self, goodness: float) -> None:
-        self.best = goodness if self.best is None else max(self.best, goodness)
+        if not self.history or goodness > self.history[-1][1]:
+            self.history.append((self.seconds, goodness))
 
     def share(self, runs: int, width: int, sweeps: float, *, timed: bool) -> Iterator[Block]:
         """`runs` runs in blocks of `width`, sharing any time limit equally. `timed` runs use all their share."""
@@ -133,4 +134,4 @@ class Workers:
         if self.request.progress:
             underway = (block.done * block.runs * block.sweeps for block in self._running.values())
             share = self.seconds / self.request.time if self.request.time else (finished + sum(underway)) / total
-            self.request.progress(min(share, 1), self.best)
+            self.request.progress(min(share, 1), self.history[-1][1] if self.history else None)

@@ -63,3 +63,7 @@ def indent(lines: Iterable[str], by: int = 2) -> list[str]:
 
 def share_of_runs(count: int, runs: int) -> str:
     return f"{count:,} of {plural(runs, 'run')}"
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."

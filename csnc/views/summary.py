@@ -10,7 +10,7 @@ from csnc.language.diagnostics import Diagnostic, ProblemError, plural
 from csnc.language.statements import Statement
 from csnc.network.graph import Network
 from csnc.network.weights import Lowering
-from csnc.views.layout_text import number, page_width, table
+from csnc.views.layout_text import clip, number, page_width, table
 
 MOST_ROWS = 200
 
@@ -44,7 +44,7 @@ class Summary:
         rows = [["line", "instances", "hidden", "penalty", "statement"]]
         room = max(30, page_width() - 42)
         for row in self.statements[:MOST_ROWS]:
-            statement, text = row.statement, row.statement.location.text
+            statement, text = row.statement, clip(row.statement.location.text, room)
             penalty = (
                 " to ".join(dict.fromkeys(map(number, row.penalty)))
                 if row.penalty
@@ -52,7 +52,6 @@ class Summary:
                 if statement.hard
                 else "soft"
             )
-            text = text if len(text) <= room else text[: room - 3] + "..."
             rows.append(
                 [
                     statement.location.place.removeprefix("line "),

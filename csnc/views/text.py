@@ -7,59 +7,98 @@ from csnc.art.families import Families
 from csnc.language.diagnostics import plural
 from csnc.language.values import spell
 from csnc.network.evaluate import Instance
-from csnc.solve.outcome import Outcome, Solution
+from csnc.solve.outcome import Conflict, Outcome, Solution
 from csnc.views.families_text import describe_families
-from csnc.views.layout_text import indent, number, page_width, share_of_runs
+from csnc.views.layout_text import columns, indent, number, page_width, share_of_runs
+from csnc.views.settling_text import describe_activations, describe_attractors, describe_settling
 from csnc.views.shapes import describe_state
 
 MEANINGS = {
     "optimal": "proved best",
     "valid": "the best found",
     "infeasible": "the hard statements cannot all hold",
-    "unknown": "no valid state was found",
+    "unknown": "no valid state was found, though there may be one",
 }
 
 
+def headline(outcome: Outcome) -> str:
+    best, meaning = outcome.solutions[0], MEANINGS[outcome.status]
+    return f"{outcome.status}: " + (f"goodness {number(best.goodness)} ({meaning})" if best.valid else meaning)
+
+
 def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -> str:
-    solutions, width = outcome.solutions, page_width() - 2
-    valid = bool(solutions) and solutions[0].valid
-    head = (
-        f"goodness {number(solutions[0].goodness)} ({MEANINGS[outcome.status]})" if valid else MEANINGS[outcome.status]
-    )
-    facts = [outcome.method, plural(outcome.runs, "run"), f"seed {seed}", f"{outcome.seconds:.2f} s"]
-    facts[2:2] = [plural(len(solutions), "distinct solution")] * valid
-    lines = [f"{outcome.status}: {head}", ", ".join(facts) + ", interrupted" * outcome.interrupted]
-    shown = solutions[: top if valid else 1]
+    solutions, is_exact = outcome.solutions, outcome.method == "exact"
+    facts = [outcome.method, *[plural(outcome.runs, "run")] * (not is_exact)]
+    facts += [plural(len(solutions), "solution" if is_exact else "distinct solution")] * solutions[0].valid
+    facts += [*[f"seed {seed}"] * (not is_exact), f"{outcome.seconds:.2f} s", *["interrupted"] * outcome.interrupted]
+    lines = [headline(outcome), ", ".join(facts)]
+    if outcome.settling:
+        lines.append(describe_settling(outcome.settling, outcome.runs))
+    if not solutions[0].valid:
+        return "\n".join(lines + describe_misses(outcome))
+    if outcome.settling and outcome.runs > 1:
+        lines += ["", *describe_attractors(outcome, top)]
+    # The table of attractors has shown the others.
+    shown = solutions[: 1 if outcome.settling else top]
     for position, solution in enumerate(shown, 1):
-        title = f"Solution {position}" if valid else "Nearest miss"
+        share = f", {share_of_runs(solution.count, outcome.runs)}" * (outcome.runs > 1)
         lines += [
             "",
-            f"{title}: goodness {number(solution.goodness)}, {share_of_runs(solution.count, outcome.runs)}",
+            f"Solution {position}: goodness {number(solution.goodness)}{share}",
+            *_describe_solution(solution),
         ]
-        lines += indent(describe_solution(solution, width))
-    if valid and len(solutions) > len(shown):
+    if len(solutions) > len(shown) and not outcome.settling:
         lines += ["", f"... and {len(solutions) - len(shown):,} more (--top lists more)"]
+    if outcome.truncated:
+        lines += ["", f"The list stopped short at {plural(len(solutions), 'solution')}: there may be more."]
     if families:
-        lines += ["", *describe_families(families, outcome.runs, width)]
+        lines += ["", *describe_families(families, outcome.runs, page_width() - 2)]
     return "\n".join(lines)
 
 
-def describe_solution(solution: Solution, width: int) -> list[str]:
-    lines = describe_state(solution.network, solution.state, width) or ["(no hypotheses)"]
-    if solution.broken:
-        lines += [
-            f"It breaks {plural(len(solution.broken), 'hard instance')}:",
-            *indent(describe_instances(solution.broken)),
-        ]
-    return lines
+def describe_misses(outcome: Outcome) -> list[str]:
+    """The conflict if there is one, and else the nearest miss."""
+    if outcome.conflict:
+        return ["", *describe_conflict(outcome.conflict, "cannot hold together")]
+    miss = outcome.solutions[0]
+    title = f"Nearest miss: goodness {number(miss.goodness)}, breaking {plural(len(miss.broken), 'hard instance')}"
+    return ["", title, *indent(_describe_instances(miss.broken, 10)), "", *_describe_solution(miss)]
 
 
-def describe_instances(instances: Iterable[Instance], most: int = 10) -> list[str]:
-    """Each statement once, with its loop's values for each instance."""
+def describe_conflict(conflict: Conflict, claim: str) -> list[str]:
+    count = len(conflict.instances)
+    if count == 1:
+        title = "This instance " + ("can never hold:" if claim.startswith("cannot") else "rules that out:")
+    else:
+        title = f"These {count:,} instances {claim}"
+        title += ", and each is needed for that:" if conflict.minimal else ". The effort ran out, so fewer may do:"
+    return [title, *indent(_describe_instances(conflict.instances, 100))]
+
+
+def describe_bindings(instance: Instance) -> str:
+    return ", ".join(f"{name} = {spell(value)}" for name, value in instance.bindings.items())
+
+
+def _describe_solution(solution: Solution) -> list[str]:
+    if solution.levels is not None:
+        return indent(describe_activations(solution))
+    return indent(describe_state(solution.network, solution.state, page_width() - 2) or ["(no hypotheses)"])
+
+
+def _describe_instances(instances: Iterable[Instance], most: int) -> list[str]:
+    """Each statement once, with its loop's values. Rows that differ only in their last value share a line."""
     lines = []
     for statement, group in groupby(instances, lambda instance: instance.statement):
-        rows = list(group)
-        lines.append(f"{statement.location.place}: {statement.location.text}")
-        values = (", ".join(f"{name} = {spell(value)}" for name, value in row.bindings.items()) for row in rows[:most])
-        lines += indent([*filter(None, values), *[f"... and {len(rows) - most:,} more"] * (len(rows) > most)], 4)
+        rows = []
+        for first, alike in groupby(filter(None, (i.bindings for i in group)), lambda values: [*values.items()][:-1]):
+            lasts = [[*values.items()][-1] for values in alike]
+            last = (
+                f"= {spell(lasts[0][1])}"
+                if len(lasts) == 1
+                else f"in {{{', '.join(spell(v) for _, v in lasts[:most])}{', ...' * (len(lasts) > most)}}}"
+            )
+            rows.append(", ".join([*(f"{name} = {spell(value)}" for name, value in first), f"{lasts[0][0]} {last}"]))
+        more = [f"... and {len(rows) - most:,} more"] * (len(rows) > most)
+        lines += [f"{statement.location.place}: {statement.location.text}"]
+        lines += indent(columns(rows[:most], page_width() - 8) + more, 4) if rows else []
     return lines

@@ -6,7 +6,7 @@ from time import perf_counter
 import numpy as np
 import scipy.sparse.csgraph  # noqa: F401  (Loading it is not part of any search's time.)
 
-from csnc.arrays import Ints
+from csnc.arrays import Bools, Ints
 from csnc.network.bounds import statement_bound
 from csnc.network.flatten import Flat, flatten
 from csnc.network.graph import Network
@@ -34,8 +34,10 @@ class Annealer:
     def _engine(self, units: Ints, flat: Flat) -> Engine:
         return Walk(flat, self.network.coordinates(units)) if len(flat.rules) else Lanes(flat)
 
-    def anneal(self, block: Block, independent: bool, goal: float) -> list[Harvest]:
+    def anneal(self, block: Block, independent: bool, goal: float, start: Bools | None) -> list[Harvest]:
         """A harvest from each part. A part may stop once it has done its share toward `goal`."""
+        if start is not None:  # Helpers begin off, and the search sets them.
+            start = np.pad(start, (0, len(self.reduction.fixed) - len(start)))
         random, work = block.generator(), self.work - 1
         harvests: list[Harvest] = []
         for position, engine in enumerate(self.engines):
@@ -45,6 +47,7 @@ class Annealer:
             deadline = now + (block.deadline - now) * min(1, engine.work / work)
             runs = min(block.runs, engine.width)
             task = Task(block, random, runs, block.sweeps, deadline, independent, share - 1e-12 * abs(share))
+            task.start = None if start is None else start[self.units[position]]
             harvests.append(engine.anneal(task))
             work = max(work - engine.work, 1)
         return harvests

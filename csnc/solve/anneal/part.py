@@ -46,6 +46,7 @@ class Task:
     deadline: float
     independent: bool
     goal: float
+    start: Bools | None = None  # A state that keeps the rules, for an engine that has any.
     made: int = 0
 
     @property

@@ -53,19 +53,20 @@ class TimedPlan:
                 seconds / block.sweeps if block.sweeps >= self.longest else min(self.pace, seconds / block.sweeps)
             )
             self.longest = max(self.longest, block.sweeps)
-            if merit > self.best:
-                self.best, self.best_length = merit, block.sweeps
+        if merit > self.best:
+            self.best, self.best_length = merit, min(block.sweeps, self.longest)
 
     @property
     def _is_stalled(self) -> bool:
         return self.best[0] == 0 and self.longest >= max(4 * self.best_length, 200)
 
-    def blocks(self, runs: int, sweeps: int | None) -> Iterator[Block]:
-        """`sweeps` fixes the length of every run."""
+    def blocks(self, runs: int, sweeps: int | None, give_up: float) -> Iterator[Block]:
+        """`sweeps` fixes the length of every run. Until a state is valid, the deadline is `give_up`."""
         threads = self.request.threads
         rung, rungs, repeats, owed = max(SHORTEST, 5e-5 / self.pace), 0, 0, 0.0
         for number in count():
-            affordable = (self.deadline - perf_counter()) / self.pace
+            deadline = self.deadline if self.best[0] == 0 else min(self.deadline, give_up)
+            affordable = (deadline - perf_counter()) / self.pace
             if number >= threads and affordable < min(SHORTEST, self.longest):
                 return
             if sweeps:
@@ -77,6 +78,4 @@ class TimedPlan:
                 is_last = rung * (1 + self.growth) > affordable
                 length, variant, owed = inf if is_last else rung, rungs % max(threads, 2 - is_last), 3 * rung
                 rung, rungs = min(rung * self.growth ** (1 / threads), LONGEST), rungs + 1
-            yield Block(
-                number, runs, length if length == inf else int(length), self.request.seed, self.deadline, variant
-            )
+            yield Block(number, runs, length if length == inf else int(length), self.request.seed, deadline, variant)

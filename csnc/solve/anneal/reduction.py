@@ -74,7 +74,7 @@ def _renumber(rules: Rules, units: Ints, size: int) -> Rules:
     places = np.zeros(size, np.int32)
     places[units] = np.arange(len(units))
     literals = rules.items.literals
-    return replace(rules, items=Items(rules.items.starts, 2 * places[literals >> 1] + (literals & 1)))
+    return rules.over(Items(rules.items.starts, 2 * places[literals >> 1] + (literals & 1)))
 
 
 def split(flat: Flat) -> list[tuple[Ints, Flat]]:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from math import inf
 from time import perf_counter
 
-import numpy as np
-
+from csnc.arrays import Bools
 from csnc.jit import working_time
 from csnc.network.evaluate import evaluate
 from csnc.solve.anneal.annealer import Annealer
@@ -19,19 +18,28 @@ EVALUATED = 100_000  # Beyond those asked for, solutions are kept while they hav
 SCORING = 3e-9  # Seconds to score one item of one solution, which a time limit must leave.
 
 
-def anneal(prepare: Callable[[], Annealer], request: Request, sweeps: int | None = None) -> Outcome:
-    """`sweeps` fixes the length of each run."""
+def anneal(
+    prepare: Callable[[], Annealer],
+    request: Request,
+    sweeps: int | None = None,
+    start: Bools | None = None,
+    patience: float = 1,
+) -> Outcome:
+    """`sweeps` fixes the length of each run, and `start` is a valid state for each to begin in.
+
+    With a time limit, the search gives up if it has no valid state after the share of it that `patience` gives.
+    """
     with working_time() as clock:
         annealer = prepare()
         for engine in annealer.engines:
             engine.load()
-        return _Search(annealer, request, Workers(request, clock())).run(sweeps)
+        return _Search(annealer, request, Workers(request, clock()), start).run(sweeps, patience)
 
 
 class _Search:
-    def __init__(self, annealer: Annealer, request: Request, workers: Workers) -> None:
+    def __init__(self, annealer: Annealer, request: Request, workers: Workers, start: Bools | None) -> None:
         self.annealer, self.request, self.workers = annealer, request, workers
-        network = annealer.network
+        self.start, network = start, annealer.network
         self.goal = min(annealer.bound, inf if request.target is None else request.target)
         self.keep = max(request.listed, min(1000, EVALUATED // (network.items + 1)))
         # Runs grow slowly if one may end the search, and else quickly, to leave most time for the last.
@@ -39,17 +47,17 @@ class _Search:
         deadline = workers.deadline - SCORING * network.items * min(self.keep, 10)
         self.plan = TimedPlan(request, deadline, annealer.work * 1e-9, growth)
         self.tally = Tally(network)
-        self.scores: dict[int, Harvest] = {}
+        self.merged = 0  # How many blocks are in `best`.
         self.waiting: dict[int, list[Harvest]] = {}
         self.best: list[Harvest] | None = None
         self.finished = False
 
-    def run(self, sweeps: int | None) -> Outcome:
+    def run(self, sweeps: int | None, patience: float) -> Outcome:
         request, workers, annealer = self.request, self.workers, self.annealer
         effort = fixed_effort(len(annealer.reduction.free), annealer.work)
         if request.runs:
             length = sweeps or length_of_each(request.runs, annealer.width, effort)
-            blocks = workers.share(request.runs, annealer.width, length, timed=not sweeps)
+            blocks = workers.share(request.runs, annealer.width, length, timed=not sweeps and patience == 1)
             workers.run(blocks, self._work, self._take_runs, request.runs * length)
             solutions = self.tally.solutions()
         else:
@@ -57,15 +65,22 @@ class _Search:
             lengths = [sweeps or length for length in lengths_for(effort)]
             fixed = (Block(number, runs, length, request.seed, inf, number) for number, length in enumerate(lengths))
             workers.run(
-                self.plan.blocks(runs, sweeps) if request.time else fixed, self._work, self._take, runs * sum(lengths)
+                self.plan.blocks(runs, sweeps, workers.started + patience * (request.time or inf))
+                if request.time
+                else fixed,
+                self._work,
+                self._take,
+                runs * sum(lengths),
             )
-            solutions = self.tally.solutions(Harvest.chain(self.scores.values()).ranking, self.keep)
+            solutions = self.tally.solutions(self.keep)
         status = status_of(solutions, annealer.bound, interrupted=workers.interrupted)
-        return Outcome(status, "anneal", self.tally.runs, solutions, workers.seconds, workers.interrupted)
+        return Outcome(
+            status, "anneal", self.tally.runs, solutions, workers.seconds, workers.interrupted, history=workers.history
+        )
 
     def _work(self, block: Block) -> tuple[list[Harvest], float]:
         started = perf_counter()
-        return self.annealer.anneal(block, bool(self.request.runs), self.goal), perf_counter() - started
+        return self.annealer.anneal(block, bool(self.request.runs), self.goal, self.start), perf_counter() - started
 
     def _take_runs(self, block: Block, found: tuple[list[Harvest], float]) -> None:
         if self._record(block.number, self.annealer.assemble(found[0], block.runs), self.request.target):
@@ -78,9 +93,10 @@ class _Search:
         self.plan.record(block, seconds, merit)
         # Taking blocks in order makes the answer the same for any number of threads. A limit waives that.
         in_order = self.request.time is None and self.request.target is None
-        self.waiting[block.number if in_order else len(self.scores)] = harvests
-        while len(self.scores) in self.waiting and not self.finished:
-            self.finished = self._merge(self.waiting.pop(len(self.scores)))
+        self.waiting[block.number if in_order else self.merged] = harvests
+        while self.merged in self.waiting and not self.finished:
+            self.finished = self._merge(self.waiting.pop(self.merged))
+            self.merged += 1
         if self.finished:
             self.workers.stop()
 
@@ -94,13 +110,12 @@ class _Search:
         if earlier and Harvest.chain([earlier, whole, merged]).ranking[0] > len(whole.states):
             whole = Harvest.chain([merged, whole.select(whole.ranking[1:])])
         # With a contradiction there is only a near miss to find, which is not worth a long search.
-        is_hopeless = annealer.reduction.contradiction and len(self.scores) >= 3
-        return self._record(len(self.scores), whole, self.goal) or is_hopeless or not annealer.engines
+        is_hopeless = annealer.reduction.contradiction and self.merged >= 3
+        return self._record(self.merged, whole, self.goal) or is_hopeless or not annealer.engines
 
     def _record(self, number: int, whole: Harvest, goal: float | None) -> bool:
         """Adds some states, and says whether one of them reaches the goal."""
-        self.tally.add(number, whole.states)
-        self.scores[number] = whole._replace(states=np.zeros(len(whole.states), bool))
+        self.tally.add(number, whole.states, merits=zip(whole.broken.tolist(), (-whole.goodness).tolist(), strict=True))
         first = whole.ranking[:1]
         if whole.broken[first]:
             return False

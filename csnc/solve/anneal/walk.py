@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from csnc.arrays import Array, Floats, Ints, owners_of, reduce_rows, runs
+from csnc.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs
 from csnc.jit import is_loaded
 from csnc.network.bounds import group_bound
 from csnc.network.flatten import Flat
@@ -78,7 +78,7 @@ class Walk:
         return Harvest(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
 
     def anneal(self, task: Task) -> Harvest:
-        walker = self._walker(task.random)
+        walker = self._walker(task.random, task.start)
         walk_kernel.begin(self.model, walker)
         gauges = walker.gauges[0]
         for steps, start, stop in task.stretches(self.work / self.steps, steps=self.steps):
@@ -109,7 +109,7 @@ class Walk:
             goal=task.goal,
         )
 
-    def _walker(self, random: np.random.Generator) -> Walker:
+    def _walker(self, random: np.random.Generator, start: Bools | None = None) -> Walker:
         starts, options = self.choices.starts, len(self.choices.units)
         groups, constraints = len(starts) - 1, self.choices.conflicts.nnz + len(self.rules)
         gauges = np.zeros(1, GAUGES)
@@ -117,6 +117,10 @@ class Walk:
         gauges["markup"] = min(4 * self.hottest, self.dearest)
         gauges["seed"] = random.integers(2**64, dtype=np.uint64)
         chosen = random.integers(starts[:-1], starts[1:]).astype(np.uint32)
+        if start is not None:
+            # "None" comes first in its group, so a true unit after it takes its place.
+            given = np.flatnonzero(np.append(start, True)[self.choices.units])
+            chosen[self.model.groups[given]], gauges["markup"] = given, self.dearest
         return Walker(
             gauges=gauges,
             chosen=chosen,

@@ -1,0 +1,34 @@
+"""Finds the multiplier that turns decimals and simple fractions into whole numbers."""
+
+from fractions import Fraction
+from math import floor, lcm, log10
+
+import numpy as np
+
+from csnc.arrays import Floats
+
+NOISE = 2e-15  # What a few floating-point operations add to a decimal, relative to its size.
+
+
+def makes_whole(numbers: Floats, scale: float, noise: float = NOISE) -> bool:
+    scaled = numbers * scale
+    return bool((np.abs(scaled - np.rint(scaled)) <= noise * np.abs(scaled)).all())
+
+
+def finest_decimal(largest: float) -> float:
+    """The largest power of ten that is at most `largest`."""
+    return 10.0 ** floor(log10(largest))
+
+
+def whole_scale(numbers: Floats, largest: float) -> float | None:
+    """A power of ten or a common denominator, up to `largest`, that makes all the numbers whole."""
+    if largest >= 1 and makes_whole(numbers, 1, 0):
+        return 1
+    numbers, finest = np.unique(np.abs(numbers)), floor(log10(largest))
+    powers = (10.0**digits for digits in range(min(0, finest), finest + 1))
+    decimal = next((power for power in powers if makes_whole(numbers, power)), None)
+    if decimal is not None and numbers[-1] * decimal < 1e12:
+        return decimal
+    # So many digits may be thirds or sevenths, which no decimal holds.
+    denominator = lcm(*(Fraction(number).limit_denominator(10**5).denominator for number in numbers[:100]))
+    return denominator if denominator < (decimal or largest) and makes_whole(numbers, denominator) else decimal

@@ -1,0 +1,1 @@
+"""Proofs: enumeration, integer programming, and minimal conflicts."""

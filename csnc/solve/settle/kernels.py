@@ -1,0 +1,120 @@
+"""The two ways that a network settles: one unit at a time, or all at once. A row of `levels` is one run."""
+
+from math import exp
+from typing import Any
+
+import numpy as np
+
+from csnc.arrays import Array, Bools, Floats, Ints
+from csnc.jit import inlined, kernel
+from csnc.solve.settle.rules import BOLTZMANN, SCHEMA, THRESHOLD, Interactive, Sequential
+
+Couplings = tuple[Ints, Ints, Floats, Floats]
+
+
+@inlined
+def _uniform(seeds: Array, run: int) -> float:
+    """SplitMix64. Each run has its own seed, so it can be replayed alone."""
+    seeds[run] += np.uint64(0x9E3779B97F4A7C15)
+    bits = (seeds[run] ^ (seeds[run] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
+
+
+@inlined
+def _inputs(couplings: Couplings, levels: Floats, unit: Any, floor: float) -> tuple[float, float]:
+    """The excitation and the inhibition from other units, each of which sends no less than `floor`."""
+    starts, columns, weights, _ = couplings
+    excitation = inhibition = 0.0
+    for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
+        sent = max(levels[np.uint32(columns[entry])], floor)
+        excitation += max(weights[entry], 0.0) * sent
+        inhibition += min(weights[entry], 0.0) * sent
+    return excitation, inhibition
+
+
+@inlined
+def _updated(rule: Sequential, couplings: Couplings, levels: Floats, unit: Any, gain: float, luck: float) -> Any:
+    """A unit's next activation. With a `luck` of one half, a Boltzmann unit follows the sign of its input."""
+    excitation, inhibition = _inputs(couplings, levels, unit, 0.0)
+    bias, level = couplings[3][unit], levels[unit]
+    net = rule.strength * (excitation + inhibition + bias)
+    if rule.kind == SCHEMA:
+        return min(max(level + net * (1 - level if net > 0 else level), 0.0), 1.0)
+    if rule.kind == THRESHOLD or gain == np.inf:
+        # What is left of 0.1 + 0.2 - 0.3 is not input.
+        return 1.0 if net > 1e-15 * rule.strength * (excitation - inhibition + abs(bias)) else 0.0
+    chance = 1 / (1 + exp(-gain * net))
+    if rule.kind == BOLTZMANN:
+        return 1.0 if luck < min(max(chance, 1e-5), 1 - 1e-5) else 0.0
+    return level + rule.rate * (chance - level)
+
+
+@kernel
+def settle_in_turn(
+    rule: Sequential,
+    couplings: Couplings,
+    levels: Floats,
+    orders: Array,
+    seeds: Array,
+    gains: Floats,
+    cycles: Ints,
+    settled: Bools,
+) -> None:
+    """A cycle for each of `gains`. `orders` has each run's free units. A run has settled if none would move."""
+    count = orders.shape[1]
+    for run in range(len(levels)):
+        own, order = levels[run], orders[run]
+        for cycle, gain in enumerate(gains):
+            if rule.stops and settled[run]:
+                break
+            for step in range(count):
+                if rule.shuffled:
+                    other = step + int(_uniform(seeds, run) * (count - step))
+                    order[step], order[other] = order[other], order[step]
+                unit = order[step if rule.shuffled else int(_uniform(seeds, run) * count)]
+                luck = _uniform(seeds, run) if rule.kind == BOLTZMANN else 0.5
+                own[unit] = _updated(rule, couplings, own, unit, gain, luck)
+            cycles[run] += 1
+            if rule.stops or cycle == len(gains) - 1:
+                settled[run] = cycles[run] >= rule.rising
+                for unit in order:
+                    if (
+                        not settled[run]
+                        or abs(_updated(rule, couplings, own, unit, gain, 0.5) - own[unit]) > rule.tolerance
+                    ):
+                        settled[run] = False
+                        break
+
+
+@kernel
+def settle_together(
+    rule: Interactive,
+    couplings: Couplings,
+    levels: Floats,
+    free: Array,
+    scratch: Floats,
+    count: int,
+    cycles: Ints,
+    settled: Bools,
+) -> None:
+    """`count` cycles of interactive activation. A run has settled if its last cycle changed little."""
+    for run in range(len(levels)):
+        own = levels[run]
+        for _ in range(count):
+            if rule.stops and settled[run]:
+                break
+            for unit in free:
+                excitation, inhibition = _inputs(couplings, own, unit, rule.least_sent)
+                level, external = own[unit], rule.input * couplings[3][unit]
+                up = rule.excitation * excitation + max(external, 0.0)
+                down = rule.inhibition * inhibition + min(external, 0.0)
+                if not rule.grossberg:
+                    up, down = max(up + down, 0.0), min(up + down, 0.0)
+                moved = level + (rule.max - level) * up + (level - rule.min) * down - rule.decay * (level - rule.rest)
+                scratch[unit] = min(max(moved, rule.min), rule.max)
+            change = 0.0
+            for unit in free:
+                change, own[unit] = max(change, abs(scratch[unit] - own[unit])), scratch[unit]
+            cycles[run] += 1
+            settled[run] = change <= rule.tolerance

@@ -1,0 +1,151 @@
+"""Runs a settling rule: many runs for their attractors, or one run a cycle at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import inf
+from time import perf_counter
+
+import numpy as np
+
+from csnc.arrays import Array, Floats
+from csnc.language.diagnostics import ProblemError
+from csnc.network.bounds import statement_bound
+from csnc.network.evaluate import evaluate
+from csnc.network.weights import Lowering
+from csnc.solve.outcome import Outcome, Settling, Tally, reaches, status_of
+from csnc.solve.request import MOST_RUNS, Request
+from csnc.solve.settle.rules import Dynamics, Sequential
+from csnc.solve.workers import CHUNK, Block, Workers
+
+RUNS = 100  # For a rule with any chance in it, unless the network is large.
+MOST_TRACED = 200_000_000  # Cycles times hypotheses.
+
+
+@dataclass(eq=False)
+class Step:
+    """The hypotheses' activations after some cycles, and G at the activations of all the units."""
+
+    cycle: int
+    activations: Floats = field(repr=False)
+    goodness: float
+    settled: bool
+
+
+@dataclass(eq=False)
+class Trace:
+    """Row c of `activations`, and entry c of `goodness`, are after c cycles."""
+
+    hypotheses: list[str] = field(repr=False)
+    activations: Floats
+    goodness: Floats
+
+
+class _Runs:
+    """The working arrays of some runs."""
+
+    def __init__(self, levels: Floats, free: Array, seeds: Array) -> None:
+        self.levels, self.seeds = levels, seeds
+        self.orders, self.scratch = np.tile(free, (len(levels), 1)), np.empty(levels.shape[1])
+        self.cycles, self.settled = np.zeros(len(levels), np.int64), np.zeros(len(levels), bool)
+
+
+class Settler:
+    """`start`, if given, has an activation for each hypothesis, or NaN to leave it at rest."""
+
+    def __init__(self, lowering: Lowering, dynamics: Dynamics, start: Floats | None) -> None:
+        self.network, self.matrix, self.dynamics, self.start = lowering.network, lowering.matrix, dynamics, start
+        weights, self.size = self.matrix.weights, len(self.matrix.biases)
+        self.couplings = weights.indptr, weights.indices, weights.data, self.matrix.biases
+        self.clamps = lowering.flat.rules.clamps
+        self.free = np.setdiff1d(np.arange(self.size), self.clamps >> 1).astype(np.uint32)
+        self.work = 1.5 * weights.nnz + 10 * self.size + 20  # For one cycle of one run.
+        self.width = int(np.clip(CHUNK / (self.work * min(dynamics.cycles, 30)), 1, 1024))
+        low, high = dynamics.bounds
+        given = dynamics.start if start is None else start[~np.isnan(start)]
+        if not isinstance(given, str) and not np.all((low <= given) & (given <= high)):
+            raise ProblemError(f"a starting activation must be from {low:g} to {high:g}")
+
+    def _begin(self, seed: int, block: int, runs: slice) -> _Runs:
+        """Some of a block's runs. Each is the same however many of the others are made."""
+        dynamics, (low, high) = self.dynamics, self.dynamics.bounds
+        seeding, starting = Block(block, runs.stop, 0, seed).generator().spawn(2)
+        levels = np.full((runs.stop, self.size), dynamics.rest)
+        if self.start is not None:
+            levels[:, : self.network.size] = np.nan_to_num(self.start, nan=dynamics.rest)
+        elif dynamics.start == "random":
+            levels = low + (high - low) * starting.random((runs.stop, self.size))
+        else:
+            levels[:] = dynamics.start
+        levels = levels if dynamics.is_graded else np.rint(levels)
+        levels[:, self.clamps >> 1] = np.where(self.clamps & 1, low, high)
+        return _Runs(levels[runs], self.free, seeding.integers(2**64, size=runs.stop, dtype=np.uint64)[runs])
+
+    def _advance(self, runs: _Runs, done: int, count: int) -> None:
+        from csnc.solve.settle.kernels import settle_in_turn, settle_together
+
+        rule, progress = self.dynamics.rule, (runs.cycles, runs.settled)
+        if isinstance(rule, Sequential):
+            gains = self.dynamics.gains(np.arange(done + 1, done + count + 1))
+            settle_in_turn(rule, self.couplings, runs.levels, runs.orders, runs.seeds, gains, *progress)
+        else:
+            settle_together(rule, self.couplings, runs.levels, self.free, runs.scratch, count, *progress)
+
+    def steps(self, seed: int, run: int = 0) -> Iterator[Step]:
+        """The starting state, and then the state after each cycle."""
+        block, row = divmod(run, self.width)
+        runs = self._begin(seed, block, slice(row, row + 1))
+        levels, matrix = runs.levels[0], self.matrix
+        for cycle in range(self.dynamics.cycles + 1):
+            if cycle:
+                self._advance(runs, cycle - 1, 1)
+            goodness = float((levels * (matrix.biases + matrix.weights @ levels / 2)).sum()) + matrix.offset
+            yield Step(cycle, levels[: self.network.size].copy(), goodness, bool(runs.settled[0]))
+            if self.dynamics.rule.stops and runs.settled[0]:
+                return
+
+    def trace(self, seed: int, run: int) -> Trace:
+        steps = []
+        for step in self.steps(seed, run):
+            steps.append(step)
+            if len(steps) * (self.network.size + 40) > MOST_TRACED:
+                raise ProblemError(
+                    f"the trace is past the limit of {MOST_TRACED:,} activations", None, "use fewer cycles"
+                )
+        return Trace(
+            self.network.names, np.array([s.activations for s in steps]), np.array([s.goodness for s in steps])
+        )
+
+    def settle(self, method: str, request: Request) -> Outcome:
+        network, dynamics = self.network, self.dynamics
+        self._advance(self._begin(0, 0, slice(0, 0)), 0, 0)  # Loads the kernel.
+        workers, tally, bound = Workers(request), Tally(network), statement_bound(network)
+        searching = dynamics.is_random and request.time and not request.runs
+        goal = min(inf if request.target is None else request.target, bound if searching else inf)
+        settling = Settling(0, 0, lambda run: self.trace(request.seed, run))
+
+        def work(block: Block) -> _Runs:
+            runs = self._begin(request.seed, block.number, slice(0, block.runs))
+            stride = max(1, int(CHUNK / self.work / block.runs))
+            for done in range(0, dynamics.cycles, stride):
+                self._advance(runs, done, min(stride, dynamics.cycles - done))
+                block.done = done / dynamics.cycles
+                if block.stopped or perf_counter() > workers.deadline or (dynamics.rule.stops and runs.settled.all()):
+                    break
+            return runs
+
+        def take(block: Block, runs: _Runs) -> None:
+            levels = runs.levels[:, : network.size]
+            tally.add(block.number, levels > dynamics.true_above, levels if dynamics.is_graded else None)
+            settling.cycles = max(settling.cycles, int(runs.cycles.max()))
+            settling.unsettled += int((~runs.settled).sum())
+            if goal < inf:
+                goodness, broken = evaluate(network, levels > dynamics.true_above)
+                if reaches(goodness.max(initial=-inf, where=broken == 0), goal):
+                    workers.stop()
+
+        usual = int(np.clip(2e9 / (self.work * min(dynamics.cycles, 100)), 1, RUNS)) if dynamics.is_random else 1
+        total = request.runs or (MOST_RUNS if searching else usual)
+        workers.run(workers.share(total, self.width, 1, timed=False), work, take, total)
+        solutions = tally.solutions()
+        status = status_of(solutions, bound, interrupted=workers.interrupted)
+        return Outcome(status, method, tally.runs, solutions, workers.seconds, workers.interrupted, settling=settling)

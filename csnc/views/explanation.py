@@ -1,0 +1,143 @@
+"""An explanation, as text and as JSON."""
+
+from dataclasses import dataclass
+from itertools import islice
+from math import isinf
+from typing import Any
+
+from csnc.language.diagnostics import plural
+from csnc.solve.explain import Account, Force, Reason
+from csnc.solve.outcome import Outcome
+from csnc.views import records
+from csnc.views.layout_text import clip, indent, labelled, number, page_width, table
+from csnc.views.shapes import describe_state
+from csnc.views.text import describe_bindings, describe_conflict, describe_misses, headline
+
+MOST_STATEMENTS = 40
+MOST_INSTANCES = 6
+MOST_RECORDS = 1000
+
+
+@dataclass(eq=False, repr=False)
+class Explanation:
+    """The best state's `accounts`, one for each soft statement, and `reasons` for the hypotheses asked about."""
+
+    result: Outcome
+    accounts: list[Account]
+    reasons: list[Reason]
+
+    @property
+    def interrupted(self) -> bool:
+        return self.result.interrupted or any(reason.otherwise.interrupted for reason in self.reasons)
+
+    def __repr__(self) -> str:
+        lines = [headline(self.result)]
+        if not self.result.solutions[0].valid:
+            return "\n".join(lines + describe_misses(self.result))
+        for reason in self.reasons:
+            lines += ["", *_describe_reason(reason, self.result.status == "optimal")]
+        if not self.reasons:
+            state = describe_state(self.result.solutions[0].network, self.result.solutions[0].state, page_width() - 2)
+            lines += ["", *indent(state), "", *_describe_accounts(self.accounts)]
+        return "\n".join(lines)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `csnc explain --json` prints."""
+        statements = [
+            records.statement(account.statement)
+            | {"goodness": account.earned, "possible": account.possible, "instances_given_up": len(account.rows)}
+            | {"given_up": [records.instance(i) | {"loss": loss} for i, loss in islice(account.given_up, MOST_RECORDS)]}
+            for account in self.accounts
+        ]
+        found = records.outcome(self.result, 1)
+        return found | {"statements": statements, "hypotheses": [_reason_record(reason) for reason in self.reasons]}
+
+
+def _describe_accounts(accounts: list[Account]) -> list[str]:
+    if not accounts:
+        return ["There are no soft statements, so every valid state is as good as this one."]
+    room = page_width() - 30
+    rows = [
+        [a.statement.location.place, number(a.earned), number(a.possible), clip(a.statement.location.text, room)]
+        for a in accounts
+    ]
+    rows[MOST_STATEMENTS:] = [["", "", "", f"... and {len(rows) - MOST_STATEMENTS:,} more"]] * (
+        len(rows) > MOST_STATEMENTS
+    )
+    total = ["total", number(sum(a.earned for a in accounts)), number(sum(a.possible for a in accounts)), ""]
+    lines = ["Goodness by statement", *indent(table([["", "earned", "at most", ""], *rows, total], right=(1, 2)))]
+    short = [account for account in accounts if len(account.rows)]
+    lines += ["", "Given up" if short else "Nothing was given up."]
+    for account in short[:MOST_STATEMENTS]:
+        statement = account.statement
+        share = f", in {len(account.rows):,} of {plural(statement.instances, 'instance')}" * bool(
+            statement.loop.bindings
+        )
+        lines.append(f"  {statement.location.place} loses {number(account.losses.sum())}{share}")
+        worst = [
+            (number(loss), describe_bindings(instance)) for instance, loss in islice(account.given_up, MOST_INSTANCES)
+        ]
+        more = [("", f"... and {len(account.rows) - len(worst):,} more")] * (len(account.rows) > len(worst))
+        lines += indent(table(worst + more, right=(0,)), 6) if share else []
+    return lines
+
+
+def _describe_forces(forces: list[Force]) -> list[str]:
+    rows = []
+    for force in forces[:MOST_STATEMENTS]:
+        amount = "hard" if isinf(force.amount) else f"{force.amount:+.12g}" if force.amount else ""
+        rows.append([force.statement.location.place, amount, clip(force.statement.location.text, page_width() - 22)])
+        shown = filter(None, map(describe_bindings, force.instances[:MOST_INSTANCES]))
+        rows += [["", "", f"  {values}"] for values in shown]
+        rows += [["", "", f"  ... and {len(force.instances) - MOST_INSTANCES:,} more"]] * (
+            len(force.instances) > MOST_INSTANCES
+        )
+    return indent(table(rows, right=(1,)), 4)
+
+
+def _describe_reason(reason: Reason, is_proved: bool) -> list[str]:
+    value, other = ("true", "false") if reason.value else ("false", "true")
+    lines = [
+        f"{reason.hypothesis} is {value}. "
+        + ("With everything else as it is:" if reason.forces else "No statement mentions it.")
+    ]
+    for title, sign in (("For it", 1), ("Against it", -1), ("No effect at present", 0)):
+        forces = [force for force in reason.forces if force.amount * sign > 0 or force.amount == sign == 0]
+        lines += [f"  {title}", *_describe_forces(forces)] * bool(forces)
+    otherwise = reason.otherwise
+    if otherwise.conflict:
+        return [*lines, "", f"It cannot be {other}.", *indent(describe_conflict(otherwise.conflict, "rule that out"))]
+    if reason.changes is None or reason.cost is None:
+        return [*lines, "", f"No valid state was found with it {other}, though that is not proved impossible."]
+    best, proved = otherwise.solutions[0], is_proved and otherwise.status == "optimal"
+    price = (
+        "costs nothing" if not reason.cost else f"{'costs' if reason.cost > 0 else 'gains'} {number(abs(reason.cost))}"
+    )
+    state = f"the best state {'is' if proved else 'found is'} then at goodness {number(best.goodness)}"
+    lines += ["", f"Making it {other} {price}: {state}."]
+    sides = [
+        (f"now {side}", best.network.names_of(reason.changes & (best.state == (side == "true"))))
+        for side in ("true", "false")
+    ]
+    listed = [
+        (side, names[:100] + [f"and {len(names) - 100:,} more"] * (len(names) > 100)) for side, names in sides if names
+    ]
+    return lines + indent(labelled(listed, page_width() - 2))
+
+
+def _reason_record(reason: Reason) -> dict[str, Any]:
+    def listed(sign: int) -> list[dict[str, Any]]:
+        return [
+            records.statement(force.statement)
+            | {"hard": force.statement.hard, "amount": None if isinf(force.amount) else force.amount}
+            | {"instances": [instance.bindings for instance in force.instances[:MOST_RECORDS]]}
+            for force in reason.forces
+            if force.amount * sign > 0 or force.amount == sign == 0
+        ]
+
+    otherwise, best = records.outcome(reason.otherwise, 1), reason.otherwise.solutions[0]
+    if reason.changes is not None:
+        turned = (best.network.names_of(reason.changes & side) for side in (best.state, ~best.state))
+        otherwise |= {"cost": reason.cost, **dict(zip(("turned_true", "turned_false"), turned, strict=True))}
+    forces = {"supports": listed(1), "opposes": listed(-1), "neutral": listed(0)}
+    return {"hypothesis": reason.hypothesis, "value": reason.value, **forces, "otherwise": otherwise}

@@ -1,0 +1,36 @@
+"""Results as plain data, for JSON."""
+
+from typing import Any
+
+from csnc.language.diagnostics import ADDED
+from csnc.language.statements import Statement
+from csnc.network.evaluate import Instance
+from csnc.solve.outcome import Outcome, Solution
+
+
+def _where(written: Statement) -> dict[str, Any]:
+    return {"line": written.location.line} | ({"source": ADDED} if written.location.source.name == ADDED else {})
+
+
+def statement(written: Statement) -> dict[str, Any]:
+    return _where(written) | {"statement": written.location.text}
+
+
+def instance(ground: Instance) -> dict[str, Any]:
+    return _where(ground.statement) | {"bindings": ground.bindings}
+
+
+def solution(found: Solution) -> dict[str, Any]:
+    record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active")}
+    record["broken"] = list(map(instance, found.broken))
+    return record if found.activations is None else record | {"activations": found.activations}
+
+
+def outcome(found: Outcome, top: int) -> dict[str, Any]:
+    record = {key: getattr(found, key) for key in ("status", "method", "runs", "interrupted", "truncated")}
+    record |= {"distinct": len(found.solutions), "solutions": list(map(solution, found.solutions[:top]))}
+    if found.conflict:
+        record |= {"conflict": list(map(instance, found.conflict.instances)), "minimal": found.conflict.minimal}
+    if found.settling:
+        record |= {"cycles": found.settling.cycles, "unsettled": found.settling.unsettled}
+    return record

@@ -1,0 +1,81 @@
+"""What the settling rules found, as text: whether they settled, their attractors, and graded activations."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from csnc.arrays import Floats
+from csnc.language.diagnostics import plural
+from csnc.solve.outcome import Outcome, Settling, Solution
+from csnc.views.layout_text import clip, columns, indent, number, page_width, table, word
+
+BAR = 20
+SMALL_POOL = 16  # A larger pool shows only its most active units.
+MOST_BARS = 30
+
+
+def describe_settling(settling: Settling, runs: int) -> str:
+    cycles = plural(settling.cycles, "cycle")
+    if not settling.unsettled:
+        return f"Settled within {cycles}." if runs == 1 else f"Every run settled within {cycles}."
+    who = "It did not settle" if runs == 1 else f"{settling.unsettled:,} of {runs:,} runs did not settle"
+    return f"{who}: activations were still changing after {cycles}."
+
+
+def describe_attractors(outcome: Outcome, top: int) -> list[str]:
+    """Each final state, its goodness, and how often it was reached."""
+    solutions, rows = outcome.solutions, [["", "goodness", "runs", "share", "true"]]
+
+    def counted(count: int) -> list[str]:
+        return [f"{count:,}", f"{100 * count / outcome.runs:.1f}%"]
+
+    for position, solution in enumerate(solutions[:top], 1):
+        rows.append([str(position), number(solution.goodness), *counted(solution.count), _in_brief(solution)])
+    if rest := solutions[top:]:
+        span = " to ".join(dict.fromkeys(number(solution.goodness) for solution in (rest[0], rest[-1])))
+        rows.append(
+            ["", span, *counted(sum(s.count for s in rest)), f"{plural(len(rest), 'other')} (--top lists more)"]
+        )
+    if invalid := outcome.runs - sum(solution.count for solution in solutions):
+        rows.append(["", "", *counted(invalid), "states that break a hard statement"])
+    return ["Attractors", *indent(clip(line, page_width() - 2) for line in table(rows, right=range(4)))]
+
+
+def _in_brief(solution: Solution) -> str:
+    """The true hypotheses on one line, with the indices that run together written once."""
+    parts: dict[str, list[str]] = {}
+    for name in solution.active[:200]:
+        head, _, last = name.removesuffix("]").rpartition("," if "," in name and '"' not in name else "[")
+        parts.setdefault(head + ("," if "[" in head else "[") if head else "", []).append(last)
+    return "  ".join(f"{head}{' '.join(lasts)}{']' * bool(head)}" for head, lasts in parts.items()) or "none"
+
+
+def describe_activations(solution: Solution) -> list[str]:
+    """Pool by pool: a family is a pool, and so are the single hypotheses together."""
+    assert solution.levels is not None
+    levels, families = solution.levels, solution.network.families
+    singles = [family for family in families if not family.axes]
+    lines = _bars([family.name for family in singles], levels[[family.first for family in singles]])
+    for family in (family for family in families if family.axes and family.size):
+        own = levels[family.units]
+        shown = _most_active(own)
+        places = zip(*np.unravel_index(shown, family.shape), strict=True)
+        names = [" ".join(word(axis.labels[i]) for axis, i in zip(family.axes, place, strict=True)) for place in places]
+        lines += [family.name, *indent(_bars(names, own[shown]))]
+        if len(rest := np.delete(own, shown)):
+            lines.append(f"  {plural(len(rest), 'other')} at {rest.max():.3f} or less")
+    return lines
+
+
+def _most_active(levels: Floats) -> Sequence[int]:
+    """All of a small pool, in order. Of a large one, those above 0, most active first."""
+    if len(levels) <= SMALL_POOL:
+        return range(len(levels))
+    order: list[int] = np.argsort(-levels, kind="stable")[: min(MOST_BARS, max(1, int((levels > 0).sum())))].tolist()
+    return order
+
+
+def _bars(names: list[str], levels: Floats) -> list[str]:
+    bars = (("#" if level > 0 else "-") * round(min(abs(level), 1) * BAR) for level in levels)
+    rows = [(name, f"{round(level, 3) + 0.0:6.3f}", bar) for name, level, bar in zip(names, levels, bars, strict=True)]
+    return columns(table(rows), page_width() - 4) if rows else []

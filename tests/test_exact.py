@@ -1,0 +1,168 @@
+"""Proofs and explanations, against brute force."""
+
+import json
+import math
+
+import generate
+import naive
+import numpy as np
+import pytest
+
+import csnc
+from csnc.network.evaluate import evaluate, measure, truth_of
+from csnc.resources import shipped
+from csnc.solve.exact import conflicts, highs, search
+
+pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
+PROBLEMS = shipped("problems")
+PIGEONS = "hypothesis x[1..n + 1, 1..n] exactly 1 of x[p, *] for p in 1..n + 1 exclusive x[*, h] for h in 1..n"
+
+
+@pytest.fixture(params=["enumeration", "milp"])
+def path(request, monkeypatch):
+    if request.param == "milp":
+        for module in (search, conflicts):
+            monkeypatch.setattr(module, "valid_states", lambda *arguments: None)
+    return request.param
+
+
+def problems(count):
+    for seed in range(count):
+        problem = csnc.compile(generate.assignment_problem(seed) if seed % 4 == 0 else generate.problem(seed))
+        states = naive.all_states(len(problem.hypotheses))
+        yield seed, problem, states, *evaluate(problem.network, states)
+
+
+def assert_minimal(conflict, states):
+    fails = np.array([measure(i.statement.body, truth_of(states))[i.row] for i in conflict.instances])
+    assert conflict.minimal and fails.any(axis=0).all()
+    assert all(not np.delete(fails, spared, axis=0).any(axis=0).all() for spared in range(len(fails)))
+
+
+def test_optima_and_conflicts(path):
+    verdicts = set()
+    for seed, problem, states, goodness, broken in problems(120):
+        result = problem.solve("exact", top=3, seed=1)
+        verdicts.add(result.status)
+        if broken.all():
+            assert result.status == "infeasible", seed
+            assert_minimal(result.conflict, states)
+        else:
+            assert (result.status, result.truncated) == ("optimal", False), seed
+            assert [s.goodness for s in result.solutions] == pytest.approx(sorted(goodness[broken == 0])[::-1][:3]), (
+                seed
+            )
+    assert verdicts == {"optimal", "infeasible"}
+
+
+def test_top_all_is_every_best_state(path):
+    checked = 0
+    for seed, problem, states, goodness, broken in problems(60):
+        best = states[(broken == 0) & (goodness > goodness.max(initial=-np.inf, where=broken == 0) - 1e-9)]
+        if 1 < len(best) <= 16:
+            found = problem.solve("exact", top="all").solutions
+            assert sorted(s.state.tolist() for s in found) == sorted(best.tolist()), seed
+            checked += 1
+    assert checked > 10
+
+
+def test_a_soft_count_with_large_factors(path):
+    problem = csnc.compile(
+        "hypothesis x[1..6] exactly 333 of {(17 * i * i + 3) * x[i] for i in 1..6} penalty 2 bias x[*]"
+    )
+    result = problem.solve("exact", top=1)
+    assert (result.status, result.best.goodness) == ("optimal", problem.landscape().goodness.max())
+
+
+def test_eight_queens():
+    result = csnc.load(PROBLEMS / "queens.csn").solve("exact", top="all")
+    assert (result.distinct, result.truncated) == (92, False)
+
+
+def test_top_all_says_when_it_stops_short():
+    result = csnc.compile("hypothesis x[1..14]").solve("exact", top="all")
+    assert (result.distinct, result.truncated) == (10_000, True) and "stopped short" in str(result)
+
+
+def test_a_proof_is_not_trusted_over_too_wide_a_range_of_weights():
+    text = """hypothesis x[1..60] bias x[i] by k ** (i % 5 - 2) * (i + 1) for i in 1..60
+    at most 300 of {i * x[i] for i in 1..60}"""
+    statuses = [csnc.compile(f"param k = {k} {text}").solve("exact", top=1).status for k in (2, 1000)]
+    assert statuses == ["optimal", "valid"]
+
+
+def test_auto_enumerates_only_small_problems_and_never_with_runs():
+    small, large = csnc.load(PROBLEMS / "australia.csn"), csnc.load(PROBLEMS / "denoise.csn")
+    assert [small.solve().method, small.solve(runs=3).method, large.solve().method] == ["exact", "anneal", "anneal"]
+
+
+@pytest.mark.parametrize("options", [{}, {"runs": 3}])
+def test_auto_anneals_on_from_the_exact_solvers_answer(options, monkeypatch):
+    monkeypatch.setattr("csnc.solve.anneal.search.fixed_effort", lambda *sizes: 8)
+    text = """hypothesis x[1..24], y[1..40] bias y[*] exclusive y[i], y[i + 1] for i in 1..39
+    exactly sum((i ** k + k) % 29 for i in 1..24 where i % 3 != 1) of {((i ** k + k) % 29) * x[i] for i in 1..24}
+        for k in 1..6"""
+    problem = csnc.compile(text)
+    assert problem.solve("anneal", seed=1, **options).status == "unknown"
+    result = problem.solve(seed=1, **options)
+    assert (result.method, result.best.valid) == ("anneal", True) and result.best.goodness > 15
+
+
+def test_a_sudoku_with_a_wrong_given_is_impossible():
+    given = csnc.load(PROBLEMS / "sudoku.csn").solve(seed=1).best.active[0]
+    result = csnc.load(PROBLEMS / "sudoku.csn", statements=[f"require not {given}"]).solve(seed=1)
+    assert result.status == "infeasible" and result.conflict.minimal
+    assert result.to_dict()["conflict"][-1] == {"line": 1, "source": "--with", "bindings": {}}
+
+
+def test_a_conflict_is_found_deep_in_a_large_map():
+    text = """set Border = union({(i, i + k) for i in 1..1500, k in {1, 2} where i + k <= 1500}, {(700, 703)})
+    hypothesis paint[1..1500, 1..3] exactly 1 of paint[r, *] for r in 1..1500
+    exclusive paint[a, c], paint[b, c] for (a, b) in Border, c in 1..3"""
+    conflict = csnc.compile(text).solve(seed=1).conflict
+    assert conflict.minimal and len(conflict.instances) == 4 + 6 * 3
+
+
+def test_a_conflict_says_when_it_may_not_be_minimal(monkeypatch):
+    monkeypatch.setattr(conflicts, "MOST_CHECKS", 3)
+    result = csnc.compile(f"param n = 4 {PIGEONS}").solve()
+    assert not result.conflict.minimal and "fewer may do" in str(result)
+
+
+def test_ctrl_c_in_the_exact_solver_leaves_the_best_so_far(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(highs._Worker, "ask", interrupt)
+    result = csnc.load(PROBLEMS / "denoise.csn").solve("exact")
+    assert (result.status, result.interrupted, result.best.valid) == ("valid", True, True)
+
+
+def test_explanations():
+    for seed, problem, states, goodness, broken in problems(80):
+        if broken.all():
+            continue
+        unit = seed % len(problem.hypotheses)
+        explanation = problem.explain(problem.hypotheses[unit])
+        best, (reason,) = explanation.result.best, explanation.reasons
+        assert sum(account.earned for account in explanation.accounts) == pytest.approx(best.goodness)
+        pair = np.array([best.state, best.state])
+        pair[:, unit] = False, True
+        scores, amounts = evaluate(problem.network, pair), [force.amount for force in reason.forces]
+        assert sum(filter(math.isfinite, amounts)) == pytest.approx(scores.goodness[1] - scores.goodness[0])
+        assert any(map(math.isinf, amounts)) == scores.broken.any()
+        others = states[:, unit] != reason.value
+        if (allowed := others & (broken == 0)).any():
+            assert reason.cost == pytest.approx(best.goodness - goodness[allowed].max()) and reason.changes[unit]
+        else:
+            assert_minimal(reason.otherwise.conflict, states[others])
+        assert json.dumps(explanation.to_dict(), allow_nan=False) and str(explanation)
+
+
+def test_the_explain_command(csnc_command):
+    out = csnc_command("explain", PROBLEMS / "knapsack.csn").out
+    assert "line 14 loses 27, in 6 of 14 instances" in out and "11  i = food" in out
+    out = csnc_command("explain", PROBLEMS / "australia.csn", "paint[SA, red]", "--with", "require paint[WA, red]").out
+    assert "It cannot be true" in out and "a = WA, b = SA, c = red" in out
+    run = csnc_command("explain", PROBLEMS / "australia.csn", "paint[WA, rde]")
+    assert run.code == 2 and "did you mean 'red'" in run.err
