@@ -39,7 +39,6 @@ from csnc.views.layout_text import number
 from csnc.views.summary import Summary, summarise
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from scipy.sparse import csr_array
 
 CLUSTER_RUNS = 200
@@ -301,10 +300,7 @@ class Result(Outcome):
         return f"<Result {self.status}{best}, {plural(self.distinct, 'solution')}>"
 
 
-def draw(problem: Problem, view: str = "graph", result: Result | None = None) -> Figure:
-    """A picture of the problem, with the result's best solution on it if there is one."""
-    from csnc.views.graph import draw_graph
+def draw(*arguments: Any, **options: Any) -> Any:
+    from csnc import pictures
 
-    if view != "graph":
-        raise ProblemError(f"unknown view '{view}'", None, "the only view is graph")
-    return draw_graph(problem.network, result.best if result and result.solutions else None)
+    return pictures.draw(*arguments, **options)

@@ -10,15 +10,15 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import csnc
-from csnc.cli.options import Input, Search, grouped
+from csnc.cli import pictures
+from csnc.cli.options import INTERRUPTED as INTERRUPTED
+from csnc.cli.options import Input, Output, Search, exit_for, grouped
 from csnc.cli.progress import progress_bar
-from csnc.formats.output import format_of
 from csnc.language.diagnostics import plural
 from csnc.views.layout_text import table
 
-NOT_FOUND, BAD_INPUT, INTERRUPTED = 1, 2, 130
+BAD_INPUT = 2
 
-Output = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 Hypotheses = Annotated[list[str] | None, Argument(metavar="[HYPOTHESIS]...", show_default=False)]
@@ -43,10 +43,6 @@ def root(
     """Compile, solve and draw constraint problems written in .csn files."""
 
 
-def _exit_for(result: csnc.Result) -> Exit:
-    return Exit(INTERRUPTED if result.interrupted else NOT_FOUND if result.status in ("unknown", "infeasible") else 0)
-
-
 @app.command()
 @grouped
 def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile = None) -> None:
@@ -58,7 +54,7 @@ def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile
     if trace and not result.interrupted:
         result.save_trace(trace)
     print(json.dumps(result.to_dict()) if as_json else result)
-    raise _exit_for(result)
+    raise exit_for(result)
 
 
 @app.command()
@@ -71,7 +67,7 @@ def explain(source: Input, search: Search, hypotheses: Hypotheses = None, as_jso
     with progress_bar("explaining"):
         explanation = result.explain(*hypotheses or ())
     print(json.dumps(explanation.to_dict() | {"seed": result.seed}) if as_json else explanation)
-    raise Exit(INTERRUPTED) if explanation.interrupted else _exit_for(result)
+    raise Exit(INTERRUPTED) if explanation.interrupted else exit_for(result)
 
 
 @app.command()
@@ -96,25 +92,8 @@ def compile_(source: Input, output: Output) -> None:
     print(f"wrote {output}: {plural(len(problem.biases), 'unit')}, {plural(problem.weights.nnz // 2, 'weight')}")
 
 
-@app.command()
-@grouped
-def draw(
-    source: Input,
-    output: Output,
-    search: Search,
-    view: Annotated[str, Option(help="What to draw.")] = "graph",
-) -> None:
-    """Draw the problem as OUT.png, .svg or .pdf. With any search option, the best solution is shown on it."""
-    from csnc.views.canvas import FORMATS, save_figure
-
-    format_of(output, FORMATS)
-    problem = source.load()
-    result = search.solve(problem) if search.is_asked_for else None
-    with progress_bar("drawing"):
-        save_figure(csnc.draw(problem, view, result), output)
-    print(f"wrote {output}")
-    if result:
-        raise _exit_for(result)
+for command in pictures.COMMANDS:
+    app.command()(command)
 
 
 @app.command()

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import csnc
 from csnc.cli.progress import progress_bar
@@ -17,6 +18,9 @@ from csnc.language.text import read_stream
 from csnc.solve.methods import OPTIONS
 
 MOST_WARNINGS = 20
+NOT_FOUND, INTERRUPTED = 1, 130
+
+Output = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.", show_default=False)]
 
 
 def _search(help: str, metavar: str | None = None) -> Any:
@@ -75,6 +79,10 @@ class Search:
         top: Any = int(self.top) if self.top.isdecimal() else self.top
         with progress_bar() as progress:
             return problem.solve(**{**vars(self), "top": top}, progress=progress)
+
+
+def exit_for(result: csnc.Result) -> Exit:
+    return Exit(INTERRUPTED if result.interrupted else NOT_FOUND if result.status in ("unknown", "infeasible") else 0)
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
