@@ -28,7 +28,7 @@ OPERATORS = {
     ">=": operator.ge,
 }
 FUNCTIONS = {"abs": abs, "round": round, "sqrt": math.sqrt}
-AGGREGATES = {"min": min, "max": max, "sum": sum, "size": len}
+AGGREGATES = {"min": min, "max": max, "sum": lambda terms: float(sum(map(exact, terms))), "size": len}
 
 
 def flat(value):
@@ -76,7 +76,10 @@ class Interpreter:
             case syntax.Arithmetic():
                 result = self.value(node.parts[0], row)
                 for symbol, part in zip(node.operators, node.parts[1:], strict=True):
-                    result = OPERATORS[symbol](result, self.value(part, row))
+                    operands = result, self.value(part, row)
+                    if symbol in "+-" and all(len(repr(float(x))) < 14 for x in operands):
+                        operands = map(exact, operands)  # Short decimals add exactly.
+                    result = float(OPERATORS[symbol](*operands))
                 return result
             case syntax.Call() if node.name.name in FUNCTIONS:
                 return FUNCTIONS[node.name.name](self.value(node.parts[0], row))

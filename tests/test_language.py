@@ -112,6 +112,9 @@ def test_cancelled_weights_leave_their_units():
         ("hypothesis x[1..3] bias x[*] at most 0.3 of 0.1 * x[*]", (["x[1]", "x[2]", "x[3]"], 3)),
         ("hypothesis x[1..3] exactly 1 of {x[i] / 3 for i in 1..3}", (["x[1]", "x[2]", "x[3]"], 0)),
         ("hypothesis a, b bias a, b exactly 1 of a, b, -1 * a, -b, 1 * (not a)", (["b"], 1)),
+        ("hypothesis a, b bias a, b at most 100.3 - 100 of 0.1 * a, 0.2 * b", (["a", "b"], 2)),
+        ("hypothesis a, b, c, d exactly 1 of a / 3, b / 3, c / 3, 0.123457 * d", (["a", "b", "c"], 0)),
+        ("hypothesis a, b bias b by 10 exactly 1000000007 of 1000000007 * a, 1000000009 * b penalty 1", (["b"], 6)),
         ("hypothesis a bias a at most 1e30 of a", (["a"], 1)),
         ("hypothesis a, b bias a by 2 bias b at most sqrt(3) of sqrt(2) * a, b", (["a"], 2)),
         ("param on = 0 hypothesis a bias a by -1 bias a by 5 where on == 1", ([], 0)),
@@ -119,6 +122,22 @@ def test_cancelled_weights_leave_their_units():
 )
 def test_best_states(text, expected):
     assert best(text) == expected
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        "at least 1 of {x[j] / n for j in 1..n} for n in 1..60",
+        "exactly sum(0.1 for i in 1..1000) of 0.1 * x[*]",
+        "exactly k of k * x[1] for k in {1e12, 1e-7}",
+    ],
+)
+def test_counts_are_exact(count):
+    assert csnc.compile(f"hypothesis x[1..1000] {count}").evaluate("x[*]").valid
+
+
+def test_reordering_a_loop_never_captures_a_name():
+    assert members("{y for a in {1}, z in {1}, y in {c}, (a, c) in {(1, 9)}}") == ["c"]
 
 
 def test_long_and_bracketed_formulas_compile():

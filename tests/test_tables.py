@@ -47,6 +47,9 @@ def test_the_same_table_saved_in_different_ways(read, content):
         ("from,to,km\na,b,1\nc,d,2\nTotal,all,3\n", "totals, in row 4"),
         ("from,to,km\ncaf\u00e9,b,1\n".encode("latin-1"), r"t\.csv:2:4: the file is not UTF-8(.|\n)*save it as UTF-8"),
         ("from,to,km\n".encode("utf-16-le"), "save it as UTF-8"),
+        ('from,to,km\n"Big Al,b,1\nc,d,2\n"Cy",e,3\n', "quote in row 2"),
+        ("from;to;km\na;b;1.250\nc;d;-\ne;f;980\n", "ambiguous in row 2"),
+        ('from,to,km\n"1,2",b,1.250\n', "ambiguous in row 2"),
         ("", "is empty"),
     ],
 )
@@ -60,6 +63,10 @@ def test_one_column_gives_plain_values_and_long_identifiers_stay_apart(read):
     assert rows == [("9007199254740993",), (9007199254740992,), ("nan",)]
 
 
+def test_columns_that_are_not_named_still_show_the_decimal_mark(read):
+    assert read("from\tto\tkm\tkg\na\tb\t1.250\t2,5\n") == [("a", "b", 1250)]
+
+
 def test_identical_rows_count_once_with_a_warning(read):
     with pytest.warns(csnc.ProblemWarning, match="row 4 repeats 2"):
         assert len(read("from,to,km\na,b,1\nc,d,2\na,b,1.0\n")) == 2
@@ -70,6 +77,7 @@ def test_identical_rows_count_once_with_a_warning(read):
     [
         "bias x[t] by km for t in T, (_, _, km) in {t}",
         "at most 1 of {2 * km * x[a, b, km] for (a, b, km) in T}",
+        "bias x[a, b, km] by max(km, 0) for (a, b, km) in T",
         "param total = sum(km for (_, _, km) in {t for t in T})",
     ],
 )
@@ -80,14 +88,22 @@ def test_merged_rows_may_not_feed_a_weight_a_factor_or_a_sum(read, use):
         read(content, more=use)
 
 
-@pytest.mark.parametrize("content", [",a,b,c\na,,1.5,2\nb,3,,\n", "Distances\n\nkm;a;b;c;\na;;1,5;2;\n;;;;\nb;3\n"])
+@pytest.mark.parametrize(
+    "content", [",a,b,c\na,,1.5,2\nb,3,,\n", "Distances, in km\nSource: ours, 2026\nkm;a;b;c;\na;;1,5;2;\n;;;;\nb;3\n"]
+)
 def test_matrix(read, content):
     assert read(content, 'matrix("t.csv")') == [("a", "b", 1.5), ("a", "c", 2), ("b", "a", 3)]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("a,b\na,1,2\nb,3,4\n", "3 cells in row 2"), (",a,a\nb,1,2\n", "column labelled 'a'"), (",a\n,1\n", "no label")],
+    [
+        ("a,b\na,1,2\nb,3,4\n", "3 cells in row 2"),
+        (",a,a\nb,1,2\n", "column labelled 'a'"),
+        (",a\n,1\n", "no label"),
+        ("Roads,km,2026\nfrom,a,b\na,0,1\nb,2,0\n", "second row of labels"),
+        (",a,b,Total\na,0,1,1\nb,2,0,2\n", "column of totals"),
+    ],
 )
 def test_unreadable_matrices(read, content, cause):
     with pytest.raises(csnc.ProblemError, match=cause):

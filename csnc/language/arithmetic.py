@@ -36,10 +36,23 @@ def calculate(operator: str, left: Column, right: Column, place: Placed, frame: 
         frame.forbid(np.abs(a) > LARGEST_EXACT, place, INEXACT)
     if largest(result) >= LARGEST_EXACT:
         frame.forbid(np.isinf(result), place, "overflow: the result is too large")
-        if operator in ("+", "-"):
-            swallowed = ((result == a) & (b != 0)) | ((np.abs(result) == np.abs(b)) & (np.abs(a) == 1))
-            frame.forbid(swallowed & is_whole(a) & is_whole(b), place, INEXACT)
+    if operator in ("+", "-"):
+        whole = is_whole(a) & is_whole(b)
+        if max(largest(a), largest(b), largest(result)) >= LARGEST_EXACT:
+            sizes = np.maximum(np.maximum(np.abs(a), np.abs(b)), np.abs(result))
+            frame.forbid(whole & (sizes >= LARGEST_EXACT) & (a != 0) & (b != 0), place, INEXACT)
+        if not whole.all():
+            result = _as_decimals(result, a, b)
     return Column.of_numbers(result, left.merged or right.merged)
+
+
+def _as_decimals(result: Floats, a: Floats, b: Floats) -> Floats:
+    """A sum of two short decimals is rounded to their precision, so that 100.3 - 100 is 0.3."""
+    with np.errstate(all="ignore"):
+        digits = 13 - np.floor(np.log10(np.maximum(np.abs(a), np.abs(b))))
+        scale = 10.0 ** np.clip(digits, 0, 22)
+        is_short = (np.rint(a * scale) / scale == a) & (np.rint(b * scale) / scale == b)
+        return np.where(is_short, np.rint(result * scale) / scale, result)
 
 
 def largest(numbers: Floats) -> float:

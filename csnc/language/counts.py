@@ -2,17 +2,21 @@
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, reduce_rows
+from csnc.arrays import Array, Bools, Floats, reduce_rows
 from csnc.language import syntax
-from csnc.language.diagnostics import Mistake
 from csnc.language.frames import Frame
 from csnc.language.index import Index
 from csnc.language.items import ItemGrounder
-from csnc.language.scaling import finest_decimal, makes_whole, whole_scale
+from csnc.language.scaling import LONG, finest_decimal, makes_whole, whole_scale
 from csnc.language.statements import UNBOUNDED, Count, Items
 from csnc.language.values import spell
 
 LARGEST_TOTAL = 2.0**60
+MOST_APART = 20_000  # Instances that are worth scaling one by one, if a long common scale would do.
+TOO_WIDE = (
+    "the factors of this count span more than the limit of 18 digits, so they cannot be added exactly",
+    "round them, or rescale the largest and the smallest",
+)
 
 
 def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Count:
@@ -33,17 +37,16 @@ def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) 
         far = np.ceil(2.0 * reach + 1)
         bound = np.where((bound > far) & (weights is None or not has_low), far, bound)
         bound = np.where((bound < -far) & (weights is None or not has_high), -far, bound)
-        largest = float((reach + np.abs(bound)).max(initial=0))
-    scale = _scale(np.concatenate([bound, [1.0] if factors is None else factors]), largest, node)
-    if factors is None and scale != 1:
+    scales = _scales(items, factors, bound, reach + np.abs(bound), node, frame)
+    if factors is None and (scales != 1).any():
         factors = np.ones(len(items.literals))
-    whole = np.rint(bound * scale).astype(np.int64)
+    whole = np.rint(bound * scales).astype(np.int64)
     return Count(
         items,
-        None if factors is None else np.rint(factors * scale).astype(np.int64),
+        None if factors is None else np.rint(factors * scales.repeat(items.lengths)).astype(np.int64),
         whole if has_low else np.broadcast_to(-UNBOUNDED, frame.size),
         whole if has_high else np.broadcast_to(UNBOUNDED, frame.size),
-        None if weights is None else weights / scale / scale,
+        None if weights is None else weights / scales / scales,
     )
 
 
@@ -61,8 +64,7 @@ def _check_no_repeats(
     if len(repeats):
         unit, negated = divmod(int(items.literals[repeats[0]]), 2)
         family = next(family for family in grounder.scope.families.values() if unit < family.units.stop)
-        positions = np.unravel_index(unit - family.first, family.shape)
-        indices = [spell(index) for axis, i in zip(family.axes, positions, strict=True) for index in axis.labels[i]]
+        indices = list(map(spell, family.indices_of(unit)))
         name = "not " * negated + family.name + f"[{','.join(indices)}]" * bool(indices)
         raise frame.mistake(
             syntax.Node(node.subject[0].start, node.subject[-1].end),
@@ -72,16 +74,21 @@ def _check_no_repeats(
         )
 
 
-def _scale(numbers: Floats, largest_total: float, node: syntax.Constraint) -> float:
-    """Numbers that no scale makes whole, such as square roots, are rounded at the finest that fits."""
-    if largest_total < 1e100:
-        largest = LARGEST_TOTAL / max(largest_total, 1e-100)
-        if scale := whole_scale(numbers, largest):
-            return scale
-        if makes_whole(numbers, finest_decimal(largest), 1e-9):
-            return finest_decimal(largest)
-    raise Mistake(
-        node,
-        "the factors of this count span more than the limit of 18 digits, so they cannot be added exactly",
-        "round them, or rescale the largest and the smallest",
-    )
+def _scales(
+    items: Items, factors: Floats | None, bound: Floats, totals: Array, node: syntax.Constraint, frame: Frame
+) -> Floats:
+    """A multiplier for each instance that makes its numbers whole: one for all, if there is one."""
+    frame.forbid(totals > 1e100, node, *TOO_WIDE)
+    largest = LARGEST_TOTAL / np.maximum(totals, 1e-100)
+    numbers = np.concatenate([bound, [1.0] if factors is None else factors])
+    scale = whole_scale(numbers, largest.min(initial=1e100))
+    if scale and (np.abs(numbers).max(initial=0) * scale < LONG or frame.size > MOST_APART):
+        return np.broadcast_to(float(scale), frame.size)
+    scales = np.empty(frame.size)
+    for row in range(frame.size):
+        numbers = np.append(1 if factors is None else factors[items.starts[row] : items.starts[row + 1]], bound[row])
+        # What no scale makes whole, such as a square root, is rounded at the finest that fits.
+        scales[row] = whole_scale(numbers, largest[row]) or finest_decimal(largest[row])
+        if not makes_whole(numbers, scales[row], 1e-9):
+            raise frame.mistake(node, row, *TOO_WIDE)
+    return scales

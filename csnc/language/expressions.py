@@ -8,12 +8,12 @@ import numpy as np
 from csnc.arrays import Bools, Floats, Ints
 from csnc.language import functions, loops, sets, syntax
 from csnc.language.arithmetic import calculate, compare
-from csnc.language.diagnostics import Mistake
+from csnc.language.diagnostics import Mistake, suggestion
 from csnc.language.frames import Frame
 from csnc.language.index import Index
 from csnc.language.scope import Members, Scope
 from csnc.language.syntax import Node
-from csnc.language.values import Column, Values, codes_of, shape, take
+from csnc.language.values import Column, Values, codes_of, leaves, shape, take
 
 NOT_VALUES: dict[type, str] = {
     syntax.Subscript: "only hypotheses take indices, and a hypothesis has no value here",
@@ -44,7 +44,7 @@ class Evaluator:
             case syntax.Number(value=atom) | syntax.String(value=atom):
                 return self._constant(atom, frame)
             case syntax.Tuple():
-                return tuple(self.value(part, frame, new_symbols=new_symbols) for part in node.parts)
+                return self._tuple(node, frame, new_symbols)
             case syntax.Sign():
                 operand = self.number(node.parts[0], frame)
                 return Column.of_numbers(-operand.numbers, operand.merged) if node.negative else operand
@@ -114,6 +114,16 @@ class Evaluator:
             found = Index([members.owners, *members.codes]).find([np.arange(frame.size), *codes_of(left)])
         return found >= 0 if operator == "in" else found < 0
 
+    def _tuple(self, node: syntax.Tuple, frame: Frame, new_symbols: bool) -> Values:
+        parts: list[Values] = []
+        width = 0
+        for position, part in enumerate(node.parts):
+            self.scope.limits.check("items", frame.size * (width + len(node.parts) - position), node)
+            parts.append(self.value(part, frame, new_symbols=new_symbols))
+            width += len(leaves(parts[-1]))
+            self.scope.limits.check("values in a tuple", width, node)
+        return tuple(parts)
+
     def _constant(self, atom: float | str, frame: Frame) -> Column:
         return Column(np.array([self.scope.symbols.code(atom)]).repeat(frame.size))
 
@@ -140,7 +150,8 @@ class Evaluator:
         text = self.scope.source.text[node.start : node.end] if node.operators[0] == "-" else ""
         if re.fullmatch(r"\w+(-\w+)+", text):
             names = [part.name for part in node.parts if isinstance(part, syntax.Name)]
-            if names and not any(name in frame or name in self.scope.params for name in names):
+            numeric = [*frame, *self.scope.params]
+            if names and not any(name in numeric or suggestion(name, numeric) for name in names):
                 raise Mistake(
                     node,
                     f"the hyphen makes {text} a subtraction",

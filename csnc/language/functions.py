@@ -8,9 +8,11 @@ import numpy as np
 
 from csnc.arrays import Floats, Ints, owners_of, starts_of, sum_by
 from csnc.language import sets, syntax
+from csnc.language.arithmetic import INEXACT, is_whole
 from csnc.language.diagnostics import Mistake, Placed, suggestion
 from csnc.language.frames import Frame
-from csnc.language.values import Column, Values, leaves, length, nothing, take
+from csnc.language.scaling import whole_scale
+from csnc.language.values import LARGEST_EXACT, Column, Values, leaves, length, nothing, take
 
 if TYPE_CHECKING:
     from csnc.language.expressions import Evaluator
@@ -86,8 +88,12 @@ def _aggregate(evaluator: Evaluator, node: syntax.Call, frame: Frame) -> Values:
         return Column.of_numbers(counts)
     if name == "sum":
         terms = to_add(as_numbers(members.values, node.parts[0], frame, owners), node, "sum")
-        totals = sum_by(owners, terms, frame.size)
-        frame.forbid(~np.isfinite(totals), node, "overflow: the sum is too large")
+        reach = float(sum_by(owners, np.abs(terms), frame.size).max())
+        if reach >= LARGEST_EXACT and (reach > 1e300 or is_whole(terms).all()):
+            raise Mistake(node, INEXACT)
+        # Decimals are added as whole numbers, so that no rounding builds up.
+        scale = whole_scale(terms, 1e14 / max(reach, 1e-100))
+        totals = sum_by(owners, terms if scale is None else np.rint(terms * scale), frame.size) / (scale or 1)
         return Column.of_numbers(totals)
 
     frame.forbid(counts == 0, node, f"{name}() of nothing has no value")
@@ -98,6 +104,6 @@ def _aggregate(evaluator: Evaluator, node: syntax.Call, frame: Frame) -> Values:
     order = np.lexsort([*(frame.symbols.order(column) for column in reversed(columns)), owners])
     starts = starts_of(counts)
     extreme = take(members.values, order[starts[:-1] if name == "min" else starts[1:] - 1])
-    for column in leaves(extreme):
+    for column in leaves(extreme) if len(node.parts) == 1 else ():
         column.merged = ""  # Repeats make no difference to an extreme.
     return extreme

@@ -77,6 +77,7 @@ class _Grounder:
         self.scope.source = source
         with located(source):
             for node in nodes:
+                self.scope.symbols.statement += 1
                 match node:
                     case syntax.Constraint():
                         self._constraint(node)
@@ -110,6 +111,7 @@ class _Grounder:
 
     def _declare(self, node: syntax.Hypothesis) -> None:
         scope, axes = self.scope, []
+        scope.limits.check("values in a tuple", len(node.indices), node)
         for index in node.indices:
             members = self.evaluator.members(index, self.evaluator.outside)
             if not isinstance(index, syntax.Name):

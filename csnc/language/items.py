@@ -15,7 +15,7 @@ from csnc.language.functions import to_add
 from csnc.language.scope import Axis, Family
 from csnc.language.statements import Gate, Items, Operator
 from csnc.language.syntax import Node
-from csnc.language.values import Column, leaves, spell
+from csnc.language.values import Column, leaves, spell, take
 
 ITEM_FORMS = "an item is h, not h, a slice such as h[r, *], or {h[i] for i in S}"
 
@@ -212,7 +212,8 @@ def _locate(family: Family, axis: Axis, given: list[tuple[Node, Column]], frame:
         return found
     row = int(found.argmin())
     index = ", ".join(frame.show(column, row) for _, column in given)
-    members = [", ".join(map(spell, label)) for label in axis.labels[:20_000]]
+    first = (frame.symbols.decode(leaf) for leaf in leaves(take(axis.members.values, slice(20_000))))
+    members = [", ".join(map(spell, label)) for label in zip(*first, strict=True)]
     if axis.width > 1:
         index, members = f"({index})", [f"({member})" for member in members]
     hint = suggestion(index, members) if given[0][1].is_symbol[row] and axis.width == 1 else ""

@@ -14,6 +14,8 @@ LIMITS = {
     "combinations to test": 500_000_000,
     "weights": 60_000_000,
     "levels of nesting": 100,
+    "values in a tuple": 32,
+    "cells in a table": 30_000_000,
     "bytes in a file": 250_000_000,
 }
 DEEPEST_NESTING = 1000  # The stack sets this one, so no factor raises it.

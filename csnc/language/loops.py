@@ -97,7 +97,9 @@ def _next_generator(
 ) -> int:
     """The next generator as written, unless it would make a product and a later one would make a join."""
     for position in waiting:
-        if sources[position].reads or binds[position] & _reads(sources[waiting[0]].node):
+        if sources[position].reads or any(
+            binds[position] & _reads(sources[earlier].node) for earlier in waiting if earlier < position
+        ):
             break  # Passing a set that reads these names would change what they mean there.
         equalities = (clause.reads for clause in conditions if joins.is_equality(clause.node))
         if binds[position] & bound or any(
@@ -133,7 +135,7 @@ def _extend(
     """Joins one generator to the frame, and removes from `conditions` those that it applied."""
     members: Members = evaluator.members(generator.source, frame)
     if not isinstance(generator.source, syntax.Name):
-        frame.symbols.admit(members.values)
+        frame.symbols.admit(members.values, briefly=True)
     slots = [slot for slot in _destructure(generator.pattern, members.values, frame) if slot.name.name != "_"]
     variables = {slot.name.name: slot.values for slot in slots if slot.name.name not in frame}
     ready = [clause for clause in conditions if clause.reads <= {*frame, *variables}]

@@ -78,6 +78,14 @@ class Family:
     def units(self) -> slice:
         return slice(self.first, self.first + self.size)
 
+    def indices_of(self, unit: int) -> list[Plain]:
+        indices: list[Plain] = []
+        rest = unit - self.first
+        for axis in reversed(self.axes):
+            rest, place = divmod(rest, len(axis))
+            indices[:0] = (axis.symbols.at(leaf, place) for leaf in leaves(axis.members.values))
+        return indices
+
     def unit_names(self) -> Iterator[str]:
         if not self.axes:
             return iter([self.name])

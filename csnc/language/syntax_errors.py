@@ -161,6 +161,8 @@ def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistak
         hint = "a comment starts with #"
     elif token == "," and last and last.type == "NUMBER":
         hint = "a decimal takes a point, as in 0.5"
+    elif token == "not" and last == "*":
+        hint = "a negated item with a factor is written 3 * (not h)"
     elif token == "by":
         hint = "a hard statement has no weight: make a count soft with 'penalty', or write 'prefer' or 'inhibit'"
     elif token in ("implies", "then", "iff"):

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cached_property
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -41,12 +43,15 @@ def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str
         if blank.any():
             raise table.mistake(f"has an empty cell in row {body.rows[blank.argmax()]}, column '{name}'")
     columns = table.decode(body, chosen)
+    headed = [column.equals(heading.strip()) for column, heading in zip(body.columns, header, strict=False)]
+    if (again := np.logical_and.reduce(headed)).any():
+        scope.warn(call, f"row {body.rows[again.argmax()]} of '{path}' repeats the header, and is read as data")
 
     index = Index([column.codes for column in columns])
     kept = index.distinct
     if len(kept) < len(body.rows):
         others = [column.codes for position, column in enumerate(body.columns) if position not in chosen]
-        same = Index([index.first, *others]).first if others else index.first
+        same = Index([index.first, *others]).first
         positions = np.arange(len(same))
         if len(repeats := np.flatnonzero(same != positions)):
             named = listing((f"{body.rows[i]} repeats {body.rows[same[i]]}" for i in repeats), 5)
@@ -61,13 +66,14 @@ def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str
 def read_matrix(scope: Scope, call: syntax.Call, path: str) -> Values:
     """(row label, column label, value) for each cell that is not blank, row by row."""
     table = _Table(scope, call, path)
-    # Commas come last in a tie, since decimal commas also split every row.
-    separator = max("\t;,", key=lambda s: sum(_width(row) > 1 for row in table.opening(s)))
-    widths = [_width(row) for row in table.opening(separator)]
+    # Commas come last, since decimal commas and titles also split rows.
+    splits = {separator: [_width(row) for row in table.opening[separator]] for separator in "\t;,"}
+    separator = next((s for s, w in splits.items() if 2 * sum(n > 1 for n in w) >= sum(map(bool, w)) > 0), ",")
+    widths = splits[separator]
     if max(widths, default=0) < 2:
         raise table.mistake("has no row of column labels", "a matrix has labels along its top and its left side")
     row = next(row for row, width in enumerate(widths) if width > 1 and 2 * width > max(widths))
-    header = table.opening(separator)[row][: widths[row]]
+    header = table.opening[separator][row][: widths[row]]
     body = table.read_body(separator, row, len(header))
     filled = ~np.array([column.blank for column in body.columns])
     if not filled[0].all():
@@ -84,6 +90,13 @@ def read_matrix(scope: Scope, call: syntax.Call, path: str) -> Values:
         if repeats.any():
             label = scope.symbols.at(column, int(repeats.argmax()))
             raise table.mistake(f"has more than one {kind} labelled '{label}'")
+    numeric = np.logical_or.reduce([~cell.is_symbol for cell in cells])
+    if len(numeric) > 1 and filled[used, 0].all() and not numeric[0] and numeric[1:].all():
+        raise table.mistake(
+            f"has a second row of labels, row {body.rows[0]}", "keep one row of labels, and no wide title"
+        )
+    if len(used) > 2 and TOTAL.fullmatch(header[used[-1]].strip()) and across.codes[-1] not in side.codes:
+        raise table.mistake("ends with a column of totals, which would be read as data", "delete that column")
     rows, columns = np.nonzero(filled[used].T)
     return take(side, rows), take(across, columns), Column(np.array([c.codes for c in cells])[columns, rows])
 
@@ -108,6 +121,10 @@ class _Cells:
         self.texts: list[str] = texts[is_first].tolist()
         self.codes: Ints = (is_first.cumsum() - 1)[np.where(is_first, own, first)]
         self.blank: Bools = (texts[is_first] == "")[self.codes]
+
+    def equals(self, text: str) -> Bools:
+        equal: Bools = self.codes == (self.texts.index(text) if text in self.texts else -1)
+        return equal
 
 
 @dataclass
@@ -151,33 +168,43 @@ class _Table:
     def mistake(self, message: str, *notes: str) -> Mistake:
         return Mistake(self.call, f"'{self.path}' {message}", *notes)
 
-    def rows(self, separator: str, text: str) -> Iterator[list[str]]:
-        """The rows, and then an empty one, unless an open quote swallows it."""
-        reader = csv.reader(chain(io.StringIO(text), ["\n"]), delimiter=separator, skipinitialspace=True)
-        try:
-            yield from reader
-        except csv.Error:
-            limit = f"the limit of {csv.field_size_limit():,} characters"
-            raise self.mistake(f"has a cell past {limit} at line {reader.line_num}", "is a quote unclosed?") from None
+    @cached_property
+    def opening(self) -> dict[str, list[list[str]]]:
+        """The first rows under each separator, as far as they can be read with it."""
+        lines = list(islice(io.StringIO(self.text[:OPENING]), HEADER_ROWS))
+        rows: dict[str, list[list[str]]] = {separator: [] for separator in SEPARATORS}
+        for separator, found in rows.items():
+            with suppress(csv.Error):
+                found.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return rows
 
-    def opening(self, separator: str) -> list[list[str]]:
-        """The first rows, as far as they can be read with this separator."""
-        lines = self.text[:OPENING].split("\n")[:HEADER_ROWS]
+    def _rows_after(self, separator: str, header_row: int) -> Iterator[list[str]]:
+        """Read strictly, so that a stray quote cannot swallow rows. Spaces after a closing quote are no fault."""
+        lines = io.StringIO(re.sub(f'" +(?=[{separator}\\n]|$)', '"', self.text))
+        options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+        number = len(list(islice(csv.reader(lines, **options), header_row + 1)))
         try:
-            return list(self.rows(separator, "\n".join(lines)))
-        except Mistake:
-            return []
+            for row in csv.reader(lines, strict=True, **options):
+                number += 1
+                yield row
+        except csv.Error:
+            raise self.mistake(
+                f"has a quote in row {number + 1} that is never closed, or has text after it",
+                "a quote inside a quoted cell is doubled",
+                f"the limit for a cell is {csv.field_size_limit():,} characters",
+            ) from None
 
     def find_header(self, names: Sequence[str]) -> tuple[str, int, list[str]]:
         """The row that has most of the names. The widest wins a tie, so that a title is not taken for it."""
         wanted = set(map(_heading, names))
-        options = [(s, row, cells) for s in SEPARATORS for row, cells in enumerate(self.opening(s)) if _width(cells)]
+        options = [(s, row, cells) for s in SEPARATORS for row, cells in enumerate(self.opening[s]) if _width(cells)]
         if not options:
             raise self.mistake("is empty")
 
-        def merit(option: tuple[str, int, list[str]]) -> tuple[int, bool, int, int]:
-            _, row, cells = option
-            return len(wanted & set(map(_heading, cells))), _width(cells) > 1, -row, _width(cells)
+        def merit(option: tuple[str, int, list[str]]) -> tuple[int, bool, bool, int, int]:
+            separator, row, cells = option
+            is_followed = _width(cells) > 1 or any(map(_width, self.opening[separator][row + 1 : row + 2]))
+            return len(wanted & set(map(_heading, cells))), _width(cells) > 1, is_followed, -row, _width(cells)
 
         separator, row, header = max(options, key=merit)
         for name, place in zip(names, self.call.parts[1:], strict=True):
@@ -193,24 +220,23 @@ class _Table:
         return separator, row, header
 
     def read_body(self, separator: str, header_row: int, width: int) -> _Body:
-        rows = islice(self.rows(separator, self.text), header_row + 1, None)
+        rows = self._rows_after(separator, header_row)
         cells: list[list[str]] = [[] for _ in range(width)]
-        first, closed = header_row + 2, True
+        first = header_row + 2
         while block := list(islice(rows, BLOCK)):
-            closed = not block[-1]
             for number, row in enumerate(block if set(map(len, block)) != {width} else (), first):
                 if _width(row) > width:
                     raise self.mistake(
                         f"has {_width(row)} cells in row {number}, but its header, row {header_row + 1}, has {width}",
                         f"give every column a heading, and put quotes around a cell that contains {separator!r}",
+                        "a decimal comma needs them too" * (separator == ","),
+                        f"if row {header_row + 1} is a title, delete it",
                     )
                 row[:] = (row + [""] * width)[:width]
             for column, more in zip(cells, zip(*block, strict=True), strict=True):
                 column += map(str.strip, more)
             first += len(block)
-            self.scope.afford("set members", first - header_row - 3, self.call)
-        if not closed:
-            raise self.mistake(f"has a quote in row {first - 1} that is never closed")
+            self.scope.limits.check("cells in a table", (first - header_row - 2) * width, self.call)
         columns = [_Cells(cells.pop(0)) for _ in range(width)]
         filled = ~np.logical_and.reduce([column.blank for column in columns])
         for kept in columns:
@@ -225,10 +251,10 @@ class _Table:
     def decode(self, body: _Body, positions: Sequence[int]) -> list[Column]:
         columns = [body.columns[position] for position in positions]
         try:
-            values = read_cells([column.texts for column in columns], body.separator)
+            values = read_cells([column.texts for column in columns], body.separator, (c.texts for c in body.columns))
         except AmbiguousCell as error:
             column = next(column for column in columns if error.cell in column.texts)
-            row = body.rows[np.argmax(column.codes == column.texts.index(error.cell))]
+            row = body.rows[column.equals(error.cell).argmax()]
             raise self.mistake(
                 f"is ambiguous in row {row}: '{error.cell}' {error.message}",
                 "save the numbers with one decimal mark throughout, and no thousands separator",

@@ -103,7 +103,8 @@ class Symbols:
         self.texts: list[str] = []
         self._codes: dict[str, int] = {}
         self._ranks: Floats = np.zeros(0)
-        self._in_a_set: Bools = np.zeros(0, bool)
+        self._admitted_until: Ints = np.zeros(0, np.int64)
+        self.statement = 0
 
     def code(self, atom: float | str) -> int:
         if not isinstance(atom, str):
@@ -139,16 +140,22 @@ class Symbols:
         keys[is_symbol] = self._ranks[column.codes[is_symbol] - FIRST_SYMBOL]
         return keys
 
-    def admit(self, values: Values) -> None:
-        """Records that these values are in a set, so that their symbols may be written bare."""
-        if len(self._in_a_set) < len(self.texts):
-            self._in_a_set = np.concatenate([self._in_a_set, np.zeros(len(self.texts), bool)])
+    def admit(self, values: Values, *, briefly: bool = False) -> None:
+        """Records that these values are in a set, so that their symbols may be written bare.
+
+        Those admitted `briefly`, by a set written inside a loop, lapse at the end of the statement.
+        """
+        if len(self._admitted_until) < len(self.texts):
+            self._admitted_until = np.concatenate([self._admitted_until, np.full(len(self.texts), -1)])
         for leaf in leaves(values):
-            self._in_a_set[leaf.codes[leaf.is_symbol] - FIRST_SYMBOL] = True
+            places = leaf.codes[leaf.is_symbol] - FIRST_SYMBOL
+            self._admitted_until[places] = np.maximum(
+                self._admitted_until[places], self.statement if briefly else 2**62
+            )
 
     def is_admitted(self, text: str) -> bool:
         place = self._codes.get(text, 2 * FIRST_SYMBOL) - FIRST_SYMBOL
-        return place < len(self._in_a_set) and bool(self._in_a_set[place])
+        return place < len(self._admitted_until) and bool(self._admitted_until[place] >= self.statement)
 
     def admitted(self) -> Iterator[str]:
-        return (self.texts[place] for place in np.flatnonzero(self._in_a_set))
+        return (self.texts[place] for place in np.flatnonzero(self._admitted_until >= self.statement))

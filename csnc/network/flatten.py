@@ -132,7 +132,8 @@ class _Flattener:
         if body.partners is None and body.items.width == 2:
             return body
         counts = pair_counts(body.items, body.partners)
-        large = counts > 8 * (body.items.lengths + (0 if body.partners is None else body.partners.lengths))
+        sizes = body.items.lengths + (0 if body.partners is None else body.partners.lengths)
+        large = counts > sizes * (8 if counts.sum() < 10 * GROUP_PAIRS else 1)
         if counts[large].sum() <= GROUP_PAIRS:
             return body
         rows, others = np.flatnonzero(large), np.flatnonzero(~large)
@@ -170,7 +171,7 @@ def _labels(batch: Batch) -> tuple[Floats, Ints, Ints]:
 
 def absorb_short_rules(rules: Rules, soft: Quadratic) -> Rules:
     """Any function of two units is quadratic, so a soft rule that short moves into `soft`."""
-    short = ~rules.hard & (rules.items.lengths <= 2)
+    short = ~rules.hard & (rules.items.lengths <= 2) & (rules.totals <= 100)  # Larger squares would swamp biases.
     for length in range(3) if short.any() else ():
         part = rules.where(short & (rules.items.lengths == length))
         literals, factors = (a.reshape(len(part), length).T for a in (part.items.literals, part.factors))

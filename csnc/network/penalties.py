@@ -43,11 +43,12 @@ class _Derivation:
         self.soft = flat.rules.where(~flat.rules.hard)
         self.in_weights, self.in_rules = weight_losses(flat), rule_losses(self.soft, flat.size)
         self.losses = np.maximum(self.in_weights + self.in_rules, 0)
-        self.clamps = rules.items.lengths <= 1
+        self.is_clamp = rules.items.lengths <= 1
         self.clamped = np.zeros(2 * flat.size, bool)
-        self.clamped[self.literals[self.clamps[self.owners]]] = True
+        self.clamped[self.literals[self.is_clamp[self.owners]]] = True
         amounts = soft_amounts(flat)
         self.whole = bool((amounts == np.rint(amounts)).all())
+        self.blur = 1e-14 * float(np.abs(self.in_weights).sum())  # A margin must outlast the rounding of G.
         self.typical = typical_weight(flat)
         self.count, self.unit_parts, self.rule_parts = rules.components(flat.size)
 
@@ -57,7 +58,7 @@ class _Derivation:
         if not replacing[self.rule_parts].any():
             return self._above(np.zeros(len(self.rules)))
 
-        penalties, remaining = np.zeros(len(self.rules)), ~self.clamps
+        penalties, remaining = np.zeros(len(self.rules)), ~self.is_clamp
         for _ in range(LAYERS):
             costs = self._one_flip(remaining, penalties)
             if not (peeled := remaining & np.isfinite(costs)).any():
@@ -74,16 +75,16 @@ class _Derivation:
             losses[1::2] = np.maximum(self._adding + self.in_rules[1::2], 0)
         forcing = (losses + self._harm(penalties))[self.literals ^ 1]
         forcing = np.minimum(reduce_rows(np.add, forcing, self.rules.items.starts), replacing[self.rule_parts])
-        penalties[self.clamps] = self._above(forcing[self.clamps])
+        penalties[self.is_clamp] = self._above(forcing[self.is_clamp])
         return penalties
 
     def _above(self, bounds: Floats) -> Floats:
         """Round numbers safely above the bounds, and whole ones if the weights are whole."""
-        wanted = np.where(bounds > 1e-9 * self.typical, bounds * MARGIN, self.typical)
+        wanted = np.where(bounds > 1e-9 * self.typical, bounds * MARGIN, self.typical) + self.blur
         exponent = np.floor(np.log10(wanted)) - 1
         exponent = np.maximum(exponent, 0) if self.whole else np.maximum(exponent, -300)
         up, down = 10.0 ** np.maximum(exponent, 0), 10.0 ** np.maximum(-exponent, 0)
-        rounded: Floats = np.ceil(wanted * down / up - 1e-9) * up / down
+        rounded: Floats = np.ceil(wanted * down / up - 1e-3) * up / down
         return rounded
 
     def _on_falling(self, of_low: Array, of_high: Array) -> Floats:
@@ -125,7 +126,7 @@ class _Derivation:
     def _partitions(self) -> list[Ints]:
         """Two ways to share the units among at-most-one groups. A unit in no group is alone."""
         rules, size = self.rules, self.flat.size
-        entries = np.flatnonzero((rules.plain & (rules.high == 1) & ~self.clamps)[self.owners])
+        entries = np.flatnonzero((rules.plain & (rules.high == 1) & ~self.is_clamp)[self.owners])
         owners, partitions = self.owners[entries], []
         for rank in (owners, len(rules) - 1 - owners):
             chosen = -1 - np.arange(size)
@@ -176,7 +177,7 @@ class _Derivation:
         odd_units = (lines[0] != 1) | (lines[1] != 1) | (sharing[places] > 1) | self.clamped[1::2]
         is_table = (
             (sum_by(self.unit_parts, odd_units, count) == 0)
-            & (in_part(~self.clamps & ~(core & rules.plain)) == 0)
+            & (in_part(~self.is_clamp & ~(core & rules.plain)) == 0)
             & (np.bincount(self.unit_parts, minlength=count) == in_part(across) * in_part(along))
         )
         loose = (rules.low != 1) | (rules.high != 1)

@@ -13,7 +13,7 @@ from csnc.language.diagnostics import ProblemError
 from csnc.language.statements import Items
 from csnc.network.flatten import Flat, check_weights, flatten, listed_pairs
 from csnc.network.graph import Network
-from csnc.network.penalties import derive_penalties, soft_amounts
+from csnc.network.penalties import derive_penalties, typical_weight
 from csnc.network.quadratic import Quadratic
 from csnc.network.rules import Rules
 
@@ -75,18 +75,20 @@ class Lowering:
         # The terms that cancel in a state that meets a rule are about this large.
         negated = reduce_rows(np.add, rules.factors * (rules.items.literals & 1), rules.items.starts)
         sizes = np.abs(self.strengths) * np.square(2.0 * (np.abs(rules.high) + negated))
-        halves = np.concatenate([self.strengths, soft_amounts(self.flat)]) * 2
-        if not len(rules) or (sizes.sum() < 2**52 and (halves == np.rint(halves)).all()):
+        blurring = np.where(rules.totals > rules.items.lengths, sizes, 0)  # Plain rules blur no more than weights do.
+        if not blurring.any():
             return
-        amounts = soft_amounts(self.flat)
-        typical = np.median(amounts if len(amounts) else self.strengths)
-        # Small rules blur G no more than the sum of the weights does.
-        excess = np.where(rules.totals > rules.items.lengths, sizes, 0)
-        if excess.sum() * 2**-53 > ROUNDING * typical:
+        numbers = self.strengths, self.flat.biases, self.flat.weights.data
+        if sizes.sum() < 2**52 and all((2 * part == np.rint(2 * part)).all() for part in numbers):
+            return
+        tolerable = min(
+            ROUNDING * typical_weight(self.flat), 0.01 * np.abs(self.strengths[rules.hard]).min(initial=np.inf)
+        )
+        if blurring.sum() * 2**-53 > tolerable:
             raise ProblemError(
                 "this count's factors are too large or too finely graded for a weight matrix: "
                 "their squares pass the limit of float64's precision",
-                statements[rules.origins[excess.argmax()]].location,
+                statements[rules.origins[blurring.argmax()]].location,
                 "round the factors, or rescale them to smaller whole numbers",
                 "the methods auto, anneal and exact need no matrix, and solve it as it is",
             )
