@@ -1,0 +1,131 @@
+"""ART1's search and learning, on rows packed 64 bits to a word."""
+
+from math import exp
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from csnc.arrays import Array, Floats, Ints
+from csnc.art.layer import OUTLIER, Search
+from csnc.jit import inlined, kernel
+
+if TYPE_CHECKING:
+    from csnc.art.art1 import Rule, Weights
+
+EXPECTED = 0.5  # Under slow learning, a top-down weight above this lets its input through.
+
+
+def _ones(typing: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+ones = intrinsic(_ones)
+
+
+@inlined
+def _bit(position: int) -> Any:
+    return np.uint64(1) << np.uint64(position & 63)
+
+
+@inlined
+def _overlaps(row: Array, prototypes: Array, used: int, shared: Ints) -> int:
+    """Counts the 1s that the row shares with each prototype, and gives how many it has in all."""
+    size = 0
+    shared[:used] = 0
+    for word in range(len(row)):
+        bits, column = row[word], prototypes[word]
+        if bits:
+            size += int(np.int64(ones(bits)))
+            for cluster in range(used):  # Clusters lie side by side, so that this loop vectorises.
+                shared[cluster] += np.int64(ones(bits & column[cluster]))
+    return size
+
+
+@inlined
+def _net_input(row: Array, weights: "Weights", cluster: int, shared: int, rule: "Rule") -> float:
+    if rule.time == np.inf:
+        return float(rule.gain * shared / (rule.gain - 1 + weights.sizes[cluster]))
+    total = 0.0
+    for i in range(weights.bottom_up.shape[1]):
+        if row[i >> 6] & _bit(i):
+            total += weights.bottom_up[cluster, i]
+    return total
+
+
+@inlined
+def _uncommitted_input(size: int, rule: "Rule") -> float:
+    return size * rule.numerator / rule.denominator
+
+
+@inlined
+def _winner(row: Array, weights: "Weights", used: int, rule: "Rule", search: Search, shared: Ints) -> int:
+    """Trying units in falling order of input ends at the one with most input among those that pass vigilance."""
+    size = _overlaps(row, weights.prototypes, used, shared)
+    winner, most = OUTLIER, -1.0
+    if size == 0:
+        for cluster in range(used):
+            if weights.sizes[cluster] == 0:
+                return cluster
+    else:
+        too_few = int(search.vigilance * size) - 1  # Spares most clusters the division.
+        for cluster in range(used):
+            if shared[cluster] > too_few and shared[cluster] / size >= search.vigilance:
+                signal = _net_input(row, weights, cluster, shared[cluster], rule)
+                if signal > most:
+                    winner, most = cluster, signal
+    return used if used < search.units and _uncommitted_input(size, rule) > most else winner
+
+
+@inlined
+def _learn(row: Array, weights: "Weights", winner: int, rule: "Rule") -> None:
+    prototype, top_down, bottom_up = weights.prototypes[:, winner], weights.top_down[winner], weights.bottom_up[winner]
+    size = 0
+    for word in range(len(row)):
+        size += int(np.int64(ones(row[word] & prototype[word])))
+    if rule.time == np.inf or size == 0:
+        for word in range(len(row)):
+            prototype[word] &= row[word]
+        top_down[:], bottom_up[:], weights.sizes[winner] = 0, 0, size
+        return
+    # The exact solution of the learning equations, for inputs that resonate and for the rest.
+    rate = size + rule.gain - 1
+    goal, kept_on, kept_off, kept = rule.gain / rate, exp(-rate * rule.time), exp(-size * rule.time), exp(-rule.time)
+    weights.sizes[winner] = 0
+    for i in range(len(top_down)):
+        if row[i >> 6] & prototype[i >> 6] & _bit(i):
+            top_down[i], bottom_up[i] = 1 + (top_down[i] - 1) * kept, goal + (bottom_up[i] - goal) * kept_on
+        else:
+            top_down[i], bottom_up[i] = top_down[i] * kept, bottom_up[i] * kept_off
+        if top_down[i] > EXPECTED:
+            weights.sizes[winner] += 1
+        else:
+            prototype[i >> 6] &= ~_bit(i)
+
+
+@kernel
+def present(
+    rows: Array, order: Ints, labels: Ints, weights: "Weights", used: int, rule: "Rule", search: Search, shared: Ints
+) -> tuple[int, int]:
+    """Gives how many rows were labelled, and how many clusters are then in use."""
+    for done, index in enumerate(order):
+        winner = _winner(rows[index], weights, used, rule, search, shared)
+        if winner == len(weights.sizes) or (winner == OUTLIER and search.pause):
+            return done, used
+        labels[index] = winner
+        if search.learn and winner != OUTLIER:
+            if winner == used:
+                weights.bottom_up[winner, :], used = _uncommitted_input(1, rule), used + 1
+            _learn(rows[index], weights, winner, rule)
+    return len(order), used
+
+
+@kernel
+def survey(
+    row: Array, weights: "Weights", used: int, rule: "Rule", shared: Ints, inputs: Floats, matches: Floats
+) -> None:
+    size = _overlaps(row, weights.prototypes, used, shared)
+    for cluster in range(used):
+        inputs[cluster] = _net_input(row, weights, cluster, shared[cluster], rule)
+        matches[cluster] = shared[cluster] / max(size, 1)
+    inputs[used], matches[used] = _uncommitted_input(size, rule), 1.0

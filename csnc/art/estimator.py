@@ -1,0 +1,232 @@
+"""What ART1 and ART2 share: epochs, stopping, refusals, and scikit-learn's conventions."""
+
+from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass, fields
+from importlib import import_module
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from csnc.arrays import Array, Floats, Ints
+from csnc.art.layer import OUTLIER, Layer, Search
+from csnc.art.rows import as_table
+from csnc.art.trace import Step, Trace, trials_of
+from csnc.language.diagnostics import ProblemError, plural, suggestion
+from csnc.solve.request import finite_number, whole_number
+
+WhenFull = Literal["outlier", "add", "lower"]
+UNLIMITED = 2**62
+CHUNK = 50_000_000  # Operations in one call of a kernel, which Ctrl-C has to wait for.
+
+
+class NotFitted(ProblemError, AttributeError):
+    """Also an AttributeError, so that `hasattr` is false for weights that do not exist yet."""
+
+
+def in_range(name: str, value: Any, low: float, high: float = np.inf, *, ends: str = "()") -> float:
+    """`ends` has a square bracket for each bound that is allowed."""
+    number = finite_number(name, value)
+    if not (low < number < high or (number, ends[0]) == (low, "[") or (number, ends[1]) == (high, "]")):
+        least = f"{'at least' if ends[0] == '[' else 'above'} {low:g}"
+        most = f" and {'at most' if ends[1] == ']' else 'below'} {high:g}" * (high < np.inf)
+        raise ProblemError(f"{name} must be {least}{most}, not {value!r}")
+    return number
+
+
+def check_vigilance(vigilance: Any) -> float:
+    return in_range("vigilance", vigilance, 0, 1, ends="(]")
+
+
+@dataclass(eq=False, repr=False)
+class Estimator(ABC):
+    """Options are stored as given and checked by `fit`. What is learned has a name that ends in an underscore."""
+
+    vigilance: float
+    _: KW_ONLY
+    max_clusters: int | None = None
+    when_full: WhenFull = "outlier"
+    max_epochs: int = 100
+    tol: float = 1e-4
+    shuffle_seed: int | None = None
+    complement: bool = False
+
+    @abstractmethod
+    def _new_layer(self, width: int) -> Layer:
+        """Checks the model's own options, for examples of this many values."""
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Starts afresh, and presents the rows until an epoch changes no weight or `max_epochs` have passed."""
+        self._learn(X, afresh=True, epochs=self.max_epochs)
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Presents more rows, once. `labels_` then describes those rows."""
+        self._learn(X, afresh=not (self.__sklearn_is_fitted__() and self.n_clusters_), epochs=1)
+        return self
+
+    def fit_predict(self, X: ArrayLike, y: object = None) -> Ints:
+        return self.fit(X).labels_
+
+    def predict(self, X: ArrayLike) -> Ints:
+        """The cluster that each row resonates with, or -1. Nothing is learned."""
+        layer, table = self._fitted, as_table(X)
+        labels = np.full(table.shape[0], OUTLIER)
+        if len(labels) and layer.used:
+            search = Search(self.vigilance_, 0, learn=False)
+            self._present(self._encoded(table, X), np.arange(len(labels)), labels, search)
+        return labels
+
+    def trace(self, X: ArrayLike) -> Trace:
+        """Fits as `fit` does, and gives every step of the search."""
+        steps = Trace()
+        self._learn(X, afresh=True, epochs=self.max_epochs, trace=steps)
+        return steps
+
+    @property
+    def top_down_(self) -> Floats:
+        """A row of weights for each cluster in use."""
+        return self._fitted.top_down(slice(self.n_clusters_))
+
+    @property
+    def bottom_up_(self) -> Floats:
+        return self._fitted.bottom_up(slice(self.n_clusters_))
+
+    @property
+    def n_clusters_(self) -> int:
+        return self._fitted.used
+
+    @property
+    def vigilance_(self) -> float:
+        """The vigilance in force, which `when_full="lower"` may have brought down."""
+        return min(check_vigilance(self.vigilance), self._lowered if self._fitted else 1)
+
+    @property
+    def _fitted(self) -> Layer:
+        if not self.__sklearn_is_fitted__():
+            raise NotFitted(f"this {type(self).__name__} is not fitted yet", None, "call fit or partial_fit first")
+        return self._layer
+
+    def _check_options(self) -> None:
+        check_vigilance(self.vigilance)
+        in_range("tol", self.tol, 0, ends="[)")
+        whole_number("max_epochs", self.max_epochs, 1, UNLIMITED)
+        if self.max_clusters is not None:
+            whole_number("max_clusters", self.max_clusters, 1, UNLIMITED)
+        if self.shuffle_seed is not None:
+            whole_number("the seed", self.shuffle_seed, 0, 2**128)
+        if self.when_full not in get_args(WhenFull):
+            raise ProblemError(f"when_full must be one of {', '.join(get_args(WhenFull))}, not {self.when_full!r}")
+
+    def _encoded(self, table: Any, X: object) -> Array:
+        if table.shape[0] and table.shape[1] != self.n_features_in_:
+            expected = f"{type(self).__name__} is expecting {plural(self.n_features_in_, 'feature')} as input"
+            raise ProblemError(f"X has {plural(table.shape[1], 'feature')}, but {expected}")
+        if (names := _column_names(X)) and self._names and names != self._names:
+            raise ProblemError("the columns must have the names, and the order, that they had in fit")
+        return self._layer.encode(table)
+
+    def _learn(self, X: ArrayLike, *, afresh: bool, epochs: int, trace: Trace | None = None) -> None:
+        self._check_options()
+        table = as_table(X)
+        if afresh:
+            layer = self._new_layer(table.shape[1])
+            rows = layer.encode(table)  # Before anything is replaced, so that bad input leaves the model as it was.
+            self._layer: Layer = layer
+            self._lowered, self._names, self.n_features_in_ = 1.0, _column_names(X), int(table.shape[1])
+        else:
+            rows = self._encoded(table, X)
+            self._layer.follow(self._new_layer(self.n_features_in_))
+        order = np.arange(len(rows))
+        if self.shuffle_seed is not None:
+            np.random.default_rng(self.shuffle_seed).shuffle(order)
+        self.labels_: Ints = np.full(len(rows), OUTLIER)
+        self.n_iter_, self.converged_ = 0, False
+        while self.n_iter_ < epochs and not self.converged_:
+            self.n_iter_ += 1
+            before, vigilance = self._layer.fingerprint(), self.vigilance_
+            if trace is None:
+                self._teach(rows, order)
+            else:
+                trace.extend(self._step(rows, row) for row in order.tolist())
+            after = self._layer.fingerprint()
+            same = before.shape == after.shape and vigilance == self.vigilance_
+            self.converged_ = same and bool(np.abs(after - before).max(initial=0) <= self.tol)
+
+    def _teach(self, rows: Array, order: Ints) -> None:
+        """One pass, with the chosen answer for each row that every cluster refuses."""
+        while len(order):
+            search = Search(self.vigilance_, self._units, pause=self.when_full != "outlier")
+            order = order[self._present(rows, order, self.labels_, search) :]
+            if len(order):
+                if self.when_full == "lower":  # To 0 would be no test at all, so such a row stays an outlier.
+                    self._lowered = float(self._layer.survey(rows[order[0]]).matches[:-1].max()) or self._lowered
+                units = UNLIMITED if self.when_full == "add" else self._units
+                self._present(rows, order[:1], self.labels_, Search(self.vigilance_, units))
+                order = order[1:]
+
+    @property
+    def _units(self) -> int:
+        return int(self.max_clusters or UNLIMITED)
+
+    def _present(self, rows: Array, order: Ints, labels: Ints, search: Search) -> int:
+        """Says how many rows were labelled before the first pause."""
+        layer, done = self._layer, 0
+        while done < len(order):
+            if search.learn and layer.used == layer.capacity:
+                layer.grow(max(8, layer.capacity))
+            chunk = order[done : done + max(1, CHUNK // layer.work)]
+            taken = layer.present(rows, chunk, labels, search)
+            done += taken
+            if taken < len(chunk) and layer.used < layer.capacity:  # It had room, so it paused.
+                break
+        return done
+
+    def _step(self, rows: Array, row: int) -> Step:
+        layer = self._layer
+        survey, used, vigilance = layer.survey(rows[row]), layer.used, self.vigilance_
+        self._teach(rows, np.array([row]))
+        winner, pattern = int(self.labels_[row]), layer.decode(rows[row])
+        inputs = survey.inputs[: used + (used < self._units)]
+        learned = slice(winner, winner + 1) if winner != OUTLIER else slice(0)
+        return Step(
+            epoch=self.n_iter_,
+            row=row,
+            pattern=pattern,
+            inputs=inputs,
+            trials=trials_of(inputs, survey.matches, winner if vigilance == self.vigilance_ else OUTLIER),
+            vigilance=vigilance,
+            lowered=self.vigilance_ if self.vigilance_ < vigilance else None,
+            committed=used,
+            winner=winner,
+            top_down=layer.top_down(learned).ravel(),
+            bottom_up=layer.bottom_up(learned).ravel(),
+        )
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **params: Any) -> Self:
+        known = self.get_params()
+        for name in params:
+            if name not in known:
+                raise ProblemError(f"{type(self).__name__} has no option '{name}'", None, suggestion(name, known))
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        changed = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_layer" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        """Only scikit-learn calls this, so it is there to be imported."""
+        utils = import_module("sklearn.utils")
+        inputs = utils.InputTags(sparse=True, positive_only=True)
+        return utils.Tags(estimator_type="clusterer", target_tags=utils.TargetTags(required=False), input_tags=inputs)
+
+
+def _column_names(X: object) -> list[object]:
+    return list(getattr(X, "columns", ()))

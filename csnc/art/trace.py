@@ -1,0 +1,74 @@
+"""The search, one presentation at a time, in a form that can be checked by hand."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from csnc.arrays import Floats
+from csnc.art.layer import OUTLIER
+
+
+class Trial(NamedTuple):
+    cluster: int
+    match: float
+    resonates: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One row's presentation. Rows and clusters count from 0, as in `labels_`.
+
+    `inputs` has the net input of each of the `committed` clusters, and then of the uncommitted unit if there is one.
+    `lowered` is the new vigilance if this row brought it down. The weights are the winner's, after it has learned.
+    """
+
+    epoch: int
+    row: int
+    pattern: Floats
+    inputs: Floats
+    trials: list[Trial]
+    vigilance: float
+    lowered: float | None
+    committed: int
+    winner: int
+    top_down: Floats
+    bottom_up: Floats
+
+    def __str__(self) -> str:
+        lines = [f"epoch {self.epoch}, row {self.row}: s = {_vector(self.pattern)}"]
+        if self.pattern.any():
+            inputs = (f"y{j} = {y:.4g}" + " (uncommitted)" * (j == self.committed) for j, y in enumerate(self.inputs))
+            lines.append(", ".join(inputs))
+            for cluster, match, resonates in self.trials:
+                test, outcome = (">=", "resonance") if resonates else ("<", "reset")
+                lines.append(f"try {cluster}: match {match:.6g} {test} {self.vigilance:.6g}, {outcome}")
+            if not self.trials[-1].resonates:
+                lines.append(f"every cluster is inhibited: {self._remedy}")
+        else:
+            lines.append("rows of all zeros share a cluster of their own" + ", but none is free" * (self.winner < 0))
+        if self.winner != OUTLIER:
+            lines.append(f"t{self.winner} = {_vector(self.top_down)}, b{self.winner} = {_vector(self.bottom_up)}")
+        return "\n  ".join(lines)
+
+    @property
+    def _remedy(self) -> str:
+        if self.lowered is not None:
+            return f"vigilance falls to {self.lowered:.6g}, and {self.winner} resonates"
+        return "an outlier" if self.winner == OUTLIER else f"cluster {self.winner} is added"
+
+
+class Trace(list[Step]):
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+
+def trials_of(inputs: Floats, matches: Floats, winner: int) -> list[Trial]:
+    """The units in the order tried, as far as the winner."""
+    order = np.argsort(-inputs, kind="stable").tolist()
+    tried = order[: order.index(winner) + 1] if winner in order else order
+    return [Trial(cluster, float(matches[cluster]), cluster == winner) for cluster in tried]
+
+
+def _vector(values: Floats) -> str:
+    return f"({', '.join(f'{value:.4g}' for value in values)})"
