@@ -195,7 +195,7 @@ class Problem:
         return self.solve(**options).explain(*hypotheses)
 
     def _choice(self, method: str | None) -> MethodChoice:
-        return self.method if method is None else read_method(method)
+        return self.method if method is None else read_method(str(method))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the matrix, in the format that the extension names."""

@@ -183,3 +183,28 @@ def test_threshold_stops_at_local_maxima_and_obeys_clamps():
     result = problem.solve("threshold", runs=300, seed=1)
     assert result.best.goodness == 16 and result.solutions[-1].goodness < 16
     assert sum(solution.count for solution in result.solutions) == 300
+
+
+def test_the_best_few_of_very_many():
+    problem = csnc.compile("hypothesis x[1..40000] bias x[i] by i * 7919 % 1009 for i in 1..40000 at most 100 of x[*]")
+    best = sum(sorted(i * 7919 % 1009 for i in range(1, 40001))[-100:])
+    assert problem.solve("anneal(sweeps = 20)", seed=1).best.goodness == best
+
+
+def test_heavy_soft_counts_are_served_as_well_as_hard_ones():
+    text = """hypothesis x[1..15, 1..15] bias x[i, j] by -((i * 31 + j * j * 17) % 97) for i in 1..15, j in 1..15
+    exactly 1 of x[i, *] {0} for i in 1..15 exactly 1 of x[*, j] {0} for j in 1..15"""
+    soft, hard = (csnc.compile(text.format(how)).solve("anneal", seed=1) for how in ("penalty 1000", ""))
+    assert soft.best.goodness == hard.best.goodness
+
+
+def test_a_bound_is_not_met_by_falling_one_small_weight_short():
+    text = (
+        "hypothesis a, y[1..40] bias a by 1e9 prefer y[i] xor y[i + 1] by 1e-6 for i in 1..39 exclusive a, y[1], y[3]"
+    )
+    result = csnc.compile(text).solve("anneal", seed=1)
+    assert result.status != "optimal" or result.best.active == ["a", *(f"y[{i}]" for i in range(2, 41, 2))]
+
+
+def test_a_target_ends_runs_that_share_a_long_time_limit():
+    assert spin_glass(200, 4, signs).solve("anneal", runs=4, time=600, target=-1000).best.goodness >= -1000

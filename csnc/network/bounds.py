@@ -1,5 +1,7 @@
 """Cheap upper bounds on goodness. A valid state that meets one is proved best."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from csnc.arrays import Floats, Ints, reduce_rows
@@ -28,11 +30,14 @@ def statement_bound(network: Network) -> float:
 
 
 def rounding_slack(network: Network) -> float:
-    """How far apart rounding can put two sums of weights that are really equal."""
-    soft = (batch.body for batch in network.batches if batch.body.weights is not None)
-    return 1e-15 * sum(
-        float(np.abs(body.weights).sum() + ideals(body).sum()) for body in soft if body.weights is not None
-    )
+    """How far apart two goodnesses may be and still count as equal: a little rounding, but no whole weight."""
+    total, smallest = 0.0, np.inf
+    for batch in network.batches:
+        if batch.body.weights is not None:
+            sizes = np.abs(batch.body.weights)
+            total += float(np.maximum(sizes, ideals(replace(batch.body, weights=sizes))).sum())
+            smallest = min(smallest, float(sizes.min(initial=np.inf, where=sizes > 0)))
+    return min(1e-14 * total, max(0.4 * smallest, 4e-16 * total))
 
 
 def group_bound(flat: Flat, starts: Ints, units: Ints) -> float:

@@ -128,7 +128,7 @@ def _nearest(solution: Solution, forced: Network, otherwise: Outcome, solve: Sol
     network, state, candidates = solution.network, solution.state, list(otherwise.solutions)
     if (candidates[0].state != state).sum() > 2 and not otherwise.interrupted:
         sizes = np.abs(np.concatenate([[0], *(b.body.weights for b in network.batches if b.body.weights is not None)]))
-        nudge = sizes[sizes > 0].min() / (2 * network.size) if sizes.any() else 1
+        nudge = sizes[sizes > 0].min() / (2 * network.size) if sizes.any() else 1.0
         staying = Items(np.array([0, network.size]), (2 * np.arange(network.size) + ~state).astype(np.int32))
         nudged = solve(_assumed(forced, "bias", Bias(staying, np.array([nudge]))))
         otherwise.interrupted = nudged.interrupted

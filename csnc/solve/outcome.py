@@ -1,9 +1,9 @@
 """What every method returns: distinct states, scored from the statements, best first."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, repeat
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from csnc.network.evaluate import Instance, broken_instances, evaluate
 from csnc.network.graph import Network
 
 Status = Literal["optimal", "valid", "infeasible", "unknown"]
+Merit = tuple[int, float]  # Broken instances, and minus the goodness, so that the best sorts first.
 UNPACKED = 1 << 24  # Bytes of unpacked states held at once.
 
 
@@ -96,51 +97,66 @@ class Tally:
         self._seen: dict[bytes, _Seen] = {}
         self._sizes: dict[int, int] = {}
 
-    def add(self, block: int, states: Bools, levels: Floats | None = None, merits: Iterable[Any] | None = None) -> None:
-        """`merits` are keys that sort the runs from best to worst, by the engine's own count."""
+    def add(
+        self, block: int, states: Bools, levels: Floats | None = None, merits: Sequence[Merit] | None = None
+    ) -> None:
+        """New states are scored now, unless an engine gives its own `merits` to rank them by in the meantime."""
         self.runs, self._sizes[block] = self.runs + len(states), len(states)
-        packed = np.packbits(states[:, : self.network.size], axis=1)
-        for row, (bits, merit) in enumerate(zip(packed, repeat(0) if merits is None else merits, strict=False)):
+        fresh = []
+        for row, bits in enumerate(np.packbits(states[:, : self.network.size], axis=1)):
             seen = self._seen.get(key := bits.tobytes())
-            if seen is None or (block, row) < seen.first:
-                kept = None if levels is None else levels[row].copy()
-                seen = self._seen[key] = _Seen((block, row), merit, seen.count if seen else 0, kept)
+            if seen is None:
+                seen = self._seen[key] = _Seen((block, row))
+                fresh.append((key, row))
+            if (block, row) <= seen.first:
+                seen.first, seen.levels = (block, row), None if levels is None else levels[row].copy()
             seen.count += 1
+        if merits is None:
+            self._score([key for key, _ in fresh])
+        else:
+            for key, row in fresh:
+                self._seen[key].merit = merits[row]
+
+    def _score(self, keys: list[bytes]) -> None:
+        size = self.network.size
+        step = max(1, UNPACKED // max(size, 1))
+        for part in (keys[i : i + step] for i in range(0, len(keys), step)):
+            bits = np.frombuffer(b"".join(part), np.uint8).reshape(len(part), (size + 7) // 8)
+            goodness, broken = evaluate(self.network, np.unpackbits(bits, axis=1, count=size).view(bool))
+            for key, merit in zip(part, zip(broken.tolist(), (-goodness).tolist(), strict=True), strict=True):
+                self._seen[key].merit = merit
 
     def solutions(self, keep: int | None = None) -> list[Solution]:
-        """The valid states, best first, or if there are none the nearest misses. Only `keep` are evaluated."""
-        size, blocks = self.network.size, sorted(self._sizes)
-        keys = sorted(self._seen, key=lambda key: (self._seen[key].merit, self._seen[key].first))[:keep]
-        if not keys:
-            return []
-        bits = np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), (size + 7) // 8)
-        step = max(1, UNPACKED // max(size, 1))
-        parts = (np.unpackbits(bits[i : i + step], axis=1, count=size).view(bool) for i in range(0, len(bits), step))
-        goodness, broken = map(np.concatenate, zip(*(evaluate(self.network, part) for part in parts), strict=True))
-        seen = [self._seen[key] for key in keys]
-        order = np.lexsort([np.array([-one.count for one in seen]), -goodness, broken])
-        order = order[broken[order] == 0] if broken.min() == 0 else order
+        """The valid states, best first, or if there are none the nearest misses.
+
+        With `keep`, just so many of those that an engine ranked highest are scored and listed.
+        """
+        seen, blocks = self._seen, sorted(self._sizes)
+        keys = sorted(seen, key=lambda key: (seen[key].merit, seen[key].first))[:keep]
+        if keep:
+            self._score(keys)
+        keys.sort(key=lambda key: (seen[key].merit, -seen[key].count))
         before = dict(zip(blocks, accumulate((self._sizes[block] for block in blocks), initial=0), strict=False))
-        return [
-            Solution(
-                self.network,
-                bits[i],
-                float(goodness[i]) + 0.0,
-                not broken[i],
-                seen[i].count,
-                seen[i].levels,
-                before[seen[i].first[0]] + seen[i].first[1],
+        solutions: list[Solution] = []
+        for key in keys:
+            (broken, loss), (block, row) = seen[key].merit, seen[key].first
+            if broken and solutions and solutions[0].valid:
+                break
+            bits = np.frombuffer(key, np.uint8)
+            solutions.append(
+                Solution(
+                    self.network, bits, 0.0 - loss, not broken, seen[key].count, seen[key].levels, before[block] + row
+                )
             )
-            for i in order
-        ]
+        return solutions
 
 
 @dataclass(slots=True)
 class _Seen:
     first: tuple[int, int]
-    merit: Any
-    count: int
-    levels: Floats | None
+    merit: Merit = (0, 0)
+    count: int = 0
+    levels: Floats | None = None
 
 
 def solution_of(network: Network, state: Bools) -> Solution:
@@ -148,12 +164,8 @@ def solution_of(network: Network, state: Bools) -> Solution:
     return Solution(network, np.packbits(state), float(goodness[0]) + 0.0, not broken[0], 1)
 
 
-def reaches(goodness: float, level: float) -> bool:
-    """At least that good, allowing for the rounding of a sum."""
-    return goodness >= level - 1e-14 * abs(level)
-
-
 def status_of(solutions: list[Solution], bound: float, *, interrupted: bool) -> Status:
+    """`bound` already allows for rounding."""
     if not (solutions and solutions[0].valid):
         return "unknown"
-    return "optimal" if reaches(solutions[0].goodness, bound) and not interrupted else "valid"
+    return "optimal" if solutions[0].goodness >= bound and not interrupted else "valid"

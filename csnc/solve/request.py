@@ -5,15 +5,15 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import inf, isfinite
+from math import inf
 from numbers import Integral, Real
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from csnc.language.diagnostics import ProblemError
 
 MOST_LISTED = 10_000
-MOST_RUNS = 10_000_000
+MOST_RUNS = 1_000_000
 MOST_THREADS = 1024
 
 Progress = Callable[[float, float | None], None]
@@ -33,7 +33,12 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
 
 
 def finite_number(name: str, value: Any, *, positive: bool = False) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not isfinite(value) or (positive and value <= 0):
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not -1e300 < cast(float, value) < 1e300
+        or (positive and value <= 0)
+    ):
         raise ProblemError(f"{name} must be a {'positive' if positive else 'finite'} number, not {value!r}")
     return float(value)
 

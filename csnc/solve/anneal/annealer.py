@@ -7,9 +7,10 @@ import numpy as np
 import scipy.sparse.csgraph  # noqa: F401  (Loading it is not part of any search's time.)
 
 from csnc.arrays import Bools, Ints
-from csnc.network.bounds import statement_bound
+from csnc.network.bounds import rounding_slack, statement_bound
 from csnc.network.flatten import Flat, flatten
 from csnc.network.graph import Network
+from csnc.solve.anneal.firm import FirmWalk, firm_rules
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Engine, Harvest, Task
 from csnc.solve.anneal.reduction import reduce, split
@@ -29,10 +30,16 @@ class Annealer:
         self.engines = [self._engine(units, flat) for units, flat in parts]
         self.work = sum(engine.work for engine in self.engines) + 1
         self.width = min((engine.width for engine in self.engines), default=64)
-        self.bound = min(statement_bound(network), self.offset + sum(engine.bound for engine in self.engines))
+        self.bound, self.slack = statement_bound(network), rounding_slack(network)
+        terms = [self.offset, *(engine.bound for engine in self.engines)]
+        if 2e-16 * sum(map(abs, terms)) <= self.slack:  # Otherwise they cancel, and their sum proves nothing.
+            self.bound = min(self.bound, sum(terms))
 
     def _engine(self, units: Ints, flat: Flat) -> Engine:
-        return Walk(flat, self.network.coordinates(units)) if len(flat.rules) else Lanes(flat)
+        if not len(flat.rules):
+            return Lanes(flat)
+        coordinates, firm = self.network.coordinates(units), firm_rules(flat)
+        return FirmWalk(flat, coordinates, firm) if firm.any() else Walk(flat, coordinates)
 
     def anneal(self, block: Block, independent: bool, goal: float, start: Bools | None) -> list[Harvest]:
         """A harvest from each part. A part may stop once it has done its share toward `goal`."""
@@ -46,8 +53,9 @@ class Annealer:
             now = perf_counter()
             deadline = now + (block.deadline - now) * min(1, engine.work / work)
             runs = min(block.runs, engine.width)
-            task = Task(block, random, runs, block.sweeps, deadline, independent, share - 1e-12 * abs(share))
+            task = Task(block, random, runs, block.sweeps, deadline, independent, share - self.slack)
             task.start = None if start is None else start[self.units[position]]
+            task.is_aimed = share < engine.bound and goal < self.bound
             harvests.append(engine.anneal(task))
             work = max(work - engine.work, 1)
         return harvests

@@ -56,6 +56,8 @@ class Lanes:
         for sweeps, begin, end in task.stretches(self.work, least=max(stages, 1)):
             temperatures = self._temperatures(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps, variant)
             self._sweep(states, temperatures, task.random)
+            if task.is_aimed and sweeps >= STAGE and self._scores(states).max() >= task.goal:
+                break
             since += sweeps
             if stages > 1 and since >= STAGE - 1 and end < 1:
                 self._select(states, SELECTION * (1 / temperatures[-1] - 1 / selected), task.random)

@@ -47,6 +47,7 @@ class Task:
     independent: bool
     goal: float
     start: Bools | None = None  # A state that keeps the rules, for an engine that has any.
+    is_aimed: bool = False  # Whether the goal is a target that was asked for, and so likely to be met midway.
     made: int = 0
 
     @property

@@ -25,6 +25,11 @@ def lengths_for(effort: int) -> list[int]:
     return [max(length, 4) for length in lengths]
 
 
+def last_resorts(effort: int, work: float) -> list[int]:
+    """Longer runs for a small problem that still has no valid state, within about a second's worth."""
+    return [effort << step for step in range(10) for _ in range(2) if (4 * effort << step) * work < 1e9]
+
+
 def length_of_each(runs: int, width: int, effort: int) -> int:
     """For independent runs, which share the effort until they would be too short to be any good."""
     return max(min(200, effort // 8), effort // ceil(runs / width + 1))

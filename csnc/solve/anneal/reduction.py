@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Ints, reduce_rows, starts_of
+from csnc.arrays import Array, Bools, Ints, max_by, reduce_rows, starts_of
 from csnc.language.statements import Items
 from csnc.network.flatten import Flat, absorb_short_rules
 from csnc.network.quadratic import Quadratic
 from csnc.network.rules import Rules, normalise
+from csnc.solve.anneal.propagation_kernel import FREE, propagate
 
-FREE = -1
+SCALE = 1000
 OWN_PARTS = 4  # Components beyond the largest few are searched together.
 
 
@@ -43,8 +44,6 @@ def _propagate(rules: Rules, values: Array) -> bool:
     room = np.column_stack([rules.high, rules.totals - rules.low, np.zeros(len(rules), np.int64)])
     if (reduce_rows(np.maximum, rules.factors, rules.items.starts) <= room[:, :2].min(axis=1)).all():
         return True
-    from csnc.solve.anneal.propagation_kernel import propagate
-
     order = np.lexsort([-rules.factors, rules.owners])
     literals = rules.items.literals[order]
     uses = (
@@ -80,16 +79,18 @@ def _renumber(rules: Rules, units: Ints, size: int) -> Rules:
 def split(flat: Flat) -> list[tuple[Ints, Flat]]:
     """Parts that can be searched alone, each as its units and its problem. Engines ignore the offset.
 
-    Units that no rule can reach form one part.
+    Components that no rule reaches are searched together, unless their weights differ greatly in scale.
     """
-    rules = flat.rules
-    if not len(rules):
+    rules, sample = flat.rules, np.abs(flat.weights.data[:: 1 + flat.weights.nnz // 2000])
+    if not len(rules) and sample.max(initial=0) <= SCALE * sample.min(initial=np.inf):
         return [(np.arange(flat.size), flat)] * bool(flat.size)
     count, of_units, of_rules = flat.components
     sizes = np.bincount(of_units, minlength=count) * (np.bincount(of_rules, minlength=count) > 0)
     large = np.argsort(-sizes, kind="stable")[:OWN_PARTS]
-    large = large[sizes[large] * 20 >= sizes.sum()]
-    labels = np.minimum(sizes, 1)
+    large = large[sizes[large] * 20 >= max(sizes.sum(), 1)]
+    scales = max_by(of_units, reduce_rows(np.maximum, np.abs(flat.weights.data), flat.weights.indptr), count)
+    ratios = np.divide(scales.max(), scales, out=np.ones(count), where=scales > 0)
+    labels = np.where(sizes > 0, 1, -np.minimum(np.log(ratios) // np.log(SCALE), OWN_PARTS))
     labels[large] = 2 + np.arange(len(large))
     if (labels == labels[0]).all():
         return [(np.arange(flat.size), flat)]

@@ -9,8 +9,8 @@ from csnc.jit import working_time
 from csnc.network.evaluate import evaluate
 from csnc.solve.anneal.annealer import Annealer
 from csnc.solve.anneal.part import Harvest
-from csnc.solve.anneal.plan import TimedPlan, fixed_effort, length_of_each, lengths_for
-from csnc.solve.outcome import Outcome, Tally, reaches, status_of
+from csnc.solve.anneal.plan import TimedPlan, fixed_effort, last_resorts, length_of_each, lengths_for
+from csnc.solve.outcome import Outcome, Tally, status_of
 from csnc.solve.request import Request
 from csnc.solve.workers import Block, Workers
 
@@ -41,7 +41,7 @@ class _Search:
         self.annealer, self.request, self.workers = annealer, request, workers
         self.start, network = start, annealer.network
         self.goal = min(annealer.bound, inf if request.target is None else request.target)
-        self.keep = max(request.listed, min(1000, EVALUATED // (network.items + 1)))
+        self.keep = max(request.listed, 5, min(1000, EVALUATED // (network.items + 1)))
         # Runs grow slowly if one may end the search, and else quickly, to leave most time for the last.
         growth = 2 if request.target is not None or not network.has_soft else 5
         deadline = workers.deadline - SCORING * network.items * min(self.keep, 10)
@@ -50,6 +50,7 @@ class _Search:
         self.merged = 0  # How many blocks are in `best`.
         self.waiting: dict[int, list[Harvest]] = {}
         self.best: list[Harvest] | None = None
+        self.planned = 0  # After so many blocks, a search with no time limit goes on only for a valid state.
         self.finished = False
 
     def run(self, sweeps: int | None, patience: float) -> Outcome:
@@ -63,6 +64,8 @@ class _Search:
         else:
             runs = min(self.keep, max((engine.width for engine in annealer.engines), default=1))
             lengths = [sweeps or length for length in lengths_for(effort)]
+            self.planned = len(lengths)
+            lengths += last_resorts(effort, annealer.work) if patience == 1 and not sweeps else []
             fixed = (Block(number, runs, length, request.seed, inf, number) for number, length in enumerate(lengths))
             workers.run(
                 self.plan.blocks(runs, sweeps, workers.started + patience * (request.time or inf))
@@ -70,10 +73,10 @@ class _Search:
                 else fixed,
                 self._work,
                 self._take,
-                runs * sum(lengths),
+                runs * sum(lengths[: self.planned]),
             )
             solutions = self.tally.solutions(self.keep)
-        status = status_of(solutions, annealer.bound, interrupted=workers.interrupted)
+        status = status_of(solutions, annealer.bound - annealer.slack, interrupted=workers.interrupted)
         return Outcome(
             status, "anneal", self.tally.runs, solutions, workers.seconds, workers.interrupted, history=workers.history
         )
@@ -109,13 +112,15 @@ class _Search:
         merged = annealer.assemble(self.best, 1)
         if earlier and Harvest.chain([earlier, whole, merged]).ranking[0] > len(whole.states):
             whole = Harvest.chain([merged, whole.select(whole.ranking[1:])])
+        is_enough = not self.request.time and self.merged + 1 >= self.planned and not merged.broken[0]
         # With a contradiction there is only a near miss to find, which is not worth a long search.
         is_hopeless = annealer.reduction.contradiction and self.merged >= 3
-        return self._record(self.merged, whole, self.goal) or is_hopeless or not annealer.engines
+        return self._record(self.merged, whole, self.goal) or is_hopeless or is_enough or not annealer.engines
 
     def _record(self, number: int, whole: Harvest, goal: float | None) -> bool:
         """Adds some states, and says whether one of them reaches the goal."""
-        self.tally.add(number, whole.states, merits=zip(whole.broken.tolist(), (-whole.goodness).tolist(), strict=True))
+        merits = list(zip(whole.broken.tolist(), (-whole.goodness).tolist(), strict=True))
+        self.tally.add(number, whole.states, merits=None if self.request.runs else merits)
         first = whole.ranking[:1]
         if whole.broken[first]:
             return False
@@ -124,4 +129,4 @@ class _Search:
         if goal is None or estimate < goal - 1e-9 * (abs(goal) + abs(self.annealer.offset)):
             return False
         goodness, broken = evaluate(network, whole.states[first, : network.size])
-        return not broken[0] and reaches(goodness[0], goal)
+        return not broken[0] and goodness[0] >= goal - self.annealer.slack

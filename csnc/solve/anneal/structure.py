@@ -7,9 +7,10 @@ that stands for "none". Those rules then hold in every state that the search vis
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, depth_first_order
 
 from csnc.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
 from csnc.language.index import MIXER, Index
@@ -17,9 +18,7 @@ from csnc.language.statements import Items
 from csnc.network.flatten import Flat
 from csnc.network.quadratic import Quadratic, pair_counts
 from csnc.network.rules import Rules
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from csnc.solve.anneal.walk_kernel import pick_disjoint
 
 NONE = -1
 SMALL_GROUP = 16  # An at-most-one rule up to this size is quicker to track as its pairs.
@@ -49,8 +48,6 @@ class Choices:
 
 def find_choices(flat: Flat, coordinates: Ints) -> Choices:
     """`coordinates` has a row for each index position, with each unit's index there."""
-    from scipy.sparse import csr_array
-
     rules = flat.rules
     is_group = _pick_groups(flat)
     picked = rules.where(is_group)
@@ -95,8 +92,6 @@ def find_choices(flat: Flat, coordinates: Ints) -> Choices:
 
 def _pick_groups(flat: Flat) -> Bools:
     """At-most-one rules that share no unit: exactly-one rules first, and then the larger."""
-    from csnc.solve.anneal.walk_kernel import pick_disjoint
-
     rules = flat.rules
     lengths, exact = rules.items.lengths, rules.low == 1
     candidates = np.flatnonzero(rules.hard & rules.plain & (rules.high == 1) & (lengths + exact > 2))
@@ -153,9 +148,6 @@ def swaps_suffice(choices: Choices) -> bool:
 
 def find_sequence(choices: Choices) -> tuple[Ints, bool]:
     """The longest run of groups that weights join in a path or a ring, as a tour's stops are, and if a ring."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components, depth_first_order
-
     groups, count = choices.groups, len(choices.starts) - 1
     member = csr_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)), shape=(len(groups), count))
     links = csr_array(member.T @ (abs(choices.weights) @ member))

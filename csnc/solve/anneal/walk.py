@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,9 +18,6 @@ from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequen
 from csnc.solve.anneal.walk_kernel import ABSENT, NOISE, STEP
 from csnc.solve.anneal.walk_state import GAUGES, RULE, Climate, Model, Sparse, Walker
 from csnc.solve.workers import Block
-
-if TYPE_CHECKING:
-    pass
 
 
 class Regime(NamedTuple):
@@ -45,7 +42,8 @@ class Walk:
         self.flat = flat
         self.choices = choices = find_choices(flat, coordinates)
         self.bound = group_bound(flat, choices.starts, choices.units)
-        self.model = _model(choices)
+        self.closed = swaps_suffice(choices)
+        self.model = _model(choices, self.closed)
         rules = choices.rules
         self.rules = np.zeros(len(rules), RULE)
         self.rules["low"], self.rules["high"] = rules.low, rules.high
@@ -53,7 +51,6 @@ class Walk:
         sizes = reduce_rows(np.add, np.abs(rules.factors), rules.items.starts)
         self.rules["hardness"] = rules.hard * rules.items.lengths / sizes
         self.hottest, self.coldest, self.dearest = _temperatures(choices)
-        self.closed = swaps_suffice(choices)
         options = len(choices.units)
         neighbours = (choices.weights.nnz + choices.conflicts.nnz) / options
         self.steps = max(1, len(self.model.visits) / STEP)
@@ -145,7 +142,7 @@ def _unsigned(numbers: Ints) -> Array:
     return numbers.astype(np.uint32)
 
 
-def _model(choices: Choices) -> Model:
+def _model(choices: Choices, closed: bool) -> Model:
     weights, rules, conflicts, options = choices.weights, choices.rules, choices.conflicts, len(choices.units)
     twins = (
         csr_array((np.arange(conflicts.nnz, dtype=np.int32), conflicts.indices, conflicts.indptr), conflicts.shape)
@@ -171,7 +168,7 @@ def _model(choices: Choices) -> Model:
         visits=_unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
         sequence=_unsigned(sequence),
         ring=ring,
-        scans=bool(rules.hard.all()) and not swaps_suffice(choices),
+        scans=bool(rules.hard.all()) and not closed,
         noise=-np.log(quantiles),
     )
 

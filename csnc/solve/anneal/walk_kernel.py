@@ -336,15 +336,15 @@ def _swap_terms(model: Model, walker: Walker, move: tuple[Any, Any, Any, Any]) -
 def _tighten(model: Model, walker: Walker, constraint: Any, tried: Any, bump: float) -> None:
     """Makes a constraint dearer after one of its repairs was refused."""
     gauges, strain = walker.gauges[0], walker.strain[constraint]
-    if strain == 1:
-        walker.strained[gauges.strained] = constraint
-        gauges.strained += 1
     if constraint < len(model.conflicts.columns):
         repairs = model.starts[model.groups[tried] + ONE] - model.starts[model.groups[tried]] - ONE
     else:
         number = U(constraint - len(model.conflicts.columns))
         repairs = model.members.starts[number + ONE] - model.members.starts[number]
-    _set_strain(model, walker, constraint, min(strain * (1 + bump / repairs), 1e6))
+    _set_strain(model, walker, constraint, min(strain * (1 + bump / min(repairs, 1000)), 1e6))
+    if strain == 1 and walker.strain[constraint] > 1:
+        walker.strained[gauges.strained] = constraint
+        gauges.strained += 1
 
 
 @inlined
@@ -457,12 +457,38 @@ def walk(model: Model, walker: Walker, climate: Climate, steps: int, start: floa
         gauges.markup = _clip(gauges.price * exp(-CREEP if was_valid else CREEP), climate.prices)
 
 
+@inlined
+def _exchange(model: Model, walker: Walker, number: int) -> bool:
+    """Trades a rule's worst member that is on for its best that is off, if that gains and breaks nothing."""
+    gauges, lowest, highest = walker.gauges[0], np.inf, -np.inf
+    for entry in range(model.members.starts[number], model.members.starts[number + 1]):
+        option = model.members.columns[entry]
+        none, current = model.starts[model.groups[option]], walker.chosen[model.groups[option]]
+        if model.labels[none] != ABSENT or none == option:
+            continue
+        if current == option and walker.field[option] < lowest:
+            lowest, walker.move[0], walker.undo[1] = walker.field[option], none, option
+        elif current == none and walker.field[option] > highest and walker.clash[option] < 0.5:
+            highest, walker.move[1], walker.undo[0] = walker.field[option], option, none
+    if highest <= lowest:
+        return False
+    before, broken = gauges.goodness, gauges.broken
+    _make(model, walker, walker.move[:2])
+    if gauges.goodness > before and gauges.broken <= broken:
+        return True
+    _make(model, walker, walker.undo[:2])
+    return False
+
+
 @kernel
 def polish(model: Model, walker: Walker) -> None:
-    """Returns to the best state, and makes every shift that gains goodness and breaks nothing more."""
+    """Returns to the best state, and makes every exchange and shift that gains goodness and breaks nothing more."""
     gauges = walker.gauges[0]
     _make(model, walker, walker.best)
-    gauges.best = gauges.goodness
+    for number in range(len(walker.rules)):
+        for _ in range(200):
+            if not _exchange(model, walker, number):
+                break
     for _ in range(20):
         before = gauges.goodness
         for new in range(len(model.groups)):

@@ -16,7 +16,7 @@ from csnc.solve.exact import highs
 from csnc.solve.exact.conflicts import HardInstances, Verdict
 from csnc.solve.exact.enumeration import MOST_UNITS, valid_states
 from csnc.solve.exact.program import Program
-from csnc.solve.outcome import Outcome, Solution, Tally, reaches
+from csnc.solve.outcome import Outcome, Solution, Tally
 from csnc.solve.request import Clock, Request
 
 SMALL, LARGE = 2e7, 2e9  # The effort that `auto`, and `exact`, will spend on enumerating.
@@ -32,7 +32,7 @@ class Search:
 
     def __init__(self, network: Network, request: Request, anneal: Anneal) -> None:
         self.network, self.request, self._annealer = network, request, anneal
-        self.clock = Clock(request.time)
+        self.clock, self.slack = Clock(request.time), rounding_slack(network)
         self.outcome = Outcome("unknown", "exact", 1, [], 0)
 
     def auto(self) -> Outcome:
@@ -114,7 +114,7 @@ class Search:
                 self.outcome.conflict = HardInstances(network, self.clock).whole()
             return True
         if self.request.top == "all":
-            order = order[goodness[order] >= goodness[order[0]] - rounding_slack(network)]
+            order = order[goodness[order] >= goodness[order[0]] - self.slack]
         more = self.request.top == "all" and len(order) > self.request.listed
         self.outcome = Outcome(
             "optimal", "exact", 1, self._listed(states[order[: self.request.listed]]), 0, truncated=more
@@ -151,20 +151,15 @@ class Search:
                 if nodes < 10:
                     return
                 continue
-            if found and request.top == "all" and solution.goodness < best - rounding_slack(network):
+            if found and request.top == "all" and solution.goodness < best - self.slack:
                 break
             claimed = program.offset + answer.value / program.scale
-            if (
-                trusted
-                and answer.verdict == "optimal"
-                and not found
-                and solution.goodness >= best - rounding_slack(network)
-            ):
+            if trusted and answer.verdict == "optimal" and not found and solution.goodness >= best - self.slack:
                 outcome.status = "optimal" if abs(claimed - solution.goodness) < 0.5 / program.scale else outcome.status
             found.append(solution.state)
             if len(found) > request.listed:
                 return
-            better = [glimpsed] * (glimpsed.goodness > solution.goodness + rounding_slack(network) and len(found) == 1)
+            better = [glimpsed] * (glimpsed.goodness > solution.goodness + self.slack and len(found) == 1)
             kept = outcome.solutions if len(found) > 1 else better
             if not any(np.array_equal(solution.bits, other.bits) for other in kept):
                 kept = sorted([*kept, solution], key=lambda listed: -listed.goodness)
@@ -175,7 +170,7 @@ class Search:
 
     def _is_on_target(self) -> bool:
         best, target = self.outcome.solutions[0], self.request.target
-        return target is not None and best.valid and reaches(best.goodness, target)
+        return target is not None and best.valid and best.goodness >= target - self.slack
 
     def _listed(self, states: Any) -> list[Solution]:
         tally = Tally(self.network)

@@ -9,10 +9,10 @@ import numpy as np
 
 from csnc.arrays import Array, Floats
 from csnc.language.diagnostics import ProblemError
-from csnc.network.bounds import statement_bound
+from csnc.network.bounds import rounding_slack, statement_bound
 from csnc.network.evaluate import evaluate
 from csnc.network.weights import Lowering
-from csnc.solve.outcome import Outcome, Settling, Tally, reaches, status_of
+from csnc.solve.outcome import Outcome, Settling, Tally, status_of
 from csnc.solve.request import MOST_RUNS, Request
 from csnc.solve.settle.rules import Dynamics, Sequential
 from csnc.solve.workers import CHUNK, Block, Workers
@@ -119,6 +119,7 @@ class Settler:
         network, dynamics = self.network, self.dynamics
         self._advance(self._begin(0, 0, slice(0, 0)), 0, 0)  # Loads the kernel.
         workers, tally, bound = Workers(request), Tally(network), statement_bound(network)
+        slack = rounding_slack(network)
         searching = dynamics.is_random and request.time and not request.runs
         goal = min(inf if request.target is None else request.target, bound if searching else inf)
         settling = Settling(0, 0, lambda run: self.trace(request.seed, run))
@@ -140,12 +141,12 @@ class Settler:
             settling.unsettled += int((~runs.settled).sum())
             if goal < inf:
                 goodness, broken = evaluate(network, levels > dynamics.true_above)
-                if reaches(goodness.max(initial=-inf, where=broken == 0), goal):
+                if goodness.max(initial=-inf, where=broken == 0) >= goal - slack:
                     workers.stop()
 
         usual = int(np.clip(2e9 / (self.work * min(dynamics.cycles, 100)), 1, RUNS)) if dynamics.is_random else 1
         total = request.runs or (MOST_RUNS if searching else usual)
         workers.run(workers.share(total, self.width, 1, timed=False), work, take, total)
         solutions = tally.solutions()
-        status = status_of(solutions, bound, interrupted=workers.interrupted)
+        status = status_of(solutions, bound - slack, interrupted=workers.interrupted)
         return Outcome(status, method, tally.runs, solutions, workers.seconds, workers.interrupted, settling=settling)
