@@ -176,7 +176,7 @@ def test_bad_options(cube, method):
 def test_the_command_prints_attractors_and_bars_and_writes_a_trace(csnc_command):
     arguments = "solve", PROBLEMS / "necker.csn", "--method", "schema", "--seed", 1
     out = csnc_command(*arguments, "--trace", "t.csv").out
-    assert "Attractors" in out and "see[A,bul bur ful fur bll blr fll flr]" in out and "#" * 20 in out
+    assert "Attractors" in out and "A: bul bur ful fur bll blr fll flr" in out and "#" * 20 in out
     with open("t.csv", newline="") as stream:
         header, *rows = csv.reader(stream)
     best = json.loads(csnc_command(*arguments, "--json").out)["solutions"][0]

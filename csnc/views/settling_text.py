@@ -42,12 +42,15 @@ def describe_attractors(outcome: Outcome, top: int) -> list[str]:
 
 
 def _in_brief(solution: Solution) -> str:
-    """The true hypotheses on one line, with the indices that run together written once."""
+    """The true hypotheses on one line, with the leading indices that they share written once."""
+    families, state = solution.network.families, solution.state
     parts: dict[str, list[str]] = {}
-    for name in solution.active[:200]:
-        head, _, last = name.removesuffix("]").rpartition("," if "," in name and '"' not in name else "[")
-        parts.setdefault(head + ("," if "[" in head else "[") if head else "", []).append(last)
-    return "  ".join(f"{head}{' '.join(lasts)}{']' * bool(head)}" for head, lasts in parts.items()) or "none"
+    for family in families:
+        for unit in np.flatnonzero(state[family.units])[:100].tolist():
+            indices = [word([index]) for index in family.indices_of(family.first + unit)]
+            *head, last = [family.name] * (len(families) > 1 or not indices) + indices
+            parts.setdefault(" ".join(head), []).append(last)
+    return "; ".join(f"{head}: " * bool(head) + " ".join(lasts) for head, lasts in parts.items()) or "none"
 
 
 def describe_activations(solution: Solution) -> list[str]:
