@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import gc
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 import networkx as nx
 import numpy as np
 
 from csnc.arrays import Floats
 from csnc.art.families import Families, check_options, cluster
-from csnc.formats.npz import write_npz
+from csnc.formats.objects import read_bqm, read_graph, write_bqm
 from csnc.formats.output import format_of, whole_file
+from csnc.formats.readers import format_for, read_program
 from csnc.formats.trace import write_trace
+from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
 from csnc.language.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural
-from csnc.language.ground import ground, read_method
+from csnc.language.ground import extend, ground, read_method
 from csnc.language.limits import Limits
+from csnc.language.scope import HIDDEN
 from csnc.language.statements import MethodChoice, Program
-from csnc.language.text import read_text, tidy
+from csnc.language.text import opened, read_stream, tidy
 from csnc.network.graph import Network, build_graph
 from csnc.solve.explain import accounts, reason
 from csnc.solve.landscape import Landscape, survey
@@ -51,15 +54,31 @@ class ProblemWarning(UserWarning):
 
 
 def load(
-    path: str | PathLike[str],
+    path: str | PathLike[str] | BinaryIO,
     params: Mapping[str, object] | None = None,
     *,
     statements: Iterable[str] = (),
+    format: str | None = None,
+    maximize: bool = False,
     limit_factor: float = 1,
 ) -> Problem:
-    """Compiles a .csn file. `params` replaces its params and sets, and `statements` are added at its end."""
-    path, limits = Path(path), Limits(limit_factor)
-    return _compile(Source(str(path), tidy(read_text(path, limits)), path.parent), params, statements, limits)
+    """Compiles a .csn file, or reads another tool's, by its extension or `format`.
+
+    `params` replaces its params and sets, and `statements` are added at its end.
+    """
+    is_path = isinstance(path, str | PathLike)
+    name, limits = str(path if is_path else getattr(path, "name", "<stdin>")), Limits(limit_factor)
+    format, folder = format_for(name, format, maximize), Path(name).parent if is_path else Path()
+    added = _added(statements, folder)
+
+    def read() -> Program:
+        with opened(path) as stream:
+            if format != "csn":
+                return extend(read_program(stream, name, format, params or {}, maximize, limits), added)
+            source = Source(name, tidy(read_stream(stream, name, limits)), folder)
+        return ground([source, *added], params or {}, limits)
+
+    return _problem(read)
 
 
 def compile(
@@ -71,15 +90,31 @@ def compile(
     name: str = "<text>",
 ) -> Problem:
     """Compiles a problem from a string. Its file paths are relative to the current folder."""
-    return _compile(Source(name, tidy(text)), params, statements, Limits(limit_factor))
+    sources = [Source(name, tidy(text)), *_added(statements, Path())]
+    return _problem(lambda: ground(sources, params or {}, Limits(limit_factor)))
 
 
-def _compile(source: Source, params: Mapping[str, object] | None, statements: Iterable[str], limits: Limits) -> Problem:
+def from_networkx(graph: nx.Graph[Any], *, weight: str = "weight", bias: str = "bias") -> Problem:
+    """A hypothesis for each node, with its bias or 0, and support for each edge, by its weight or 1."""
+    return _problem(lambda: read_graph(graph, weight, bias))
+
+
+def from_bqm(bqm: Any) -> Problem:
+    """A dimod model as a problem whose goodness is minus its energy. A spin is true when it is up."""
+    return _problem(lambda: read_bqm(bqm))
+
+
+def _added(statements: Iterable[str], folder: Path) -> list[Source]:
+    return [
+        Source(ADDED, tidy(text), folder, ADDED)
+        for text in ([statements] if isinstance(statements, str) else statements)
+    ]
+
+
+def _problem(read: Callable[[], Program]) -> Problem:
     started = perf_counter()
-    added = [statements] if isinstance(statements, str) else statements
-    sources = [source, *(Source(ADDED, tidy(statement), source.folder) for statement in added)]
     with _collector_paused():
-        program = ground(sources, params or {}, limits)
+        program = read()
         problem = Problem(build_graph(program), program)
     problem.seconds = perf_counter() - started
     for warning in problem.warnings:
@@ -133,7 +168,8 @@ class Problem:
     def units(self) -> list[str]:
         """The hypotheses, and then the matrix's hidden units: ~1, ~2, ..."""
         hidden = len(self._solver.lowering.hidden_origins)
-        return self.hypotheses + [f"~{number}" for number in range(1, hidden + 1)]
+        first = self.network.size - self.network.visible + 1
+        return self.hypotheses + [f"{HIDDEN}{number}" for number in range(first, first + hidden)]
 
     @property
     def weights(self) -> csr_array:
@@ -150,13 +186,11 @@ class Problem:
     @cached_property
     def graph(self) -> nx.Graph[str]:
         """A node for each unit, with its `bias`, and an edge for each `weight`."""
-        graph: nx.Graph[str] = nx.Graph(name=self.name, offset=self.offset)
-        for position, (unit, bias) in enumerate(zip(self.units, self.biases.tolist(), strict=True)):
-            graph.add_node(unit, bias=bias, hidden=position >= self.network.size)
-        rows, columns, weights = self._solver.lowering.matrix.pairs()
-        names = np.array(self.units, object)
-        graph.add_weighted_edges_from(zip(names[rows], names[columns], weights.tolist(), strict=True))
-        return graph
+        return unit_graph(self._solver.lowering.matrix, self.units, self.network.visible)
+
+    def to_bqm(self) -> Any:
+        """The matrix as a binary dimod model over `units`, whose energy is minus G."""
+        return write_bqm(self._solver.lowering.matrix, self.units)
 
     def check(self) -> Summary:
         """Sizes, and each statement's instances, hidden units and penalty."""
@@ -199,10 +233,8 @@ class Problem:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the matrix, in the format that the extension names."""
-        format_of(Path(path), [".npz"])
-        matrix = self._solver.lowering.matrix
-        with whole_file(Path(path)) as stream:
-            write_npz(stream, matrix, self.units, self.network.size)
+        format_of(Path(path), SUFFIXES)
+        write_matrix(Path(path), self._solver.lowering.matrix, self.units, self.network.visible)
 
     def solve(
         self,
@@ -218,6 +250,7 @@ class Problem:
         vigilance: float | None = None,
         within: float | None = None,
         start: Start | None = None,
+        executor: Any = None,
         progress: Progress | None = None,
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
@@ -225,7 +258,14 @@ class Problem:
             check_options(vigilance, within)
             runs = CLUSTER_RUNS if runs is None else runs
         request = Request.checked(
-            seed=seed, threads=threads, runs=runs, time=time, target=target, top=top, progress=progress
+            seed=seed,
+            threads=threads,
+            runs=runs,
+            time=time,
+            target=target,
+            top=top,
+            progress=progress,
+            executor=executor,
         )
         choice = self._choice(method)
         outcome = self._solver.solve(choice, request, _levels(start))

@@ -1,5 +1,6 @@
 """How kernels are compiled. Import it only from a module of kernels: numba is slow to load."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -36,3 +37,20 @@ def working_time() -> Iterator[Callable[[], float]]:
     started, loading = perf_counter(), event.TimingListener()
     with event.install_listener("numba:compiler_lock", loading):
         yield lambda: perf_counter() - started - (loading.duration if loading.done else 0)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Logs once that the wait is for kernels. It is not called for those that load from the cache."""
+
+    has_spoken = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.has_spoken and started.data["dispatcher"].py_func.__module__.startswith("csnc."):
+            self.has_spoken = True
+            logging.getLogger("csnc").info("compiling the kernels that this needs; later runs reuse them")
+
+    def on_end(self, ended: Any) -> None:
+        """numba asks for both ends."""
+
+
+event.register("numba:compile", _Announcer())

@@ -9,7 +9,7 @@ import pytest
 import csnc
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("language", "explaining", "python", "tutorial"))]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("language", "explaining", "formats", "python", "tutorial"))]
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -63,8 +63,8 @@ def explain(source: Input, search: Search, hypotheses: Hypotheses = None, as_jso
     """Show the best state's goodness by statement, or why each HYPOTHESIS is as it is."""
     problem = source.load()
     problem.evaluate(hypotheses or ())  # A slip in a name should not wait for the search.
-    result = search.solve(problem)
-    with progress_bar("explaining"):
+    with search.options() as options:
+        result = problem.solve(**options)
         explanation = result.explain(*hypotheses or ())
     print(json.dumps(explanation.to_dict() | {"seed": result.seed}) if as_json else explanation)
     raise Exit(INTERRUPTED) if explanation.interrupted else exit_for(result)
@@ -85,7 +85,7 @@ def check(source: Input) -> None:
 @app.command(name="compile")
 @grouped
 def compile_(source: Input, output: Output) -> None:
-    """Write the weight matrix to OUT.npz."""
+    """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml."""
     problem = source.load()
     with progress_bar("compiling"):
         problem.save(output)

@@ -2,7 +2,8 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -12,9 +13,8 @@ from typer import Argument, Exit, Option
 
 import csnc
 from csnc.cli.progress import progress_bar
+from csnc.formats.readers import FORMATS
 from csnc.language.diagnostics import ProblemError, plural
-from csnc.language.limits import Limits
-from csnc.language.text import read_stream
 from csnc.solve.methods import OPTIONS
 
 MOST_WARNINGS = 20
@@ -32,6 +32,8 @@ class Input:
     file: Annotated[str, Argument(metavar="FILE", help="The problem, or - for standard input.", show_default=False)]
     define: Annotated[list[str] | None, Option("-D", metavar="NAME=VALUE", help="Replace a param.")] = None
     added: Annotated[list[str] | None, Option("--with", metavar="STATEMENT", help="Add a statement.")] = None
+    format: Annotated[str | None, Option(metavar="NAME", help=f"Read FILE as one of {', '.join(FORMATS)}.")] = None
+    maximize: Annotated[bool, Option("--maximize", help="Maximise a .qubo file.")] = False
     limit_factor: Annotated[float, Option(metavar="F", help="Multiply every size limit by F.")] = 1
 
     def load(self) -> csnc.Problem:
@@ -41,12 +43,14 @@ class Input:
             if not equals:
                 raise ProblemError(f"-D takes NAME=VALUE, not '{definition}'")
             params[name.strip()] = value.strip()
-        options: dict[str, Any] = {"statements": self.added or (), "limit_factor": self.limit_factor}
-        if self.file == "-":
-            text = read_stream(sys.stdin.buffer, "<stdin>", Limits(self.limit_factor))
-            problem = csnc.compile(text, params, name="<stdin>", **options)
-        else:
-            problem = csnc.load(self.file, params, **options)
+        problem = csnc.load(
+            sys.stdin.buffer if self.file == "-" else self.file,
+            params,
+            statements=self.added or (),
+            format=self.format,
+            maximize=self.maximize,
+            limit_factor=self.limit_factor,
+        )
         for warning in problem.warnings[:MOST_WARNINGS]:
             print(warning, file=sys.stderr)
         if len(problem.warnings) > MOST_WARNINGS:
@@ -70,15 +74,38 @@ class Search:
     ] = False
     vigilance: Annotated[float | None, _search("How alike a family must be, up to 1.", "R")] = None
     within: Annotated[float | None, _search("Cluster only solutions within X of the best goodness.", "X")] = None
+    scheduler: Annotated[str | None, _search("Run on the Dask cluster at this address.", "ADDRESS")] = None
 
     @property
     def is_asked_for(self) -> bool:
         return self != Search()
 
     def solve(self, problem: csnc.Problem) -> csnc.Result:
-        top: Any = int(self.top) if self.top.isdecimal() else self.top
-        with progress_bar() as progress:
-            return problem.solve(**{**vars(self), "top": top}, progress=progress)
+        with self.options() as options:
+            return problem.solve(**options)
+
+    @contextmanager
+    def options(self) -> Iterator[dict[str, Any]]:
+        """The keywords for `solve`, which hold a progress bar and any cluster open."""
+        options = {**vars(self), "top": int(self.top) if self.top.isdecimal() else self.top}
+        with _cluster(options.pop("scheduler")) as executor, progress_bar() as progress:
+            yield options | {"executor": executor, "progress": progress}
+
+
+def _cluster(address: str | None) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ProblemError(
+            "--scheduler needs Dask", None, 'install it with: python -m pip install "dask[distributed]"'
+        ) from None
+    try:
+        client: AbstractContextManager[Any] = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ProblemError(f"cannot reach the scheduler: {error}") from None
+    return client
 
 
 def exit_for(result: csnc.Result) -> Exit:

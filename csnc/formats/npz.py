@@ -1,17 +1,25 @@
 """The weight matrix as numpy arrays."""
 
+import io
+import zipfile
+import zlib
 from collections.abc import Sequence
 from typing import BinaryIO
 
 import numpy as np
 
+from csnc.formats.builder import Builder
+from csnc.formats.names import declare_labels
+from csnc.language.diagnostics import ProblemError
 from csnc.network.weights import Matrix
 
 VERSION = 1
+KINDS = {"row": "iu", "col": "iu", "weight": "iuf", "bias": "iuf", "offset": "iuf", "units": "U", "visible": "iu"}
 
 
 def write_npz(stream: BinaryIO, matrix: Matrix, units: Sequence[str], visible: int) -> None:
     row, col, weight = matrix.pairs()
+    names = np.array(units, str)
     np.savez(
         stream,
         version=VERSION,
@@ -20,6 +28,50 @@ def write_npz(stream: BinaryIO, matrix: Matrix, units: Sequence[str], visible: i
         weight=weight,
         bias=matrix.biases,
         offset=matrix.offset,
-        units=np.array(units, str),
+        units=names,
         visible=visible,
+    )
+
+
+def read_npz(builder: Builder, stream: BinaryIO) -> None:
+    def damaged(reason: str) -> ProblemError:
+        return ProblemError(f"this is not a csnc .npz file: {reason}", builder.program.name)
+
+    seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+    try:
+        with np.lib.npyio.NpzFile(seekable) as saved:
+            assert saved.zip
+            builder.afford("weights", sum(entry.file_size for entry in saved.zip.infolist()) / 64)
+            arrays = {name: np.asarray(saved[name]) for name in [*KINDS, "version"] if name in saved}
+    except ProblemError:
+        raise
+    except (
+        ValueError,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        SyntaxError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise damaged(str(error)) from None
+    if (version := arrays.get("version", np.array(VERSION)).tolist()) != VERSION:
+        raise ProblemError(
+            f"this file has format version {version}, and this csnc reads {VERSION}", builder.program.name
+        )
+    for name, kinds in KINDS.items():
+        if (
+            name not in arrays
+            or arrays[name].dtype.kind not in kinds
+            or arrays[name].ndim != (name not in ("offset", "visible"))
+        ):
+            raise damaged(f"'{name}' is missing, or is of the wrong type or shape")
+    row, col, weight, bias, offset, units, _ = (arrays[name] for name in KINDS)
+    if not (len(row) == len(col) == len(weight) and len(bias) == len(units)):
+        raise damaged("its arrays differ in length")
+    if not all(((index >= 0) & (index < len(units))).all() for index in (row, col)):
+        raise damaged("a weight names a unit that is not there")
+    declare_labels(builder, units.tolist())
+    builder.quadratic(
+        row.astype(np.int64), col.astype(np.int64), weight.astype(float), bias.astype(float), float(offset)
     )

@@ -1,12 +1,13 @@
 """Writes a file whole or not at all."""
 
+import io
 import os
 import secrets
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from csnc.language.diagnostics import ProblemError
 
@@ -34,3 +35,12 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise ProblemError(f"cannot write the file: {error.strerror}", str(path)) from None
+
+
+@contextmanager
+def as_text(stream: BinaryIO) -> Iterator[TextIO]:
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
+    try:
+        yield text
+    finally:
+        text.detach()

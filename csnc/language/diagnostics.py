@@ -23,6 +23,7 @@ class Source:
     name: str
     text: str
     folder: Path = Path()
+    label: str = ""  # What to call a place in it, if its lines are not the user's file's.
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -59,7 +60,7 @@ class Location(NamedTuple):
     @property
     def place(self) -> str:
         """Where it is, for a reader who knows which file is meant."""
-        return self.source.name if self.source.name == ADDED else f"line {self.line}"
+        return self.source.label or f"line {self.line}"
 
     @property
     def text(self) -> str:

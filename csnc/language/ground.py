@@ -17,11 +17,9 @@ from csnc.language.limits import Limits
 from csnc.language.overrides import replace_param, replace_set
 from csnc.language.parser import parse
 from csnc.language.scope import Axis, Family, Scope
-from csnc.language.statements import Bias, Body, Formula, MethodChoice, Pairs, Program, Statement
+from csnc.language.statements import LARGEST_WEIGHT, Bias, Body, Formula, MethodChoice, Pairs, Program, Statement
 from csnc.language.text import tidy
 from csnc.language.values import Column, Plain
-
-LARGEST_WEIGHT = 1e100  # Sums and squares of weights must stay finite.
 
 
 def ground(sources: Sequence[Source], params: Mapping[str, object], limits: Limits) -> Program:
@@ -33,10 +31,17 @@ def ground(sources: Sequence[Source], params: Mapping[str, object], limits: Limi
             known = f"it declares {listing(replaceable)}" if replaceable else ""
             hint = suggestion(str(name), replaceable) or known
             raise ProblemError(f"there is no param or set '{name}' to replace", sources[0].name, hint)
-    grounder = _Grounder(sources[0], params, limits)
+    grounder = _Grounder(Program(sources[0].name, Scope(sources[0], limits), [], []), params)
     for source, nodes in parsed:
         grounder.run(source, nodes)
     return grounder.program
+
+
+def extend(program: Program, sources: Sequence[Source]) -> Program:
+    """Adds statements to a problem that was read from another format."""
+    for source in sources:
+        _Grounder(program, {}).run(source, parse(source, program.scope.limits))
+    return program
 
 
 def read_method(text: str) -> MethodChoice:
@@ -67,11 +72,9 @@ def find_units(scope: Scope, text: str) -> Ints:
 
 
 class _Grounder:
-    def __init__(self, source: Source, params: Mapping[str, object], limits: Limits) -> None:
-        self.scope = Scope(source, limits)
+    def __init__(self, program: Program, params: Mapping[str, object]) -> None:
+        self.program, self.scope, self.params = program, program.scope, params
         self.evaluator = Evaluator(self.scope)
-        self.params = params
-        self.program = Program(source.name, self.scope, [], [])
 
     def run(self, source: Source, nodes: Sequence[syntax.Node]) -> None:
         self.scope.source = source

@@ -75,11 +75,11 @@ def _name(token: Token) -> syntax.Name:
     return syntax.Name(*span_of(token), token.value)
 
 
-def _unquote(token: Token) -> str:
+def unquote(token: str) -> str:
     def unescape(match: re.Match[str]) -> str:
         return match[1] or chr(int(match[2], 16))
 
-    text = re.sub(r'\\(["\\])|\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})', unescape, token.value[1:-1])
+    text = re.sub(r'\\(["\\])|\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})', unescape, token[1:-1])
     return unicodedata.normalize("NFC", text)
 
 
@@ -101,7 +101,7 @@ class _Builder(Transformer[Token, Any]):
         return syntax.Hypotheses(*_extent(children), _nodes(children))
 
     def hypothesis(self, children: Children) -> Node:
-        description = _unquote(children[-1]) if children[-1].type == "STRING" else ""
+        description = unquote(children[-1]) if children[-1].type == "STRING" else ""
         return syntax.Hypothesis(*_extent(children), _name(children[0]), _nodes(children), description)
 
     def bias(self, children: Children) -> Node:
@@ -200,7 +200,7 @@ class _Builder(Transformer[Token, Any]):
         return syntax.Number(*span, value)
 
     def string(self, children: Sequence[Token]) -> Node:
-        return syntax.String(*span_of(children[0]), _unquote(children[0]))
+        return syntax.String(*span_of(children[0]), unquote(children[0]))
 
     def name(self, children: Sequence[Token]) -> Node:
         return _name(children[0])

@@ -13,6 +13,8 @@ from csnc.language.index import Index
 from csnc.language.limits import Limits
 from csnc.language.values import Plain, Symbols, Values, codes_of, leaves, length, spell
 
+HIDDEN = "~"
+
 
 @dataclass(eq=False)
 class Members:
@@ -78,6 +80,11 @@ class Family:
     def units(self) -> slice:
         return slice(self.first, self.first + self.size)
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether these are the hidden units of a matrix that was read back in."""
+        return self.name == HIDDEN
+
     def indices_of(self, unit: int) -> list[Plain]:
         indices: list[Plain] = []
         rest = unit - self.first
@@ -89,6 +96,8 @@ class Family:
     def unit_names(self) -> Iterator[str]:
         if not self.axes:
             return iter([self.name])
+        if self.is_hidden:
+            return (f"{HIDDEN}{number}" for (number,) in self.axes[0].labels)
         spelled = [[",".join(map(spell, label)) for label in axis.labels] for axis in self.axes]
         return (f"{self.name}[{','.join(indices)}]" for indices in product(*spelled))
 

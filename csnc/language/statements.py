@@ -6,7 +6,7 @@ A literal is `2 * unit` for a hypothesis and `2 * unit + 1` for its negation.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from csnc.language.scope import Family, Scope
 from csnc.language.values import Plain
 
 UNBOUNDED = 2**62
+LARGEST_WEIGHT = 1e100  # Sums and squares of weights must stay finite.
 Operator = Literal["and", "or", "xor", "even"]
 
 
@@ -172,6 +173,7 @@ class Statement:
     loop: Frame
     body: Body
     families: Sequence[str]
+    lines: Ints | None = None  # For another tool's file, the line of each instance.
 
     @property
     def hard(self) -> bool:
@@ -191,6 +193,13 @@ class MethodChoice:
     location: Location | None = None
 
 
+class Terms(NamedTuple):
+    """What another format calls the goodness, times `sign`."""
+
+    name: str
+    sign: int
+
+
 @dataclass(eq=False)
 class Program:
     """All that a source says. `places` holds (units, their x and y) for each `place` statement."""
@@ -201,3 +210,4 @@ class Program:
     statements: list[Statement]
     places: list[tuple[Ints, Array]] = field(default_factory=list)
     method: MethodChoice | None = None
+    terms: Terms | None = None

@@ -1,6 +1,9 @@
 """Reads users' text files."""
 
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,15 +11,24 @@ from csnc.language.diagnostics import Location, ProblemError, Source
 from csnc.language.limits import Limits
 
 
-def read_text(path: Path, limits: Limits) -> str:
+@contextmanager
+def opened(path: str | PathLike[str] | BinaryIO) -> Iterator[BinaryIO]:
+    """A stream is passed through, and left open."""
+    if not isinstance(path, str | PathLike):
+        yield path
+        return
+    if "\0" in str(path):
+        raise ProblemError("cannot read the file: its name has a null character", str(path))
     try:
-        with path.open("rb") as stream:
-            return read_stream(stream, str(path), limits)
-    except ProblemError:
-        raise
-    except (OSError, ValueError) as error:  # ValueError is a null character in the path.
-        reason = getattr(error, "strerror", None) or error
-        raise ProblemError(f"cannot read the file: {reason}", str(path)) from None
+        with open(path, "rb") as stream:
+            yield stream
+    except OSError as error:
+        raise ProblemError(f"cannot read the file: {error.strerror}", str(path)) from None
+
+
+def read_text(path: Path, limits: Limits) -> str:
+    with opened(path) as stream:
+        return read_stream(stream, str(path), limits)
 
 
 def read_stream(stream: BinaryIO, name: str, limits: Limits) -> str:

@@ -33,7 +33,7 @@ class Instance:
 
     @property
     def line(self) -> int:
-        return self.statement.location.line
+        return self.statement.location.line if self.statement.lines is None else int(self.statement.lines[self.row])
 
     @property
     def bindings(self) -> dict[str, Plain]:

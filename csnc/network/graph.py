@@ -12,19 +12,8 @@ import numpy as np
 from csnc.arrays import Array, Bools, Ints, starts_of
 from csnc.language.ground import find_units
 from csnc.language.limits import Limits
-from csnc.language.scope import Family
-from csnc.language.statements import (
-    Bias,
-    Body,
-    Count,
-    Formula,
-    Gate,
-    Items,
-    Pairs,
-    Program,
-    Statement,
-    items_in,
-)
+from csnc.language.scope import HIDDEN, Family
+from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, Program, Statement, Terms, items_in
 
 SMALL = 1000  # Statements with fewer instances are worth batching.
 
@@ -34,7 +23,7 @@ def build_graph(program: Program) -> "nx.Graph[Any]":
 
     An edge joins a statement to each family that it mentions.
     """
-    graph: nx.Graph[Any] = nx.Graph(name=program.name, places=program.places, scope=program.scope)
+    graph: nx.Graph[Any] = nx.Graph(name=program.name, places=program.places, scope=program.scope, terms=program.terms)
     graph.add_nodes_from((family.name, {"kind": "family", "family": family}) for family in program.families)
     for position, statement in enumerate(program.statements):
         graph.add_node(position, kind="statement", statement=statement)
@@ -65,7 +54,9 @@ class Network:
         self.families: list[Family] = [node["family"] for node in nodes if node["kind"] == "family"]
         self.statements: list[Statement] = [node["statement"] for node in nodes if node["kind"] == "statement"]
         self.limits: Limits = graph.graph["scope"].limits
+        self.terms: Terms | None = graph.graph["terms"]
         self.size = sum(family.size for family in self.families)
+        self.visible = next((family.first for family in self.families if family.is_hidden), self.size)
 
     @cached_property
     def names(self) -> list[str]:
@@ -86,7 +77,7 @@ class Network:
 
     def names_of(self, chosen: Bools) -> list[str]:
         names = self.names
-        return [names[unit] for unit in np.flatnonzero(chosen).tolist()]
+        return [names[unit] for unit in np.flatnonzero(chosen).tolist() if names[unit][0] != HIDDEN]
 
     def coordinates(self, units: Ints) -> Ints:
         """For units in ascending order, a row with the family of each, and then a row for each index."""

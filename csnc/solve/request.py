@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -56,9 +57,26 @@ class Request:
     target: float | None = None
     top: int | Literal["all"] = 5
     progress: Progress | None = field(default=None, compare=False)
+    executor: Executor | None = field(default=None, compare=False)
 
     @staticmethod
-    def checked(*, seed: Any, threads: Any, runs: Any, time: Any, target: Any, top: Any, progress: Any) -> "Request":
+    def checked(
+        *,
+        seed: Any,
+        threads: Any,
+        runs: Any,
+        time: Any = None,
+        target: Any = None,
+        top: Any = 5,
+        progress: Any = None,
+        executor: Any = None,
+    ) -> "Request":
+        """With an executor, `threads` is how many blocks are out at once."""
+        if hasattr(executor, "get_executor"):  # A Dask client.
+            threads = threads or min(sum(executor.nthreads().values()), MOST_THREADS) or None
+            executor = executor.get_executor(pure=False)
+        if executor is not None and not hasattr(executor, "submit"):
+            raise ProblemError(f"executor must be a concurrent.futures executor or a Dask client, not {executor!r}")
         return Request(
             checked_seed(seed),
             all_cores() if threads is None else whole_number("threads", threads, 1, MOST_THREADS),
@@ -67,6 +85,7 @@ class Request:
             None if target is None else finite_number("target", target),
             "all" if top == "all" else whole_number("top, unless it is 'all',", top, 1, MOST_RUNS),
             progress,
+            executor,
         )
 
     @property

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from csnc.solve.remote import Remote
 from csnc.solve.request import Request
 
 Found = TypeVar("Found")
@@ -107,8 +108,11 @@ class Workers:
         take: Callable[[Block, Found], None],
         total: float,
     ) -> None:
-        """Calls `work` on threads and `take` here. `total` is the sum of runs times sweeps, if it is known."""
+        """Calls `work` on threads, or pickles it for an executor, and calls `take` here.
+
+        `total` is the sum of runs times sweeps, if it is known."""
         running, finished = self._running, 0.0
+        work = work if self.request.executor is None else Remote(self.request.executor, work)
         with ThreadPoolExecutor(self.request.threads) as pool:
             try:
                 while True:
@@ -118,17 +122,20 @@ class Workers:
                         ):
                             running[pool.submit(work, block)] = block
                         if not running:
-                            return
+                            break
                         for future in wait(running, HEARTBEAT, FIRST_COMPLETED).done:
                             found, block = future.result(), running.pop(future)
-                            finished += block.runs * block.sweeps
-                            take(block, found)
+                            if found is not None:
+                                finished += block.runs * block.sweeps
+                                take(block, found)
                         self._report(finished, total)
                     except KeyboardInterrupt:
                         self.interrupted = True
                         self.stop()
             finally:
                 self.stop()
+        if self.interrupted and not finished:
+            raise KeyboardInterrupt
 
     def _report(self, finished: float, total: float) -> None:
         if self.request.progress:

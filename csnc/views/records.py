@@ -17,12 +17,14 @@ def statement(written: Statement) -> dict[str, Any]:
 
 
 def instance(ground: Instance) -> dict[str, Any]:
-    return _where(ground.statement) | {"bindings": ground.bindings}
+    return _where(ground.statement) | {"line": ground.line, "bindings": ground.bindings}
 
 
 def solution(found: Solution) -> dict[str, Any]:
     record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active")}
     record["broken"] = list(map(instance, found.broken))
+    if terms := found.network.terms:
+        record[terms.name] = terms.sign * found.goodness + 0.0
     return record if found.activations is None else record | {"activations": found.activations}
 
 

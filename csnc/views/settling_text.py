@@ -59,7 +59,7 @@ def describe_activations(solution: Solution) -> list[str]:
     levels, families = solution.levels, solution.network.families
     singles = [family for family in families if not family.axes]
     lines = _bars([family.name for family in singles], levels[[family.first for family in singles]])
-    for family in (family for family in families if family.axes and family.size):
+    for family in (family for family in families if family.axes and family.size and not family.is_hidden):
         own = levels[family.units]
         shown = _most_active(own)
         places = zip(*np.unravel_index(shown, family.shape), strict=True)

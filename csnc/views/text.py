@@ -23,7 +23,8 @@ MEANINGS = {
 
 def headline(outcome: Outcome) -> str:
     best, meaning = outcome.solutions[0], MEANINGS[outcome.status]
-    return f"{outcome.status}: " + (f"goodness {number(best.goodness)} ({meaning})" if best.valid else meaning)
+    own = f", {terms.name} {number(terms.sign * best.goodness)}" if (terms := best.network.terms) else ""
+    return f"{outcome.status}: " + (f"goodness {number(best.goodness)}{own} ({meaning})" if best.valid else meaning)
 
 
 def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -> str:

@@ -35,6 +35,10 @@ class Annealer:
         if 2e-16 * sum(map(abs, terms)) <= self.slack:  # Otherwise they cancel, and their sum proves nothing.
             self.bound = min(self.bound, sum(terms))
 
+    def __getstate__(self) -> dict[str, object]:
+        """A distant worker needs only the engines."""
+        return {**vars(self), "network": None}
+
     def _engine(self, units: Ints, flat: Flat) -> Engine:
         if not len(flat.rules):
             return Lanes(flat)

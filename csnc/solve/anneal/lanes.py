@@ -52,6 +52,8 @@ class Lanes:
         crossing = not task.independent and task.sweeps > STAGE and self._crosses_well
         stages = 1 if task.independent or (crossing and not variant) else int(min(MOST_STAGES, task.sweeps / STAGE))
         states = self._random_states(task.random)
+        if task.start is not None and task.start.ndim == 2:
+            states[self.circuit.places, : task.runs] = -task.start.T.astype(np.int8)
         selected, since = self._temperatures(np.zeros(1), variant)[0], 0
         for sweeps, begin, end in task.stretches(self.work, least=max(stages, 1)):
             temperatures = self._temperatures(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps, variant)

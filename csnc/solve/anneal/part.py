@@ -46,7 +46,7 @@ class Task:
     deadline: float
     independent: bool
     goal: float
-    start: Bools | None = None  # A state that keeps the rules, for an engine that has any.
+    start: Bools | None = None  # A state to begin in, or for lanes one for each run.
     is_aimed: bool = False  # Whether the goal is a target that was asked for, and so likely to be met midway.
     made: int = 0
 

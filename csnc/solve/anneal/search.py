@@ -1,6 +1,7 @@
 """The `anneal` method: hands blocks of runs to the workers, and gathers what they find."""
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 from time import perf_counter
 
@@ -36,6 +37,13 @@ def anneal(
         return _Search(annealer, request, Workers(request, clock()), start).run(sweeps, patience)
 
 
+def _timed(
+    annealer: Annealer, independent: bool, goal: float, start: Bools | None, block: Block
+) -> tuple[list[Harvest], float]:
+    started = perf_counter()
+    return annealer.anneal(block, independent, goal, start), perf_counter() - started
+
+
 class _Search:
     def __init__(self, annealer: Annealer, request: Request, workers: Workers, start: Bools | None) -> None:
         self.annealer, self.request, self.workers = annealer, request, workers
@@ -56,10 +64,11 @@ class _Search:
     def run(self, sweeps: int | None, patience: float) -> Outcome:
         request, workers, annealer = self.request, self.workers, self.annealer
         effort = fixed_effort(len(annealer.reduction.free), annealer.work)
+        work = partial(_timed, annealer, bool(request.runs), self.goal, self.start)
         if request.runs:
             length = sweeps or length_of_each(request.runs, annealer.width, effort)
             blocks = workers.share(request.runs, annealer.width, length, timed=not sweeps and patience == 1)
-            workers.run(blocks, self._work, self._take_runs, request.runs * length)
+            workers.run(blocks, work, self._take_runs, request.runs * length)
             solutions = self.tally.solutions()
         else:
             runs = min(self.keep, max((engine.width for engine in annealer.engines), default=1))
@@ -71,7 +80,7 @@ class _Search:
                 self.plan.blocks(runs, sweeps, workers.started + patience * (request.time or inf))
                 if request.time
                 else fixed,
-                self._work,
+                work,
                 self._take,
                 runs * sum(lengths[: self.planned]),
             )
@@ -80,10 +89,6 @@ class _Search:
         return Outcome(
             status, "anneal", self.tally.runs, solutions, workers.seconds, workers.interrupted, history=workers.history
         )
-
-    def _work(self, block: Block) -> tuple[list[Harvest], float]:
-        started = perf_counter()
-        return self.annealer.anneal(block, bool(self.request.runs), self.goal, self.start), perf_counter() - started
 
     def _take_runs(self, block: Block, found: tuple[list[Harvest], float]) -> None:
         if self._record(block.number, self.annealer.assemble(found[0], block.runs), self.request.target):

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints
+from csnc.arrays import Floats
 from csnc.language.diagnostics import ProblemError
 
 THRESHOLD, SIGMOID, SCHEMA, BOLTZMANN = range(4)
@@ -48,7 +49,7 @@ class Dynamics:
     rule: Sequential | Interactive
     cycles: int
     start: Any
-    gains: Callable[[Ints], Floats] = lambda cycles: np.ones(len(cycles))  # For cycles counted from 1.
+    gains: Callable[[Floats], Floats] = np.ones_like  # For cycles counted from 1.
     bounds: tuple[float, float] = (0.0, 1.0)
     rest: float = 0.0
     true_above: float = 0.5
@@ -69,6 +70,17 @@ def _ending(options: dict[str, Any], cycles: int, tolerance: float | None) -> tu
     return cycles, tolerance is not None, STILL if tolerance is None else tolerance
 
 
+def _rising_gains(first: float, last: float, cycles: int, numbers: Floats) -> Floats:
+    gains: Floats = first * (last / first) ** np.minimum(numbers / cycles, 1)
+    return gains
+
+
+def _cooling_gains(hot: float, cold: float, cycles: int, numbers: Floats) -> Floats:
+    temperatures = cold + (hot - cold) * (1 - numbers / cycles)
+    gains: Floats = np.divide(1, temperatures, out=np.full(len(numbers), inf), where=temperatures > 0)
+    return gains
+
+
 def threshold(options: dict[str, Any], scale: float) -> Dynamics:
     cycles, stops, tolerance = _ending(options, 1000, 0.0)
     rule = Sequential(THRESHOLD, stops, tolerance, options.get("order", "shuffled") == "shuffled")
@@ -83,9 +95,7 @@ def sigmoid(options: dict[str, Any], scale: float) -> Dynamics:
     rising = min(100, cycles) if stops else cycles
     shuffled = options.get("order", "shuffled") == "shuffled"
     rule = Sequential(SIGMOID, stops, tolerance, shuffled, 1.0, options.get("rate", 0.5), rising * (last != first))
-    return Dynamics(
-        rule, cycles, options.get("start", "random"), lambda c: first * (last / first) ** np.minimum(c / rising, 1)
-    )
+    return Dynamics(rule, cycles, options.get("start", "random"), partial(_rising_gains, first, last, rising))
 
 
 def schema(options: dict[str, Any], scale: float) -> Dynamics:
@@ -98,13 +108,8 @@ def boltzmann(options: dict[str, Any], scale: float) -> Dynamics:
     hot, cycles = options.get("temperature", 2.0), options.get("cycles", 20)
     cold = options.get("final_temperature", hot if "temperature" in options else 0.05)
 
-    def gains(numbers: Ints) -> Floats:
-        temperatures = cold + (hot - cold) * (1 - numbers / cycles)
-        inverses: Floats = np.divide(1, temperatures, out=np.full(len(numbers), inf), where=temperatures > 0)
-        return inverses
-
     rule = Sequential(BOLTZMANN, False, 0.0, options.get("order") == "shuffled", options.get("strength", 0.4))
-    return Dynamics(rule, cycles, options.get("start", 0.0), gains)
+    return Dynamics(rule, cycles, options.get("start", 0.0), partial(_cooling_gains, hot, cold, cycles))
 
 
 def _interactive(options: dict[str, Any], cycles: int, tolerance: float | None, **defaults: Any) -> Dynamics:

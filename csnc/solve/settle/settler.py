@@ -1,7 +1,7 @@
 """Runs a settling rule: many runs for their attractors, or one run a cycle at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from time import perf_counter
 
@@ -71,7 +71,7 @@ class Settler:
         seeding, starting = Block(block, runs.stop, 0, seed).generator().spawn(2)
         levels = np.full((runs.stop, self.size), dynamics.rest)
         if self.start is not None:
-            levels[:, : self.network.size] = np.nan_to_num(self.start, nan=dynamics.rest)
+            levels[:, : len(self.start)] = np.nan_to_num(self.start, nan=dynamics.rest)
         elif dynamics.start == "random":
             levels = low + (high - low) * starting.random((runs.stop, self.size))
         else:
@@ -85,10 +85,24 @@ class Settler:
 
         rule, progress = self.dynamics.rule, (runs.cycles, runs.settled)
         if isinstance(rule, Sequential):
-            gains = self.dynamics.gains(np.arange(done + 1, done + count + 1))
+            gains = self.dynamics.gains(np.arange(done + 1.0, done + count + 1))
             settle_in_turn(rule, self.couplings, runs.levels, runs.orders, runs.seeds, gains, *progress)
         else:
             settle_together(rule, self.couplings, runs.levels, self.free, runs.scratch, count, *progress)
+
+    def _work(self, block: Block) -> _Runs:
+        dynamics, runs = self.dynamics, self._begin(block.seed, block.number, slice(0, block.runs))
+        stride = max(1, int(CHUNK / self.work / block.runs))
+        for done in range(0, dynamics.cycles, stride):
+            self._advance(runs, done, min(stride, dynamics.cycles - done))
+            block.done = done / dynamics.cycles
+            if block.stopped or perf_counter() > block.deadline or (dynamics.rule.stops and runs.settled.all()):
+                break
+        return runs
+
+    def __getstate__(self) -> dict[str, object]:
+        """A distant worker needs only the arrays."""
+        return {**vars(self), "network": None}
 
     def steps(self, seed: int, run: int = 0) -> Iterator[Step]:
         """The starting state, and then the state after each cycle."""
@@ -124,16 +138,6 @@ class Settler:
         goal = min(inf if request.target is None else request.target, bound if searching else inf)
         settling = Settling(0, 0, lambda run: self.trace(request.seed, run))
 
-        def work(block: Block) -> _Runs:
-            runs = self._begin(request.seed, block.number, slice(0, block.runs))
-            stride = max(1, int(CHUNK / self.work / block.runs))
-            for done in range(0, dynamics.cycles, stride):
-                self._advance(runs, done, min(stride, dynamics.cycles - done))
-                block.done = done / dynamics.cycles
-                if block.stopped or perf_counter() > workers.deadline or (dynamics.rule.stops and runs.settled.all()):
-                    break
-            return runs
-
         def take(block: Block, runs: _Runs) -> None:
             levels = runs.levels[:, : network.size]
             tally.add(block.number, levels > dynamics.true_above, levels if dynamics.is_graded else None)
@@ -146,7 +150,10 @@ class Settler:
 
         usual = int(np.clip(2e9 / (self.work * min(dynamics.cycles, 100)), 1, RUNS)) if dynamics.is_random else 1
         total = request.runs or (MOST_RUNS if searching else usual)
-        workers.run(workers.share(total, self.width, 1, timed=False), work, take, total)
+        blocks = (
+            replace(block, deadline=workers.deadline) for block in workers.share(total, self.width, 1, timed=False)
+        )
+        workers.run(blocks, self._work, take, total)
         solutions = tally.solutions()
         status = status_of(solutions, bound - slack, interrupted=workers.interrupted)
         return Outcome(status, method, tally.runs, solutions, workers.seconds, workers.interrupted, settling=settling)

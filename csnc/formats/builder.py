@@ -1,0 +1,86 @@
+"""Builds the ground statements of a problem that did not come from .csn text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from csnc.arrays import Array, Floats, Ints
+from csnc.language.diagnostics import Location, ProblemError, Source
+from csnc.language.frames import Frame
+from csnc.language.limits import Limits
+from csnc.language.scope import Axis, Family, Members, Scope
+from csnc.language.statements import (
+    LARGEST_WEIGHT,
+    Bias,
+    Body,
+    Formula,
+    Gate,
+    Items,
+    Pairs,
+    Program,
+    Statement,
+    items_in,
+)
+from csnc.language.values import Column, Values
+
+
+class Builder:
+    """Its families are declared in a scope, so statements added with --with can name them."""
+
+    def __init__(self, name: str, limits: Limits) -> None:
+        self.scope = Scope(Source(name, ""), limits)
+        self.program = Program(name, self.scope, [], [])
+
+    @property
+    def size(self) -> int:
+        return int(self.scope.spent.get("hypotheses", 0))
+
+    def afford(self, what: str, amount: float) -> None:
+        if amount > self.scope.limits[what]:
+            message, note = self.scope.limits.refusal(what, amount)
+            raise ProblemError(message, self.program.name, note)
+
+    def numbers(self, name: str, first: int, last: int) -> Axis:
+        self.afford("hypotheses", last - first + 1)
+        return self.axis(name, Column.of_numbers(np.arange(first, last + 1)))
+
+    def axis(self, name: str, values: Values) -> Axis:
+        self.scope.symbols.admit(values)
+        if name.isidentifier():
+            self.scope.sets[name], self.scope.declared[name] = Members(values), Location(self.scope.source, 0, 0)
+        return Axis(name, Members(values), self.scope.symbols)
+
+    def family(self, name: str, *axes: Axis) -> None:
+        family = Family(name, self.size, axes)
+        self.afford("hypotheses", self.size + family.size)
+        self.scope.spent["hypotheses"] = self.size + family.size
+        self.scope.families[name], self.scope.declared[name] = family, Location(self.scope.source, 0, 0)
+        self.program.families.append(family)
+
+    def add(self, label: str, text: str, body: Body, lines: Ints | None = None, **loop: Array | Column) -> None:
+        """`text` says what each instance does, `lines` where each is in the file, and `loop` gives its values."""
+        size = len(items_in(body)[0])
+        if body.weights is not None and not (np.abs(body.weights) <= LARGEST_WEIGHT).all():
+            raise ProblemError(f"a weight is not a number within the limit of {LARGEST_WEIGHT:g}", self.program.name)
+        columns = {name: c if isinstance(c, Column) else Column.of_numbers(c) for name, c in loop.items()}
+        frame = Frame(self.scope.symbols, size).bind(columns, np.arange(size))
+        families, literals = self.program.families, np.concatenate([items.literals for items in items_in(body)])
+        touched = np.bincount(np.searchsorted([2 * family.units.stop for family in families], literals, side="right"))
+        location = Location(Source(self.program.name, text, label=label), 0, len(text))
+        names = [families[position].name for position in np.flatnonzero(touched)]
+        if size:
+            self.program.statements.append(Statement(text.split()[0], location, frame, body, names, lines))
+
+    def quadratic(self, first: Ints, second: Ints, weights: Floats, biases: Floats, offset: float) -> None:
+        """Terms of goodness, over units numbered from 0."""
+        biased, pairs = np.flatnonzero(biases), Items.of_columns(2 * first, 2 * second)
+        self.add(
+            "biases", "bias unit i by w", Bias(Items.of_columns(2 * biased), biases[biased]), i=biased, w=biases[biased]
+        )
+        self.add("weights", "support unit i, unit j by w", Pairs(pairs, None, weights), i=first, j=second, w=weights)
+        if offset:
+            always = Gate("and", Items(np.zeros(2, np.int64), np.zeros(0, np.int32)))
+            self.add("offset", "prefer all() by the offset", Formula(always, np.array([float(offset)])))
+
+    def column(self, atoms: Sequence[float | str]) -> Column:
+        return self.scope.symbols.column(atoms)

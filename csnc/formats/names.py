@@ -1,0 +1,68 @@
+"""Declares hypotheses for another tool's labels, and restores families where the labels are csnc's own names."""
+
+import re
+from collections.abc import Hashable, Sequence
+from itertools import groupby, product
+from math import isfinite, prod
+from typing import Any
+
+from csnc.formats.builder import Builder
+from csnc.language.parser import keywords, unquote
+from csnc.language.scope import HIDDEN
+from csnc.language.text import tidy
+from csnc.language.values import Plain, plain_number, spell
+
+INDEX = re.compile(r'"(?:[^"\\]|\\.)*"|[^,"]+')
+Rows = list[tuple[Any, ...]]
+
+
+def declare_labels(builder: Builder, labels: Sequence[Hashable]) -> None:
+    """One hypothesis for each label, in order. Labels that are not names become the indices of `x`."""
+    for name, rows in _families(labels) or [("x", _indices(labels))] * bool(labels):
+        columns = [list(dict.fromkeys(column)) for column in zip(*rows, strict=True)]
+        if prod(map(len, columns)) == len(rows) and list(product(*columns)) == rows:
+            axes = [builder.axis(f"index {i}", builder.column(column)) for i, column in enumerate(columns, 1)]
+        else:
+            axes = [builder.axis("its indices", tuple(map(builder.column, zip(*rows, strict=True))))]
+        builder.family(name, *axes)
+
+
+def _families(labels: Sequence[Hashable]) -> list[tuple[str, Rows]] | None:
+    parsed = []
+    for label in labels:
+        if not (isinstance(label, str) and (name := _parse(label))):
+            return None
+        parsed.append(name)
+    families = [(name, [row for _, row in group]) for name, group in groupby(parsed, lambda pair: pair[0])]
+    is_regular = all(len(set(map(len, rows))) == 1 and len(set(rows)) == len(rows) for _, rows in families)
+    return families if is_regular and len(dict(families)) == len(families) else None
+
+
+def _parse(label: str) -> tuple[str, tuple[Plain, ...]] | None:
+    """A name's family and indices, if printing them gives the name back."""
+    if re.fullmatch(f"{HIDDEN}[1-9][0-9]*", label):
+        return HIDDEN, (int(label[1:]),)
+    name, _, rest = label.partition("[")
+    indices = tuple(map(_index, INDEX.findall(rest[:-1])))
+    printed = name + f"[{','.join(map(spell, indices))}]" * bool(indices)
+    is_name = name.isidentifier() and name != "_" and name not in keywords() and tidy(label) == label
+    return (name, indices) if is_name and printed == label else None
+
+
+def _index(text: str) -> Plain:
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?(e[+-][0-9]{1,3})?", text) and isfinite(float(text)):
+        return plain_number(float(text))
+    return unquote(text) if text[0] == '"' else text
+
+
+def _indices(labels: Sequence[Hashable]) -> Rows:
+    """Numbers, strings and like tuples stand as they are. If that would merge any two, positions are used."""
+
+    def atom(value: Any) -> float | str:
+        is_number = isinstance(value, int | Real) and abs(value) < 2**53 + 1
+        return float(value) if is_number else tidy(str(value))
+
+    widths = {len(label) if isinstance(label, tuple) else 0 for label in labels}
+    spread = len(widths) == 1 and widths != {0}
+    rows = [tuple(map(atom, label if spread and isinstance(label, tuple) else [label])) for label in labels]
+    return rows if len(set(rows)) == len(rows) else [(position,) for position in range(len(rows))]

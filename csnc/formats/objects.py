@@ -1,0 +1,54 @@
+"""Problems from other libraries' objects, and back."""
+
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from csnc.arrays import Floats, Ints
+from csnc.formats.builder import Builder
+from csnc.formats.names import declare_labels
+from csnc.language.diagnostics import ProblemError
+from csnc.language.limits import Limits
+from csnc.language.statements import Program, Terms
+from csnc.network.weights import Matrix
+
+
+def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Program:
+    builder, places = Builder("<graph>", Limits()), {node: place for place, node in enumerate(graph)}
+    declare_labels(builder, list(graph))
+    edges = [(places[a], places[b], data.get(weight, 1)) for a, b, data in graph.edges(data=True)]
+    try:
+        first, second, weights = np.array(edges, float).reshape(-1, 3).T
+        biases = np.array([data.get(bias, 0) for _, data in graph.nodes(data=True)], float)
+        offset = float(graph.graph.get("offset", 0))
+    except (TypeError, ValueError) as error:
+        raise ProblemError(f"each '{weight}', '{bias}' and 'offset' must be a number: {error}") from None
+    builder.quadratic(first.astype(np.int64), second.astype(np.int64), weights.copy(), biases, offset)
+    return builder.program
+
+
+def bqm_terms(bqm: Any) -> tuple[Ints, Ints, Floats, Floats, float]:
+    """A binary quadratic model's minus energy, over units of 0 and 1, in the order of its variables."""
+    linear, (first, second, quadratic), offset = bqm.to_numpy_vectors(list(bqm.variables))
+    linear, quadratic, offset = linear.astype(float), quadratic.astype(float), float(offset)
+    if bqm.vartype.name == "SPIN":  # A spin is 2a - 1.
+        touching = np.bincount(first, quadratic, len(linear)) + np.bincount(second, quadratic, len(linear))
+        offset, linear, quadratic = offset + quadratic.sum() - linear.sum(), 2 * (linear - touching), 4 * quadratic
+    return first, second, -quadratic, 0.0 - linear, 0.0 - offset
+
+
+def read_bqm(bqm: Any) -> Program:
+    builder = Builder("<bqm>", Limits())
+    declare_labels(builder, list(bqm.variables))
+    builder.quadratic(*bqm_terms(bqm))
+    builder.program.terms = Terms("energy", -1)
+    return builder.program
+
+
+def write_bqm(matrix: Matrix, units: list[str]) -> Any:
+    import dimod
+
+    rows, columns, weights = matrix.pairs()
+    terms = -matrix.biases, (rows, columns, -weights), -matrix.offset
+    return dimod.BinaryQuadraticModel.from_numpy_vectors(*terms, dimod.BINARY, variable_order=units)

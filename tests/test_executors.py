@@ -1,0 +1,54 @@
+"""More than one process: the same answers, one copy of the problem each, and no run lost with a worker."""
+
+import json
+import multiprocessing
+import os
+import signal
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+from distributed import Client, LocalCluster
+
+import csnc
+from csnc.resources import shipped
+
+NURSES = shipped("problems") / "nurses.csn"
+
+
+def answers(result):
+    return result.runs, [(solution.active, solution.count) for solution in result.solutions]
+
+
+class Counting(ProcessPoolExecutor):
+    sent = 0
+
+    def submit(self, function, key, payload, block):
+        self.sent += payload is not None
+        return super().submit(function, key, payload, block)
+
+
+@pytest.mark.parametrize("options", [{"method": "anneal"}, {"runs": 12}, {"method": "boltzmann", "runs": 300}])
+def test_a_process_pool(options):
+    problem = csnc.load(NURSES)
+    expected = answers(problem.solve(seed=1, **options))
+    with Counting(1, multiprocessing.get_context("spawn")) as pool:
+        assert answers(problem.solve(seed=1, executor=pool, threads=1, **options)) == expected
+    assert pool.sent == 1
+
+
+def test_dask_with_a_worker_killed_mid_run(csnc_command):
+    problem = csnc.load(NURSES)
+    expected = problem.solve("anneal(sweeps = 200)", runs=60, seed=1)
+    quiet = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster, Client(cluster) as client:
+        victims = list(client.run(os.getpid).values())[:1]
+
+        def kill_one(share, best):
+            if share > 0.3 and victims:
+                os.kill(victims.pop(), signal.SIGTERM)
+
+        result = problem.solve("anneal(sweeps = 200)", runs=60, seed=1, executor=client, progress=kill_one)
+        assert not victims and answers(result) == answers(expected)
+        options = "--method", "anneal(sweeps = 200)", "--runs", 60, "--seed", 1, "--json"
+        data = json.loads(csnc_command("solve", NURSES, *options, "--scheduler", cluster.scheduler_address).out)
+    assert data["solutions"] == expected.to_dict()["solutions"]

@@ -1,0 +1,39 @@
+"""Highlighting, and what a process loads."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from pygments.lexers import get_lexer_for_filename
+from pygments.token import Error, Keyword
+
+from csnc.language.parser import keywords
+from csnc.resources import shipped
+
+GRAMMAR_WORDS = set(re.findall(r'"([a-z]+)"', re.sub("//.*", "", (shipped("grammars") / "csn.lark").read_text())))
+
+
+def test_both_highlighters_have_just_the_grammars_keywords():
+    assert keywords() == GRAMMAR_WORDS
+    text = " ".join([*GRAMMAR_WORDS, "order", "format", "inhibited"])
+    assert {word for kind, word in get_lexer_for_filename("a.csn").get_tokens(text) if kind is Keyword} == GRAMMAR_WORDS
+    patterns = json.loads((shipped("grammars") / "csn.tmLanguage.json").read_text())["patterns"]
+    (pattern,) = (entry["match"] for entry in patterns if entry["name"] == "keyword.control.csn")
+    assert set(re.findall(pattern, text)) == GRAMMAR_WORDS == set(re.findall("[a-z]{2,}", pattern.replace(r"\b", "")))
+
+
+@pytest.mark.parametrize("path", sorted(shipped("problems").glob("*.csn")), ids=lambda path: path.stem)
+def test_every_problem_lexes(path):
+    assert Error not in (kind for kind, _ in get_lexer_for_filename(path.name).get_tokens(path.read_text()))
+
+
+def test_a_small_problem_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "csnc", "solve", shipped("problems") / "australia.csn"]
+    loaded = set(re.findall(r"\| +(\w+)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
+    assert "numpy" in loaded and not loaded & {"numba", "scipy", "matplotlib", "rich"}
+
+
+def test_version(csnc_command):
+    assert re.fullmatch(r"csnc \d+\.\d+\.\d+\n", csnc_command("--version").out)
