@@ -6,6 +6,8 @@ from itertools import groupby, product
 from math import isfinite, prod
 from typing import Any
 
+import numpy as np
+
 from csnc.formats.builder import Builder
 from csnc.language.parser import keywords, unquote
 from csnc.language.scope import HIDDEN
@@ -59,7 +61,7 @@ def _indices(labels: Sequence[Hashable]) -> Rows:
     """Numbers, strings and like tuples stand as they are. If that would merge any two, positions are used."""
 
     def atom(value: Any) -> float | str:
-        is_number = isinstance(value, int | Real) and abs(value) < 2**53 + 1
+        is_number = isinstance(value, int | float | np.integer | np.floating) and -(2**53) <= value <= 2**53
         return float(value) if is_number else tidy(str(value))
 
     widths = {len(label) if isinstance(label, tuple) else 0 for label in labels}

@@ -62,9 +62,12 @@ class _Worker:
         return None
 
     def kill(self) -> None:
+        """The listener closes the other pipe, when it finds that it has ended."""
+        assert self.process.stdin
         self.process.kill()
-        with suppress(BrokenPipeError), self.process:
-            pass
+        self.process.wait()
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
 
 
 _idle: defaultdict[int, list[_Worker]] = defaultdict(list)  # By process, so that a fork starts its own.
