@@ -303,7 +303,7 @@ class Result(Outcome):
     def explain(self, *hypotheses: str) -> Explanation:
         """The best state's goodness by statement, and why each of these hypotheses is as it is."""
         units = list(dict.fromkeys(self.problem._find(hypotheses)))
-        explanation = Explanation(self, accounts(self.best) if self.best.valid else [], [])
+        explanation = Explanation(self, self.seed, accounts(self.best) if self.best.valid else [], [])
         request = replace(self.request, target=None, top=5)
         for unit in units if self.best.valid else ():
             if not explanation.interrupted:

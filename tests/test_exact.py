@@ -166,3 +166,19 @@ def test_the_explain_command(csnc_command):
     assert "It cannot be true" in out and "a = WA, b = SA, c = red" in out
     run = csnc_command("explain", PROBLEMS / "australia.csn", "paint[WA, rde]")
     assert run.code == 2 and "did you mean 'red'" in run.err
+
+
+def test_a_worse_answer_from_a_stopped_solver_does_not_end_the_ties(monkeypatch):
+    solve, calls = highs.solve, []
+
+    def stop_early(*arguments):
+        calls.append(answer := solve(*arguments))
+        return answer if len(calls) == 1 else highs.Answer("open", np.zeros(40, bool))
+
+    monkeypatch.setattr(highs, "solve", stop_early)
+    result = csnc.compile("hypothesis x[1..40] bias x[i] for i in 1..38").solve("exact", top="all")
+    assert (result.status, result.distinct, result.truncated) == ("optimal", 1, True)
+
+
+def test_auto_makes_all_its_runs_under_a_time_limit():
+    assert csnc.load(PROBLEMS / "wedding.csn").solve(runs=6, time=0.3).runs == 6

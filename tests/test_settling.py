@@ -182,3 +182,18 @@ def test_the_command_prints_attractors_and_bars_and_writes_a_trace(csnc_command)
     best = json.loads(csnc_command(*arguments, "--json").out)["solutions"][0]
     assert len(rows) == 21 and dict(zip(header[2:], map(float, rows[-1][2:]), strict=True)) == best["activations"]
     assert csnc_command("solve", PROBLEMS / "necker.csn", "--trace", "t.csv").code == 2
+
+
+def test_a_clamps_penalty_is_no_part_of_a_traces_goodness():
+    trace = csnc.compile("hypothesis a, b bias a support a, b require not b").solve("iac").trace
+    a, b = trace.activations[-1]
+    assert trace.goodness[-1] == pytest.approx(a + a * b)
+
+
+def test_a_run_that_time_cuts_short_says_so_and_traces_only_what_it_did(cube):
+    result = cube.solve("schema(cycles = 1e11)", runs=1, time=1e-6)
+    assert "not final states" in str(result) and len(result.trace.goodness) == result.settling.cycles + 1
+
+
+def test_a_slow_sigmoid_has_not_settled_just_because_its_steps_are_small(cube):
+    assert cube.solve("sigmoid(gain = 1, rate = 0.001)", runs=5, seed=1).settling.unsettled == 5

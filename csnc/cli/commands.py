@@ -51,9 +51,9 @@ def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile
     if trace:
         problem.steps(search.method)  # Refuses a method that has no cycles, before any search.
     result = search.solve(problem)
+    print(json.dumps(result.to_dict()) if as_json else result, flush=True)
     if trace and not result.interrupted:
         result.save_trace(trace)
-    print(json.dumps(result.to_dict()) if as_json else result)
     raise exit_for(result)
 
 
@@ -66,7 +66,7 @@ def explain(source: Input, search: Search, hypotheses: Hypotheses = None, as_jso
     with search.options() as options:
         result = problem.solve(**options)
         explanation = result.explain(*hypotheses or ())
-    print(json.dumps(explanation.to_dict() | {"seed": result.seed}) if as_json else explanation)
+    print(json.dumps(explanation.to_dict()) if as_json else explanation)
     raise Exit(INTERRUPTED) if explanation.interrupted else exit_for(result)
 
 

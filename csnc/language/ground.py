@@ -59,6 +59,8 @@ def find_units(scope: Scope, text: str) -> Ints:
     source = Source("<hypothesis>", f"bias {tidy(text)}")
     evaluator = Evaluator(replace(scope, source=source, spent={}, references={}))
     try:
+        if not text.strip():
+            raise ProblemError("name at least one hypothesis")
         nodes = parse(source, scope.limits)
         if len(nodes) != 1 or not isinstance(node := nodes[0], syntax.Constraint) or node.loop or node.weight:
             raise ProblemError("this is more than a list of hypotheses")

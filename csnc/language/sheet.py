@@ -15,6 +15,7 @@ import numpy as np
 
 from csnc.arrays import Bools, Ints
 from csnc.language.cells import AmbiguousCell, read_cells
+from csnc.language.diagnostics import plural
 from csnc.language.index import Index
 
 SEPARATORS = ",;\t"
@@ -118,29 +119,37 @@ class Sheet(ABC):
         separator = next((s for s, w in splits.items() if 2 * sum(n > 1 for n in w) >= sum(map(bool, w)) > 0), ",")
         return separator, splits[separator]
 
-    def read_body(self, separator: str, header_row: int, width: int) -> Body:
-        rows = self._rows_after(separator, header_row)
+    def read_body(self, separator: str, header_row: int, width: int, *, whole: bool = False) -> Body:
+        """With `whole`, the top row may be data: it is kept, and no row may have fewer cells than it fills."""
+        top, above = ("top row", header_row - 1) if whole else ("header", header_row)
+        least = width_of(self.opening[separator][header_row]) * whole
+        rows = self._rows_after(separator, above)
         cells: list[list[str]] = [[] for _ in range(width)]
-        first = header_row + 2
+        first = above + 2
         while block := list(islice(rows, BLOCK)):
             for number, row in enumerate(block if set(map(len, block)) != {width} else (), first):
                 if width_of(row) > width:
                     raise self.mistake(
-                        f"has {width_of(row)} cells in row {number}, but its header, row {header_row + 1}, has {width}",
+                        f"has {width_of(row)} cells in row {number}, but its {top}, row {header_row + 1}, has {width}",
                         f"give every column a heading, and put quotes around a cell that contains {separator!r}",
                         "a decimal comma needs them too" * (separator == ","),
                         f"if row {header_row + 1} is a title, delete it",
+                    )
+                if len(row) < least and width_of(row):
+                    raise self.mistake(
+                        f"has {plural(len(row), 'cell')} in row {number}, but its {top} has {least}",
+                        "write ? for an unknown cell, and delete any row that is not data",
                     )
                 row[:] = (row + [""] * width)[:width]
             for column, more in zip(cells, zip(*block, strict=True), strict=True):
                 column += map(str.strip, more)
             first += len(block)
-            self.afford((first - header_row - 2) * width)
+            self.afford((first - above - 2) * width)
         columns = [Cells(cells.pop(0)) for _ in range(width)]
         filled = ~np.logical_and.reduce([column.blank for column in columns])
         for kept in columns:
             kept.codes, kept.blank = kept.codes[filled], kept.blank[filled]
-        body = Body(columns, np.arange(header_row + 2, first)[filled], separator)
+        body = Body(columns, np.arange(above + 2, first)[filled], separator)
         if _ends_in_totals(body):
             raise self.mistake(
                 f"ends with totals, in row {body.rows[-1]}, which would be read as data", "delete that row"

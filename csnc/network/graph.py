@@ -71,6 +71,10 @@ class Network:
     def has_soft(self) -> bool:
         return any(batch.body.weights is not None for batch in self.batches)
 
+    @cached_property
+    def has_hard(self) -> bool:
+        return any(batch.body.weights is None for batch in self.batches)
+
     def find(self, items: str) -> Ints:
         """The hypotheses that the text names, such as `paint[SA, *]`."""
         return find_units(self.graph.graph["scope"], items)

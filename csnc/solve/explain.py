@@ -60,6 +60,10 @@ class Reason:
     cost: float | None = None
     changes: Bools | None = field(default=None, repr=False)
 
+    def pushing(self, sign: int) -> list[Force]:
+        """The forces for the hypothesis (1), against it (-1), or with no effect (0)."""
+        return [force for force in self.forces if np.sign(force.amount) == sign]
+
 
 def accounts(solution: Solution) -> list[Account]:
     found = []

@@ -62,7 +62,7 @@ OPTIONS: dict[str, Mapping[str, Check]] = {
     "anneal": {"sweeps": _count},
     "exact": {"nodes": _count},
     "threshold": _IN_TURN,
-    "sigmoid": _IN_TURN | {"tolerance": _amount, "gain": _positive, "final_gain": _positive, "rate": _share},
+    "sigmoid": _IN_TURN | {"tolerance": _amount, "gain": _positive, "final_gain": _positive, "rate": _between(1e-9, 1)},
     "schema": _IN_TURN | {"tolerance": _amount, "strength": _positive},
     "boltzmann": _IN_TURN | {"strength": _positive, "temperature": _amount, "final_temperature": _amount},
     "iac": _TOGETHER,

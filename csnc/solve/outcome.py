@@ -67,6 +67,7 @@ class Settling:
     cycles: int
     unsettled: int
     replay: Callable[[int], Any] = field(repr=False)
+    cut_short: int = 0  # Runs that a time limit or Ctrl-C stopped before their last cycle.
 
 
 @dataclass(eq=False)

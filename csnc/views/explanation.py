@@ -11,7 +11,7 @@ from csnc.solve.outcome import Outcome
 from csnc.views import records
 from csnc.views.layout_text import clip, indent, labelled, number, page_width, table
 from csnc.views.shapes import describe_state
-from csnc.views.text import describe_bindings, describe_conflict, describe_misses, headline
+from csnc.views.text import describe_bindings, describe_conflict, describe_misses, describe_search
 
 MOST_STATEMENTS = 40
 MOST_INSTANCES = 6
@@ -23,6 +23,7 @@ class Explanation:
     """The best state's `accounts`, one for each soft statement, and `reasons` for the hypotheses asked about."""
 
     result: Outcome
+    seed: int
     accounts: list[Account]
     reasons: list[Reason]
 
@@ -31,7 +32,7 @@ class Explanation:
         return self.result.interrupted or any(reason.otherwise.interrupted for reason in self.reasons)
 
     def __repr__(self) -> str:
-        lines = [headline(self.result)]
+        lines = describe_search(self.result, self.seed)
         if not self.result.solutions[0].valid:
             return "\n".join(lines + describe_misses(self.result))
         for reason in self.reasons:
@@ -50,7 +51,11 @@ class Explanation:
             for account in self.accounts
         ]
         found = records.outcome(self.result, 1)
-        return found | {"statements": statements, "hypotheses": [_reason_record(reason) for reason in self.reasons]}
+        return found | {
+            "seed": self.seed,
+            "statements": statements,
+            "hypotheses": [_reason_record(reason) for reason in self.reasons],
+        }
 
 
 def _describe_accounts(accounts: list[Account]) -> list[str]:
@@ -102,11 +107,16 @@ def _describe_reason(reason: Reason, is_proved: bool) -> list[str]:
         + ("With everything else as it is:" if reason.forces else "No statement mentions it.")
     ]
     for title, sign in (("For it", 1), ("Against it", -1), ("No effect at present", 0)):
-        forces = [force for force in reason.forces if force.amount * sign > 0 or force.amount == sign == 0]
+        forces = reason.pushing(sign)
         lines += [f"  {title}", *_describe_forces(forces)] * bool(forces)
     otherwise = reason.otherwise
     if otherwise.conflict:
-        return [*lines, "", f"It cannot be {other}.", *indent(describe_conflict(otherwise.conflict, "rule that out"))]
+        return [
+            *lines,
+            "",
+            f"It cannot be {other}.",
+            *indent(describe_conflict(otherwise.conflict, "rules that out", "rule that out")),
+        ]
     if reason.changes is None or reason.cost is None:
         return [*lines, "", f"No valid state was found with it {other}, though that is not proved impossible."]
     best, proved = otherwise.solutions[0], is_proved and otherwise.status == "optimal"
@@ -131,8 +141,7 @@ def _reason_record(reason: Reason) -> dict[str, Any]:
             records.statement(force.statement)
             | {"hard": force.statement.hard, "amount": None if isinf(force.amount) else force.amount}
             | {"instances": [instance.bindings for instance in force.instances[:MOST_RECORDS]]}
-            for force in reason.forces
-            if force.amount * sign > 0 or force.amount == sign == 0
+            for force in reason.pushing(sign)
         ]
 
     otherwise, best = records.outcome(reason.otherwise, 1), reason.otherwise.solutions[0]

@@ -7,7 +7,7 @@ import numpy as np
 from csnc.arrays import Floats
 from csnc.language.diagnostics import plural
 from csnc.solve.outcome import Outcome, Settling, Solution
-from csnc.views.layout_text import clip, columns, indent, number, page_width, table, word
+from csnc.views.layout_text import clip, columns, indent, number, page_width, share_of_runs, table, word
 
 BAR = 20
 SMALL_POOL = 16  # A larger pool shows only its most active units.
@@ -16,6 +16,10 @@ MOST_BARS = 30
 
 def describe_settling(settling: Settling, runs: int) -> str:
     cycles = plural(settling.cycles, "cycle")
+    if settling.cut_short:
+        return (
+            f"{share_of_runs(settling.cut_short, runs)} stopped before the last cycle, so these are not final states."
+        )
     if not settling.unsettled:
         return f"Settled within {cycles}." if runs == 1 else f"Every run settled within {cycles}."
     who = "It did not settle" if runs == 1 else f"{settling.unsettled:,} of {runs:,} runs did not settle"

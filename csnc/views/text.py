@@ -21,20 +21,26 @@ MEANINGS = {
 }
 
 
-def headline(outcome: Outcome) -> str:
+def _headline(outcome: Outcome) -> str:
     best, meaning = outcome.solutions[0], MEANINGS[outcome.status]
     own = f", {terms.name} {number(terms.sign * best.goodness)}" if (terms := best.network.terms) else ""
     return f"{outcome.status}: " + (f"goodness {number(best.goodness)}{own} ({meaning})" if best.valid else meaning)
 
 
+def describe_search(outcome: Outcome, seed: int) -> list[str]:
+    """The status and goodness, and then how they were found."""
+    facts = [outcome.method]
+    if outcome.method != "exact":
+        facts.append(plural(outcome.runs, "run"))
+    if outcome.solutions[0].valid:
+        facts.append(plural(len(outcome.solutions), "distinct solution"))
+    facts += [f"seed {seed}", f"{outcome.seconds:.2f} s"]
+    lines = [_headline(outcome), ", ".join(facts) + (", interrupted" if outcome.interrupted else "")]
+    return [*lines, describe_settling(outcome.settling, outcome.runs)] if outcome.settling else lines
+
+
 def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -> str:
-    solutions, is_exact = outcome.solutions, outcome.method == "exact"
-    facts = [outcome.method, *[plural(outcome.runs, "run")] * (not is_exact)]
-    facts += [plural(len(solutions), "solution" if is_exact else "distinct solution")] * solutions[0].valid
-    facts += [*[f"seed {seed}"] * (not is_exact), f"{outcome.seconds:.2f} s", *["interrupted"] * outcome.interrupted]
-    lines = [headline(outcome), ", ".join(facts)]
-    if outcome.settling:
-        lines.append(describe_settling(outcome.settling, outcome.runs))
+    solutions, lines = outcome.solutions, describe_search(outcome, seed)
     if not solutions[0].valid:
         return "\n".join(lines + describe_misses(outcome))
     if outcome.settling and outcome.runs > 1:
@@ -60,18 +66,18 @@ def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -
 def describe_misses(outcome: Outcome) -> list[str]:
     """The conflict if there is one, and else the nearest miss."""
     if outcome.conflict:
-        return ["", *describe_conflict(outcome.conflict, "cannot hold together")]
+        return ["", *describe_conflict(outcome.conflict, "can never hold", "cannot hold together")]
     miss = outcome.solutions[0]
     title = f"Nearest miss: goodness {number(miss.goodness)}, breaking {plural(len(miss.broken), 'hard instance')}"
     return ["", title, *indent(_describe_instances(miss.broken, 10)), "", *_describe_solution(miss)]
 
 
-def describe_conflict(conflict: Conflict, claim: str) -> list[str]:
+def describe_conflict(conflict: Conflict, of_one: str, of_many: str) -> list[str]:
     count = len(conflict.instances)
     if count == 1:
-        title = "This instance " + ("can never hold:" if claim.startswith("cannot") else "rules that out:")
+        title = f"This instance {of_one}:"
     else:
-        title = f"These {count:,} instances {claim}"
+        title = f"These {count:,} instances {of_many}"
         title += ", and each is needed for that:" if conflict.minimal else ". The effort ran out, so fewer may do:"
     return [title, *indent(_describe_instances(conflict.instances, 100))]
 

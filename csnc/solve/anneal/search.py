@@ -24,11 +24,12 @@ def anneal(
     request: Request,
     sweeps: int | None = None,
     start: Bools | None = None,
-    patience: float = 1,
+    patience: float | None = None,
 ) -> Outcome:
     """`sweeps` fixes the length of each run, and `start` is a valid state for each to begin in.
 
-    With a time limit, the search gives up if it has no valid state after the share of it that `patience` gives.
+    A caller that has another way to find a valid state gives `patience`: the share of any time limit after which
+    to give up on one.
     """
     with working_time() as clock:
         annealer = prepare()
@@ -61,23 +62,23 @@ class _Search:
         self.planned = 0  # After so many blocks, a search with no time limit goes on only for a valid state.
         self.finished = False
 
-    def run(self, sweeps: int | None, patience: float) -> Outcome:
+    def run(self, sweeps: int | None, patience: float | None) -> Outcome:
         request, workers, annealer = self.request, self.workers, self.annealer
         effort = fixed_effort(len(annealer.reduction.free), annealer.work)
         work = partial(_timed, annealer, bool(request.runs), self.goal, self.start)
         if request.runs:
             length = sweeps or length_of_each(request.runs, annealer.width, effort)
-            blocks = workers.share(request.runs, annealer.width, length, timed=not sweeps and patience == 1)
+            blocks = workers.share(request.runs, annealer.width, length, timed=not sweeps)
             workers.run(blocks, work, self._take_runs, request.runs * length)
             solutions = self.tally.solutions()
         else:
             runs = min(self.keep, max((engine.width for engine in annealer.engines), default=1))
             lengths = [sweeps or length for length in lengths_for(effort)]
             self.planned = len(lengths)
-            lengths += last_resorts(effort, annealer.work) if patience == 1 and not sweeps else []
+            lengths += last_resorts(effort, annealer.work) if not (patience or sweeps) else []
             fixed = (Block(number, runs, length, request.seed, inf, number) for number, length in enumerate(lengths))
             workers.run(
-                self.plan.blocks(runs, sweeps, workers.started + patience * (request.time or inf))
+                self.plan.blocks(runs, sweeps, workers.started + (patience or 1) * (request.time or inf))
                 if request.time
                 else fixed,
                 work,

@@ -98,7 +98,10 @@ def solve(program: Program, clock: Clock, nodes: float, seconds: float = inf) ->
     try:
         reply = worker.ask({**program.arguments(), "options": options}, clock, seconds)
     finally:
-        _idle[os.getpid()].append(worker) if reply else worker.kill()
+        if reply:
+            _idle[os.getpid()].append(worker)
+        else:
+            worker.kill()
     status, values, least = reply or (None, None, 0.0)
     if values is None:
         return Answer("infeasible" if status == 2 else "open")

@@ -34,7 +34,8 @@ class Program:
         self.rows_are_exact = bool(hard.factors.sum(dtype=np.float64) < TRUSTED)
 
     @staticmethod
-    def of(flat: Flat) -> Program:
+    def of(flat: Flat, slack: float) -> Program:
+        """`slack` is how much of the weights may be put down to rounding."""
         rules = flat.rules
         program = Program(rules.where(rules.hard), flat.size)
         program.gains[: flat.size], program.offset = flat.biases, flat.offset
@@ -43,7 +44,7 @@ class Program:
         program._add_products(pairs.row[upper], pairs.col[upper], pairs.data[upper])
         program._add_rewards(rules.where(rules.weights < 0))
         program._add_costs(rules.where(~rules.hard & (rules.weights > 0)))
-        program._scale_gains()
+        program._scale_gains(slack)
         program.gains_are_exact &= bool(rules.factors.sum(dtype=np.float64) < TRUSTED)
         return program
 
@@ -57,6 +58,11 @@ class Program:
         matrix = csc_array((values.astype(np.float64), places), shape=(len(low), len(self.gains)))
         constraints = [(matrix, low, high)] * bool(len(low))
         return {"c": -self.gains, "integrality": self.whole, "bounds": (0, 1), "constraints": constraints}
+
+    def proves(self, value: float, goodness: float) -> bool:
+        """Whether an optimum of this value can be trusted, and is that of a state with this goodness."""
+        agrees = abs(self.offset + value / self.scale - goodness) < 0.5 / self.scale
+        return self.rows_are_exact and self.gains_are_exact and agrees
 
     def exclude(self, state: Bools) -> None:
         """Asks for a state that differs from this one in some hypothesis."""
@@ -119,17 +125,18 @@ class Program:
         for first, second, weights in cross_terms.pairs:
             self._add_products(first, second, weights)
 
-    def _scale_gains(self) -> None:
+    def _scale_gains(self, slack: float) -> None:
         largest = float(np.abs(self.gains).max())
         if not largest:
             return
         # Sums of decimals end in noise, which is no part of the problem.
         unit = 10.0 ** (np.floor(np.log10(largest)) - 13)
         for gains in (self.gains, np.rint(self.gains / unit) * unit):
-            if scale := whole_scale(gains, 1e15 / largest):
+            if np.abs(gains - self.gains).sum() <= slack and (scale := whole_scale(gains, 1e15 / largest)):
                 whole = np.rint(gains * scale).astype(np.int64)
                 divisor = int(np.gcd.reduce(whole))
                 if np.abs(whole).sum(dtype=np.float64) < TRUSTED * divisor:
                     self.gains, self.scale = whole / divisor, scale / divisor
                     return
-        self.gains, self.scale, self.gains_are_exact = self.gains * (1e6 / largest), 1e6 / largest, False
+        # HiGHS ignores differences under a millionth, so the largest gain is made large.
+        self.gains, self.scale, self.gains_are_exact = self.gains * (1e9 / largest), 1e9 / largest, False

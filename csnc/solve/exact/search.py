@@ -1,13 +1,12 @@
 """The methods that can prove things: `exact`, and `auto`, which anneals unless it has reason not to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Bools
 from csnc.network.bounds import rounding_slack
 from csnc.network.evaluate import evaluate
 from csnc.network.flatten import flatten, hard_rules
@@ -16,12 +15,13 @@ from csnc.solve.exact import highs
 from csnc.solve.exact.conflicts import HardInstances, Verdict
 from csnc.solve.exact.enumeration import MOST_UNITS, valid_states
 from csnc.solve.exact.program import Program
-from csnc.solve.outcome import Outcome, Solution, Tally
+from csnc.solve.outcome import Outcome, Solution, Tally, solution_of
 from csnc.solve.request import Clock, Request
 
 SMALL, LARGE = 2e7, 2e9  # The effort that `auto`, and `exact`, will spend on enumerating.
 NODE_WORK = 2e8  # Without a time limit, `exact` visits about this many nodes over the problem's size.
 RESCUE_NODES, RESCUE_SECONDS = 2000, 30  # What `auto` gives the exact solver. The seconds are a backstop.
+MOST_DOUBTS = 20  # Answers that hold only to within HiGHS's tolerances, before it is given up on.
 GLANCE = 64  # Sweeps in the brief anneal that gives `exact` something to show if it is stopped.
 
 Anneal = Callable[..., Outcome]
@@ -46,8 +46,9 @@ class Search:
         try:
             steps()
         except KeyboardInterrupt:
-            if not self.outcome.solutions:
-                raise
+            if not self.outcome.solutions:  # All that there is to show is the state with nothing true.
+                blank = solution_of(self.network, np.zeros(self.network.size, bool))
+                self.outcome = Outcome("valid" if blank.valid else "unknown", "exact", 1, [blank], 0)
             self.outcome.interrupted = True
         outcome = self.outcome
         status = "valid" if outcome.interrupted and outcome.status == "optimal" else outcome.status
@@ -57,7 +58,12 @@ class Search:
         request = self.request
         if not request.runs and self._enumerate(SMALL):
             return
-        self._anneal(request, patience=1 / 3)
+        # Runs would share out all the time, so a search without them first sees whether any state is valid.
+        is_scouting = bool(request.runs and request.time and self.network.has_hard)
+        scout = replace(request, runs=None, target=-1e299) if is_scouting else request
+        self._anneal(scout, patience=1 / 3 if self.network.has_hard else None)
+        if is_scouting and self.outcome.status != "unknown" and not self.outcome.interrupted:
+            return self._anneal(request)
         if self.outcome.status != "unknown" or self.outcome.interrupted:
             return
         nodes, seconds = (inf, self.clock.left / 2) if request.time else (RESCUE_NODES, RESCUE_SECONDS)
@@ -132,41 +138,46 @@ class Search:
         return verdict
 
     def _optimise(self, nodes: int) -> None:
-        """Finds the best state, shuts it out, and finds the next. Each answer is checked against the statements."""
-        network, request, outcome = self.network, self.request, self.outcome
-        program, glimpsed = Program.of(flatten(network)), outcome.solutions[0]
-        trusted = program.rows_are_exact and program.gains_are_exact
-        found: list[Bools] = []
+        """Lists the program's states in order. The list is whole only if every call ran to its end."""
+        request, outcome = self.request, self.outcome
+        program, glimpsed = Program.of(flatten(self.network), self.slack), outcome.solutions[0]
+        found: list[Solution] = []
         outcome.truncated = True
-        while len(found) < request.listed + (request.top == "all") and not self._is_on_target():
+        for answer, solution in self._best_first(program, nodes):
+            is_proved = answer.verdict == "optimal"
+            if solution is None or (is_proved and request.top == "all" and found and self._beats(found[0], solution)):
+                outcome.truncated = answer.verdict == "open" or not found
+                return
+            if is_proved and not found and program.proves(answer.value, solution.goodness):
+                outcome.status = outcome.status if self._beats(glimpsed, solution) else "optimal"
+            found.append(solution)
+            extra = [glimpsed] if self._beats(glimpsed, found[0]) else []
+            distinct = {listed.bits.tobytes(): listed for listed in [*extra, *found]}.values()
+            ranked = sorted(distinct, key=lambda listed: -listed.goodness)
+            ties = [listed for listed in ranked if request.top != "all" or not self._beats(ranked[0], listed)]
+            outcome.solutions = ties[: request.listed]
+            if not is_proved or self._is_on_target() or len(found) > request.listed:
+                return
+            if len(found) == request.top:
+                outcome.truncated = False
+                return
+
+    def _best_first(self, program: Program, nodes: int) -> Iterator[tuple[highs.Answer, Solution | None]]:
+        """Each answer is scored from the statements, and then shut out so that the next is another."""
+        doubts = 0
+        while doubts < MOST_DOUBTS:
             answer = highs.solve(program, self.clock, nodes)
             if answer.state is None:
-                outcome.truncated = not (answer.verdict == "infeasible" and found)
+                yield answer, None
                 return
-            (solution,) = self._listed([answer.state[: network.size]])
+            solution = solution_of(self.network, answer.state[: self.network.size])
             program.exclude(solution.state)
-            best = outcome.solutions[0].goodness
-            if not solution.valid:  # It held only to within HiGHS's tolerance.
-                nodes //= 2
-                if nodes < 10:
-                    return
-                continue
-            if found and request.top == "all" and solution.goodness < best - self.slack:
-                break
-            claimed = program.offset + answer.value / program.scale
-            if trusted and answer.verdict == "optimal" and not found and solution.goodness >= best - self.slack:
-                outcome.status = "optimal" if abs(claimed - solution.goodness) < 0.5 / program.scale else outcome.status
-            found.append(solution.state)
-            if len(found) > request.listed:
-                return
-            better = [glimpsed] * (glimpsed.goodness > solution.goodness + self.slack and len(found) == 1)
-            kept = outcome.solutions if len(found) > 1 else better
-            if not any(np.array_equal(solution.bits, other.bits) for other in kept):
-                kept = sorted([*kept, solution], key=lambda listed: -listed.goodness)
-            outcome.solutions = kept[: request.listed]
-            if answer.verdict != "optimal":
-                return
-        outcome.truncated = False
+            doubts += not solution.valid
+            if solution.valid:
+                yield answer, solution
+
+    def _beats(self, solution: Solution, other: Solution) -> bool:
+        return solution.goodness > other.goodness + self.slack
 
     def _is_on_target(self) -> bool:
         best, target = self.outcome.solutions[0], self.request.target

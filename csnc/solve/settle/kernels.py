@@ -81,7 +81,7 @@ def settle_in_turn(
                 for unit in order:
                     if (
                         not settled[run]
-                        or abs(_updated(rule, couplings, own, unit, gain, 0.5) - own[unit]) > rule.tolerance
+                        or abs(_updated(rule, couplings, own, unit, gain, 0.5) - own[unit]) > rule.tolerance * rule.rate
                     ):
                         settled[run] = False
                         break

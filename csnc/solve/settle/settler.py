@@ -50,13 +50,14 @@ class _Runs:
 
 
 class Settler:
-    """`start`, if given, has an activation for each hypothesis, or NaN to leave it at rest."""
+    """`start`, if given, has an activation for each hypothesis, or NaN to start it as usual."""
 
     def __init__(self, lowering: Lowering, dynamics: Dynamics, start: Floats | None) -> None:
         self.network, self.matrix, self.dynamics, self.start = lowering.network, lowering.matrix, dynamics, start
         weights, self.size = self.matrix.weights, len(self.matrix.biases)
         self.couplings = weights.indptr, weights.indices, weights.data, self.matrix.biases
-        self.clamps = lowering.flat.rules.clamps
+        rules = lowering.flat.rules
+        self.clamps, self.clamp_penalties = rules.clamps, lowering.strengths[rules.hard & (rules.items.lengths == 1)]
         self.free = np.setdiff1d(np.arange(self.size), self.clamps >> 1).astype(np.uint32)
         self.work = 1.5 * weights.nnz + 10 * self.size + 20  # For one cycle of one run.
         self.width = int(np.clip(CHUNK / (self.work * min(dynamics.cycles, 30)), 1, 1024))
@@ -69,13 +70,12 @@ class Settler:
         """Some of a block's runs. Each is the same however many of the others are made."""
         dynamics, (low, high) = self.dynamics, self.dynamics.bounds
         seeding, starting = Block(block, runs.stop, 0, seed).generator().spawn(2)
-        levels = np.full((runs.stop, self.size), dynamics.rest)
+        usual = dynamics.rest if isinstance(dynamics.start, str) else dynamics.start
+        levels = np.full((runs.stop, self.size), usual)
         if self.start is not None:
-            levels[:, : len(self.start)] = np.nan_to_num(self.start, nan=dynamics.rest)
+            levels[:, : len(self.start)] = np.nan_to_num(self.start, nan=usual)
         elif dynamics.start == "random":
             levels = low + (high - low) * starting.random((runs.stop, self.size))
-        else:
-            levels[:] = dynamics.start
         levels = levels if dynamics.is_graded else np.rint(levels)
         levels[:, self.clamps >> 1] = np.where(self.clamps & 1, low, high)
         return _Runs(levels[runs], self.free, seeding.integers(2**64, size=runs.stop, dtype=np.uint64)[runs])
@@ -104,22 +104,25 @@ class Settler:
         """A distant worker needs only the arrays."""
         return {**vars(self), "network": None}
 
-    def steps(self, seed: int, run: int = 0) -> Iterator[Step]:
+    def steps(self, seed: int, run: int = 0, cycles: int | None = None) -> Iterator[Step]:
         """The starting state, and then the state after each cycle."""
         block, row = divmod(run, self.width)
         runs = self._begin(seed, block, slice(row, row + 1))
         levels, matrix = runs.levels[0], self.matrix
-        for cycle in range(self.dynamics.cycles + 1):
+        # A clamp's penalty is 0 only at exactly 0 or 1, and is no part of the network's own goodness.
+        held = levels[self.clamps >> 1]
+        refund = float((self.clamp_penalties * np.where(self.clamps & 1, held, 1 - held)).sum())
+        for cycle in range(1 + (self.dynamics.cycles if cycles is None else cycles)):
             if cycle:
                 self._advance(runs, cycle - 1, 1)
-            goodness = float((levels * (matrix.biases + matrix.weights @ levels / 2)).sum()) + matrix.offset
+            goodness = float((levels * (matrix.biases + matrix.weights @ levels / 2)).sum()) + matrix.offset + refund
             yield Step(cycle, levels[: self.network.size].copy(), goodness, bool(runs.settled[0]))
             if self.dynamics.rule.stops and runs.settled[0]:
                 return
 
-    def trace(self, seed: int, run: int) -> Trace:
+    def trace(self, seed: int, run: int, cycles: int) -> Trace:
         steps = []
-        for step in self.steps(seed, run):
+        for step in self.steps(seed, run, cycles):
             steps.append(step)
             if len(steps) * (self.network.size + 40) > MOST_TRACED:
                 raise ProblemError(
@@ -136,12 +139,15 @@ class Settler:
         slack = rounding_slack(network)
         searching = dynamics.is_random and request.time and not request.runs
         goal = min(inf if request.target is None else request.target, bound if searching else inf)
-        settling = Settling(0, 0, lambda run: self.trace(request.seed, run))
+        lengths: dict[int, int] = {}  # The cycles that each block made, for a replay to make no more.
+        settling = Settling(0, 0, lambda run: self.trace(request.seed, run, lengths[run // self.width]))
 
         def take(block: Block, runs: _Runs) -> None:
             levels = runs.levels[:, : network.size]
             tally.add(block.number, levels > dynamics.true_above, levels if dynamics.is_graded else None)
-            settling.cycles = max(settling.cycles, int(runs.cycles.max()))
+            lengths[block.number] = int(runs.cycles.max())
+            settling.cycles = max(settling.cycles, lengths[block.number])
+            settling.cut_short += int(((runs.cycles < dynamics.cycles) & ~(runs.settled & dynamics.rule.stops)).sum())
             settling.unsettled += int((~runs.settled).sum())
             if goal < inf:
                 goodness, broken = evaluate(network, levels > dynamics.true_above)
