@@ -2,39 +2,78 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 
 from csnc.arrays import Bools
+from csnc.art import alignment
 from csnc.art.art1 import ART1
-from csnc.language.diagnostics import ProblemError
+from csnc.art.contrast import Mark, marks_of
+from csnc.art.estimator import check_vigilance, in_range
+from csnc.art.symmetry import Interchangeable, find_interchangeable
+from csnc.art.vigilance import choose_vigilance, groups_of, separation
 from csnc.network.graph import Network
 from csnc.solve.outcome import Solution
 
-FEW = 8
+ROUNDING = 1e-12
 
 
 @dataclass(eq=False)
 class SolutionFamily:
-    """`members` are positions in the list of solutions, best first. `count` is how many runs reached them."""
+    """`members` are positions in the list of solutions, best first. `count` is how many runs reached them.
+
+    `prototype` names the hypotheses that are true in every member once aligned, and `shared` is the same as a mask.
+    """
 
     prototype: list[str]
     members: list[int]
     count: int
     best: Solution
+    marks: list[Mark]
     shared: Bools = field(repr=False)
 
 
 @dataclass(eq=False)
 class Families:
+    """`states[member]` is a clustered solution with its `interchangeable` values renamed to match the others.
+
+    `chosen` says that no vigilance was given. `left_out` counts the valid solutions that were not `within` reach.
+    """
+
     network: Network = field(repr=False)
     families: list[SolutionFamily]
     vigilance: float
+    chosen: bool
+    separation: float | None
+    within: float | None
+    left_out: int
+    interchangeable: list[Interchangeable]
+    states: Bools = field(repr=False)
+
+    @property
+    def common(self) -> Bools:
+        """The hypotheses that are true in every clustered solution."""
+        return np.asarray(self.states.all(axis=0) & (len(self.states) > 0))
 
     def to_dict(self) -> dict[str, object]:
         """The keys that clustering adds to a result's JSON."""
-        clusters = [{"prototype": f.prototype, "members": f.members, "count": f.count} for f in self]
-        return {"vigilance": self.vigilance, "clusters": clusters}
+        return {
+            "vigilance": self.vigilance,
+            "separation": self.separation,
+            "interchangeable": [{"set": each.name, "values": each.values} for each in self.interchangeable],
+            "common": self.network.names_of(self.common),
+            "clusters": [
+                {
+                    "prototype": family.prototype,
+                    "members": family.members,
+                    "count": family.count,
+                    "goodness": family.best.goodness,
+                    "marks": [mark._asdict() for mark in family.marks],
+                }
+                for family in self
+            ],
+        }
 
     def __len__(self) -> int:
         return len(self.families)
@@ -47,21 +86,48 @@ class Families:
 
 
 def check_options(vigilance: float | None, within: float | None) -> None:
-    if vigilance is not None and not 0 < vigilance <= 1:
-        raise ProblemError(f"vigilance must be above 0 and at most 1, not {vigilance!r}")
+    if vigilance is not None:
+        check_vigilance(vigilance)
+    if within is not None:
+        in_range("within", within, 0, ends="[)")
 
 
-def cluster(network: Network, solutions: Sequence[Solution], vigilance: float | None, within: float | None) -> Families:
-    """With no vigilance, takes the highest that gives only a few families."""
-    valid = [solution for solution in solutions if solution.valid]
-    states = np.array([solution.state for solution in valid], bool).reshape(len(valid), network.size)
-    for level in [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02] if vigilance is None else [vigilance]:
-        labels = ART1(level).fit(states).labels_
-        if len(set(labels)) <= FEW:
-            break
-    families = []
-    for label in dict.fromkeys(labels.tolist()):
-        members = np.flatnonzero(labels == label).tolist()
-        shared, count = np.asarray(states[members].all(axis=0)), sum(valid[member].count for member in members)
-        families.append(SolutionFamily(network.names_of(shared), members, count, valid[members[0]], shared))
-    return Families(network, families, level)
+def cluster(
+    network: Network,
+    solutions: Sequence[Solution],
+    vigilance: float | None,
+    within: float | None,
+    *,
+    align: bool = True,
+) -> Families:
+    """Runs ART1 over the valid solutions, which must come best first."""
+    check_options(vigilance, within)
+    kept = valid = list(takewhile(lambda solution: solution.valid, solutions))
+    if valid and within is not None:
+        least = valid[0].goodness - within - ROUNDING * (abs(valid[0].goodness) + within)
+        kept = list(takewhile(lambda solution: solution.goodness >= least, valid))
+    states = np.zeros((len(kept), network.size), bool)
+    for state, solution in zip(states, kept, strict=True):
+        state[:] = solution.state
+    interchangeable = find_interchangeable(network) if align and len(kept) > 1 else []
+    for symmetry in interchangeable:
+        alignment.align(states, symmetry)
+
+    level = choose_vigilance(ART1(), states) if vigilance is None else float(vigilance)
+    labels = ART1(level).fit_predict(states)
+    groups, families = sorted(groups_of(labels), key=lambda group: int(group[0])), []
+    for group, marks in zip(groups, marks_of(states, groups, network.names), strict=True):
+        members, shared = group.tolist(), np.asarray(states[group].all(axis=0))
+        count = sum(kept[member].count for member in members)
+        families.append(SolutionFamily(network.names_of(shared), members, count, kept[members[0]], marks, shared))
+    return Families(
+        network,
+        families,
+        vigilance=level,
+        chosen=vigilance is None,
+        separation=separation(states, labels, np.array([solution.count for solution in kept], np.int64)),
+        within=within,
+        left_out=len(valid) - len(kept),
+        interchangeable=interchangeable,
+        states=states,
+    )

@@ -4,8 +4,11 @@ import sys
 import warnings
 
 from csnc.api import ProblemWarning
+from csnc.cli.cluster import cluster
 from csnc.cli.commands import BAD_INPUT, INTERRUPTED, app
 from csnc.language.diagnostics import ProblemError
+
+app.command()(cluster)
 
 
 def main() -> None:

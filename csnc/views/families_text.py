@@ -1,27 +1,71 @@
-"""Families of solutions as text."""
+"""Families of solutions as text. Each true hypothesis is said once, at the widest level where it holds."""
 
-from csnc.art.families import Families
-from csnc.language.diagnostics import plural
+import numpy as np
+
+from csnc.arrays import Bools
+from csnc.art.families import Families, SolutionFamily
+from csnc.art.vigilance import WEAK
+from csnc.language.diagnostics import listing, plural
+from csnc.language.values import spell
+from csnc.views.clusters_text import MOST_DESCRIBED, describe_marks, describe_rest, heading, percent, section, sentence
 from csnc.views.layout_text import indent, number, share_of_runs
 from csnc.views.shapes import describe_state
 
-MOST_FAMILIES = 12
-
 
 def describe_families(families: Families, runs: int, width: int) -> list[str]:
-    lines = [f"{plural(len(families), 'family', 'families')} at vigilance {number(families.vigilance)}"]
-    for position, family in enumerate(families.families[:MOST_FAMILIES], 1):
+    title = plural(len(families), "family", "families")
+    lines = [heading(title, families.vigilance, families.chosen, families.separation), *_notes(families, width)]
+    if len(families.states) > 1:
+        common = section("True in every solution", _true(families, families.common, width))
+        lines += [""] * bool(common) + common
+    for position, family in enumerate(families.families[:MOST_DESCRIBED], 1):
+        size, share = plural(len(family.members), "solution"), share_of_runs(family.count, runs)
         facts = (
-            plural(len(family.members), "solution"),
-            share_of_runs(family.count, runs),
-            f"best goodness {number(family.best.goodness)}",
+            f"{size}, {share} ({percent(family.count / max(runs, 1))}), best goodness {number(family.best.goodness)}"
         )
-        shared = describe_state(families.network, family.shared, width, partial=True)
-        lines += [
-            "",
-            f"Family {position}: {', '.join(facts)}",
-            *indent(shared or ["nothing is true in all of them"]),
-        ]
-    if len(families) > MOST_FAMILIES:
-        lines += ["", f"... and {len(families) - MOST_FAMILIES:,} more (a lower --vigilance gives fewer)"]
-    return lines
+        lines += ["", f"Family {position}: {facts}", *indent(_family(families, family, width - 2))]
+    return lines + describe_rest(len(families))
+
+
+def _notes(families: Families, width: int) -> list[str]:
+    notes = []
+    if families.within is not None:
+        kept, left_out = plural(len(families.states), "solution"), f", and left out {families.left_out:,}"
+        notes.append(
+            f"Clustered {kept} within {number(families.within)} of the best{left_out * bool(families.left_out)}."
+        )
+    if families.interchangeable:
+        sets = "; ".join(f"{listing(map(spell, each.values))} in {each.name}" for each in families.interchangeable[:5])
+        sets += "; and others" * (len(families.interchangeable) > 5)
+        distinct = len({state.tobytes() for state in families.states})
+        left = f", which leaves {plural(distinct, 'different solution')} of {len(families.states):,}"
+        notes.append(
+            f"Interchangeable: {sets}. They are renamed below so that the solutions are aligned"
+            f"{left * (distinct < len(families.states))}."
+        )
+    if _is_shapeless(families):
+        notes.append("The solutions vary in many independent ways, so these families are not distinct kinds.")
+    return [line for note in notes for line in sentence(note, width)]
+
+
+def _family(families: Families, family: SolutionFamily, width: int) -> list[str]:
+    best, states = family.members[0], families.states
+    common = families.common if len(states) > 1 else np.zeros_like(family.shared)
+    shared, rest = (_true(families, state, width) for state in (family.shared & ~common, states[best] & ~family.shared))
+    whom = "it" if len(family.members) == 1 else "all of them"
+    lines = section(f"{'Also true' if common.any() else 'True'} in {whom}", shared)
+    if not shared and len(families) > 1:
+        lines = [f"Nothing{' else' * bool(common.any())} is true in {whom}."]
+    lines += describe_marks(family.marks)
+    title = f"Its best is solution {best + 1}"
+    if not rest or (_is_shapeless(families) and len(rest) > 5):  # It would be long, and typical of nothing.
+        return [*lines, f"{title}."]
+    return lines + section(f"{title}, which adds", rest)
+
+
+def _is_shapeless(families: Families) -> bool:
+    return families.chosen and families.separation is not None and families.separation < WEAK
+
+
+def _true(families: Families, state: Bools, width: int) -> list[str]:
+    return describe_state(families.network, state, width - 2, partial=True)

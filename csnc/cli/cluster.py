@@ -1,0 +1,79 @@
+"""The subcommand that clusters a table."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from csnc.art.table import cluster_table
+from csnc.cli.commands import Json
+from csnc.cli.progress import progress_bar
+from csnc.formats.output import format_of
+from csnc.language.limits import Limits
+from csnc.language.text import read_stream
+from csnc.views.layout_text import page_width
+from csnc.views.table_text import describe_table
+
+
+def _reading(*names: str, help: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading", show_default=False)
+
+
+def _learning(*names: str, help: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Learning", show_default=False)
+
+
+def cluster(
+    file: Annotated[str, Argument(metavar="TABLE.csv", help="The table, or - for standard input.", show_default=False)],
+    ignore: Annotated[
+        list[str] | None, _reading(help="Leave out a column, by name or number.", metavar="COLUMN")
+    ] = None,
+    categorical: Annotated[list[str] | None, _reading(help="Read a column as categories.", metavar="COLUMN")] = None,
+    numeric: Annotated[list[str] | None, _reading(help="Read a column as numbers.", metavar="COLUMN")] = None,
+    header: Annotated[bool | None, _reading("--header/--no-header", help="Whether the table has a header.")] = None,
+    limit_factor: Annotated[float, _reading(help="Multiply every size limit by F.", metavar="F")] = 1,
+    vigilance: Annotated[float | None, _learning(help="How alike a cluster must be, up to 1.", metavar="R")] = None,
+    complement: Annotated[bool, _learning("--complement", help="Count a shared no as much as a shared yes.")] = False,
+    max_clusters: Annotated[int | None, _learning(help="Use at most N clusters.", metavar="N")] = None,
+    when_full: Annotated[
+        str, _learning(help="For a row that all N refuse: outlier (the default), add or lower.", metavar="ANSWER")
+    ] = "outlier",
+    max_epochs: Annotated[int, _learning(help="Stop after N passes (100 by default).", metavar="N")] = 100,
+    seed: Annotated[int | None, _learning(help="Shuffle the rows with this seed.", metavar="S")] = None,
+    trace: Annotated[bool, _learning("--trace", help="Print every step of the search.")] = False,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="OUT.csv", help="Write each row's label.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Sort a table's rows into clusters: with ART1, or with ART2 if it has numbers."""
+    if output:
+        format_of(output, [".csv"])
+    text = read_stream(sys.stdin.buffer, "<stdin>", Limits(limit_factor)) if file == "-" else None
+    answer: Any = when_full  # The model checks it.
+    with progress_bar("clustering"):
+        result = cluster_table(
+            file if text is None else "<stdin>",
+            vigilance,
+            ignore=ignore or (),
+            categorical=categorical or (),
+            numeric=numeric or (),
+            header=header,
+            complement=complement,
+            max_clusters=max_clusters,
+            when_full=answer,
+            max_epochs=max_epochs,
+            seed=seed,
+            trace=trace,
+            limit_factor=limit_factor,
+            text=text,
+        )
+    for warning in result.warnings:
+        print(warning, file=sys.stderr)
+    if output:
+        result.save(output)
+    if result.trace:
+        print(f"{result.trace}\n", file=sys.stderr if as_json else sys.stdout)
+    print(json.dumps(result.to_dict()) if as_json else "\n".join(describe_table(result, page_width() - 2)))
+    if output and not as_json:
+        print(f"\nwrote {output}")

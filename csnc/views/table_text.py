@@ -1,0 +1,69 @@
+"""The clusters of a table's rows as text."""
+
+import numpy as np
+
+from csnc.art.layer import OUTLIER
+from csnc.art.table import RowCluster, TableClusters
+from csnc.language.diagnostics import listing, plural, printable
+from csnc.views.clusters_text import MOST_DESCRIBED, describe_marks, describe_rest, heading, percent, sentence
+from csnc.views.layout_text import clip, indent, labelled
+
+MOST_NAMED = 12
+
+
+def describe_table(result: TableClusters, width: int) -> list[str]:
+    model, clusters = result.model, result.clusters
+    title = f"{type(model).__name__} finds {plural(len(clusters), 'cluster')}"
+    lines = [heading(title, model.vigilance_, result.chosen, result.separation)]
+    lines += [line for note in _notes(result) for line in sentence(note, width)]
+    shared = [set(cluster.prototype) for cluster in clusters]
+    common = [name for name in clusters[0].prototype if all(name in each for each in shared)] if clusters else []
+    if common:
+        lines += ["", *labelled([("Every cluster has:", _some(common))], width)]
+    largest = sorted(range(len(clusters)), key=lambda label: -len(clusters[label].members))[:MOST_DESCRIBED]
+    for label in sorted(largest):
+        size = len(clusters[label].members)
+        lines += ["", f"Cluster {label}: {plural(size, 'row')} ({percent(size / len(result.labels))})"]
+        lines += indent(_cluster(result, clusters[label], set(common), width - 2))
+    if outliers := np.flatnonzero(result.labels == OUTLIER).tolist():
+        lines += ["", *labelled([(f"{plural(len(outliers), 'outlier')}:", _rows(result, outliers))], width)]
+    return lines + describe_rest(len(clusters))
+
+
+def _notes(result: TableClusters) -> list[str]:
+    table, kinds = result.table, [feature.kind for feature in result.features if feature.kind != "name"]
+    columns = ", ".join(plural(kinds.count(kind), f"{kind} column") for kind in dict.fromkeys(kinds))
+    top = ("a header" if table.has_header else "no header") + f", after {plural(table.titles, 'title row')}" * bool(
+        table.titles
+    )
+    notes = [f"Read {plural(len(table.rows), 'row')} with {top}: {columns}."]
+    if names := [f"'{column.name}'" for column in result.name_columns]:
+        notes.append(f"Taken as the rows' names, and not clustered: {listing(names)}.")
+    if unknown := sum(int(np.isnan(feature.cells).sum()) for feature in result.features if feature.kind != "name"):
+        notes.append(f"Empty or unknown: {plural(unknown, 'cell')}.")
+    if not result.model.converged_:
+        notes.append(f"The weights were still changing after {plural(result.model.n_iter_, 'epoch')}.")
+    return notes
+
+
+def _cluster(result: TableClusters, cluster: RowCluster, common: set[str], width: int) -> list[str]:
+    facts = [
+        ("Rows:", _rows(result, cluster.members)),
+        ("All have:", _some([name for name in cluster.prototype if name not in common])),
+        ("Means:", _some([f"{name} {mean:.4g}" for name, mean in cluster.means.items()])),
+    ]
+    return labelled([fact for fact in facts if fact[1]], width) + describe_marks(cluster.marks, list(cluster.means))
+
+
+def _rows(result: TableClusters, members: list[int]) -> list[str]:
+    """By name if the table has names, and otherwise by their numbers in the file."""
+    first = members[:MOST_NAMED]
+    names = [str(row) for row in result.table.rows[first]]
+    for column in result.name_columns[-1:]:
+        names = [column.texts[code] or name for code, name in zip(column.codes[first], names, strict=True)]
+    return _some(names, len(members))
+
+
+def _some(words: list[str], count: int = 0) -> list[str]:
+    more = max(count, len(words)) - MOST_NAMED
+    return [printable(clip(word, 60)) for word in words[:MOST_NAMED]] + [f"and {more:,} more"] * (more > 0)
