@@ -1,3 +1,4 @@
+import re
 import sys
 from dataclasses import dataclass
 
@@ -23,6 +24,7 @@ def csnc_command(tmp_path, monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["csnc", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             main()
-        return Run(stop.value.code or 0, *capsys.readouterr())
+        out, err = capsys.readouterr()
+        return Run(stop.value.code or 0, out, re.sub("compiling the kernels.*\n", "", err))
 
     return run

@@ -9,7 +9,10 @@ import pytest
 import csnc
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("language", "explaining", "formats", "python", "tutorial"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("language", "clustering", "explaining", "formats", "python", "tutorial")),
+]
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -1,5 +1,6 @@
 """The `csnc` command: arguments and printing only."""
 
+import logging
 import sys
 import warnings
 
@@ -15,6 +16,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", dict)(errors="backslashreplace")
     warnings.simplefilter("ignore", ProblemWarning)  # The commands print them in their own form.
+    notices = logging.getLogger("csnc")
+    notices.setLevel(logging.INFO)
+    notices.handlers[:] = [logging.StreamHandler(sys.stderr)]
     try:
         app(prog_name="csnc")
     except ProblemError as error:
@@ -22,6 +26,9 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except MemoryError:
         print("error: this problem is past the limit of the memory available", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except OSError as error:  # Files report their own, so this is standard output.
+        print(f"error: {error.strerror or error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
