@@ -32,8 +32,19 @@ def test_a_process_pool(options):
     problem = csnc.load(NURSES)
     expected = answers(problem.solve(seed=1, **options))
     with Counting(1, multiprocessing.get_context("spawn")) as pool:
-        assert answers(problem.solve(seed=1, executor=pool, threads=1, **options)) == expected
+        assert answers(problem.solve(seed=1, executor=pool, **options)) == expected
     assert pool.sent == 1
+
+
+def test_a_lost_executor_leaves_the_runs_that_had_finished():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+
+        def kill(share, best):
+            for worker in multiprocessing.active_children() if best is not None else ():
+                worker.kill()
+
+        result = csnc.load(NURSES).solve("anneal", runs=500, seed=1, executor=pool, progress=kill)
+    assert 0 < result.runs < 500
 
 
 def test_dask_with_a_worker_killed_mid_run(csnc_command):

@@ -38,6 +38,18 @@ def test_initial_states_are_where_reads_begin():
         assert (reads.record.sample.mean(axis=1) * spin > 0.5).all()
 
 
+def test_a_cold_beta_range_keeps_a_good_start():
+    ground = dimod.ExactSolver().sample(MODEL).first
+    reads = Sampler().sample(MODEL, (50, 100), 40, initial_states=ground.sample, initial_states_generator="tile")
+    assert reads.record.energy == pytest.approx([ground.energy] * 40) and reads.info["beta_range"] == pytest.approx(
+        [50, 100]
+    )
+
+
+def test_an_interrupt_function_ends_the_reads():
+    assert 0 < len(Sampler().sample(MODEL, num_reads=5000, interrupt_function=lambda: True)) < 5000
+
+
 def test_schedule_options_warn():
     with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning):
-        Sampler().sample(MODEL, beta_range=(0.1, 1))
+        Sampler().sample(MODEL, beta_schedule_type="linear")

@@ -1,5 +1,7 @@
 """Readers for graphs and clauses: DIMACS .col, .cnf and .wcnf, and Gset."""
 
+from decimal import Decimal
+
 import numpy as np
 
 from csnc.arrays import Ints, starts_of
@@ -12,15 +14,15 @@ MOST_VARIABLES = 2**30
 
 
 def read_colouring(builder: Builder, source: Source, colours: int) -> None:
-    """An edge may be listed twice, and a loop is ignored."""
-    file = Lines(source, {"e": np.inf})
+    """An edge may be listed twice, and loops and nodes' own lines are ignored."""
+    file = Lines(source, tag="e", skipped="c#n")
     nodes, promised = file.sizes("p edge|col|edges NODES EDGES")
     tags, *ends = file.table("e FROM TO")
     file.forbid(file.values[tags] != np.inf, tags, "expected a line like 'e FROM TO'")
     builder.family("paint", builder.numbers("Node", 1, nodes), builder.numbers("Colour", 1, colours))
     a, b = np.sort([file.whole(places, 1, nodes, "a node") for places in ends], axis=0)
     distinct = np.sort(np.unique(a * (nodes + 1) + b, return_index=True)[1])
-    file.expect(len(a), promised, "edges", len(distinct), 2 * len(distinct))
+    file.expect(len(a), promised, "edges", len(distinct))
     edges = distinct[a[distinct] != b[distinct]]
     builder.afford("ground instances", len(edges) * colours)
 
@@ -51,7 +53,7 @@ def read_cut(builder: Builder, source: Source) -> None:
 
 
 def read_cnf(builder: Builder, source: Source) -> None:
-    file = Lines(source)
+    file = Lines(source, ending="%")  # SATLIB's files end so.
     variables, promised = file.sizes("p cnf VARIABLES CLAUSES")
     firsts, clauses = _clauses(builder, file, variables, weighted=False)
     file.expect(len(firsts), promised, "clauses")
@@ -60,13 +62,17 @@ def read_cnf(builder: Builder, source: Source) -> None:
 
 def read_wcnf(builder: Builder, source: Source) -> None:
     """With a header, a weight of at least its top makes a clause hard. Without one, `h` does."""
-    file = Lines(source, {"h": np.inf})
-    variables, promised, *top = file.sizes("p wcnf VARIABLES CLAUSES TOP", optional=1) if file.header else (None, None)
-    firsts, clauses = _clauses(builder, file, variables, weighted=True)
-    file.expect(len(firsts), len(firsts) if promised is None else promised, "clauses")
+    file = Lines(source, tag="h")
+    sizes = file.sizes("p wcnf VARIABLES CLAUSES TOP", optional=1) if file.header or not file.words else []
+    firsts, clauses = _clauses(builder, file, sizes[0] if sizes else None, weighted=True)
+    if sizes:
+        file.expect(len(firsts), sizes[1], "clauses")
+    top = sizes[2:]
     weights = file.values[firsts]
     file.forbid(weights < 0, firsts, "a clause's weight cannot be negative")
-    is_hard = weights >= (float(top[0] or 0) if top else np.inf)
+    is_hard = weights >= (float(top[0]) if top else np.inf)
+    for clause in np.flatnonzero(is_hard & (weights > 2**52) & np.isfinite(weights)):  # Floats may tie up here.
+        is_hard[clause] = Decimal(file.words[firsts[clause]]) >= top[0]
     _require(builder, file, firsts, clauses, np.flatnonzero(is_hard))
     soft = np.flatnonzero(~is_hard)
     body = Formula(Gate("and", clauses.select(soft).negated()), -weights[soft])

@@ -2,49 +2,53 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from csnc.arrays import Array, Bools, Floats, Ints, owners_of, starts_of
 from csnc.language.diagnostics import Location, ProblemError, Source
 
+NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
 
 class Lines:
     """`values` has every number outside the comments and the header, and `lines` the line of each, from 1.
 
-    A record's leading word, if it is one of `tags`, is read as the number given there.
+    A leading `tag` is read as infinity. A line that starts with one of `skipped` is a comment, and `ending`
+    ends the file.
     """
 
-    def __init__(self, source: Source, tags: dict[str, float] | None = None) -> None:
-        self.source, self.comments, self.header, self.header_line = source, list[str](), list[str](), 1
-        words: list[str] = []
-        numbers, counts = [], []
+    def __init__(self, source: Source, *, tag: str = "", skipped: str = "c#", ending: str = "") -> None:
+        self.source, self.header, self.header_line = source, list[str](), 1
+        self.comments: dict[int, str] = {}
+        self.words: list[str] = []
+        numbers, counts, tagged = list[int](), list[int](), list[int]()
         for number, line in enumerate(source.text.split("\n"), 1):
             record = line.split()
-            if not record or record[0][0] in "c#":
-                self.comments.append(line.strip()[1:].strip())
+            if not record:
+                continue
+            if record[0] == ending:
+                break
+            if record[0][0] in skipped:
+                self.comments[number] = line.strip()[1:].strip()
             elif record[0] == "p":
-                if self.header or words:
+                if self.header or numbers:
                     raise self.error(number, "the 'p' line must come once, before the data")
                 self.header, self.header_line = record[1:], number
-            elif record[0] == "%":  # SATLIB's files end so.
-                break
             else:
-                record[0] = (
-                    str(tags[record[0]]) if tags and record[0] in tags else record[0] if _is_number(record[0]) else "?"
-                )
-                words += record
+                if record[0] == tag:
+                    tagged.append(len(self.words))
+                    record[0] = "0"
+                self.words += record
                 numbers.append(number)
                 counts.append(len(record))
         self.numbers, self.counts = np.array(numbers, np.int64), np.array(counts, np.int64)
         self.lines: Ints = self.numbers[owners_of(self.counts)]
         self.starts = starts_of(self.counts)
-        try:
-            self.values: Floats = np.array(words, np.float64)
-        except ValueError:
-            self.values = np.array([word if _is_number(word) else "nan" for word in words], np.float64)
-        is_tag = np.isin(np.arange(len(words)), self.starts) & np.isin(self.values, list((tags or {}).values()))
-        self.forbid(~np.isfinite(self.values) & ~is_tag, np.arange(len(words)), "expected a number here")
+        self.values = _numbers(self.words)
+        self.forbid(~np.isfinite(self.values), np.arange(len(self.words)), "expected a number here")
+        self.values[tagged] = np.inf
 
     def error(self, line: int, message: str, *notes: str, word: int = 0) -> ProblemError:
         start = self.source.line_starts[line - 1]
@@ -93,5 +97,9 @@ class Lines:
             raise self.error(self.header_line, message, "is the file cut short?" * (found < promised))
 
 
-def _is_number(word: str) -> bool:
-    return re.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?", word) is not None
+def _numbers(words: list[str]) -> Floats:
+    """NaN stands for a word that is not a number. Python would also read 1_000."""
+    with suppress(ValueError):
+        if "_" not in "".join(words):
+            return np.array(words, np.float64)
+    return np.array([word if NUMBER.fullmatch(word) else "nan" for word in words], np.float64)

@@ -20,7 +20,9 @@ Rows = list[tuple[Any, ...]]
 
 def declare_labels(builder: Builder, labels: Sequence[Hashable]) -> None:
     """One hypothesis for each label, in order. Labels that are not names become the indices of `x`."""
-    for name, rows in _families(labels) or [("x", _indices(labels))] * bool(labels):
+    if not labels:
+        return
+    for name, rows in _families(labels) or [("x", _indices(labels))]:
         columns = [list(dict.fromkeys(column)) for column in zip(*rows, strict=True)]
         if prod(map(len, columns)) == len(rows) and list(product(*columns)) == rows:
             axes = [builder.axis(f"index {i}", builder.column(column)) for i, column in enumerate(columns, 1)]

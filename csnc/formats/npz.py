@@ -1,6 +1,7 @@
 """The weight matrix as numpy arrays."""
 
 import io
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import numpy as np
 from csnc.formats.builder import Builder
 from csnc.formats.names import declare_labels
 from csnc.language.diagnostics import ProblemError
+from csnc.language.scope import HIDDEN
 from csnc.network.weights import Matrix
 
 VERSION = 1
@@ -42,6 +44,8 @@ def read_npz(builder: Builder, stream: BinaryIO) -> None:
         with np.lib.npyio.NpzFile(seekable) as saved:
             assert saved.zip
             builder.afford("weights", sum(entry.file_size for entry in saved.zip.infolist()) / 64)
+            if broken := saved.zip.testzip():  # numpy may stop reading before a member's checksum.
+                raise damaged(f"'{broken}' is damaged")
             arrays = {name: np.asarray(saved[name]) for name in [*KINDS, "version"] if name in saved}
     except ProblemError:
         raise
@@ -51,6 +55,7 @@ def read_npz(builder: Builder, stream: BinaryIO) -> None:
         NotImplementedError,
         RuntimeError,
         SyntaxError,
+        tokenize.TokenError,
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
@@ -66,11 +71,13 @@ def read_npz(builder: Builder, stream: BinaryIO) -> None:
             or arrays[name].ndim != (name not in ("offset", "visible"))
         ):
             raise damaged(f"'{name}' is missing, or is of the wrong type or shape")
-    row, col, weight, bias, offset, units, _ = (arrays[name] for name in KINDS)
+    row, col, weight, bias, offset, units, visible = (arrays[name] for name in KINDS)
     if not (len(row) == len(col) == len(weight) and len(bias) == len(units)):
         raise damaged("its arrays differ in length")
     if not all(((index >= 0) & (index < len(units))).all() for index in (row, col)):
         raise damaged("a weight names a unit that is not there")
+    if visible != np.count_nonzero(~np.strings.startswith(units, HIDDEN)):
+        raise damaged(f"'visible' must count the units whose names do not start with {HIDDEN}")
     declare_labels(builder, units.tolist())
     builder.quadratic(
         row.astype(np.int64), col.astype(np.int64), weight.astype(float), bias.astype(float), float(offset)

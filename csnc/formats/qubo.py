@@ -7,24 +7,19 @@ import numpy as np
 
 from csnc.arrays import sum_by
 from csnc.formats.builder import Builder
-from csnc.formats.lines import Lines
+from csnc.formats.lines import NUMBER, Lines
 from csnc.formats.names import declare_labels
 from csnc.language.diagnostics import Source
 from csnc.language.statements import Terms
 from csnc.network.weights import Matrix
-
-NUMBER = r"-?[0-9]+(\.[0-9]+)?"
 
 
 def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
     file = Lines(source)
     size, diagonals, couplers = file.sizes("p qubo * NODES DIAGONALS COUPLERS")
     *ends, strengths = file.table("I J STRENGTH")
-    names = [match[1] for comment in file.comments if (match := re.fullmatch(r"csnc unit [0-9]+ (.+)", comment))]
-    offsets = [
-        float(match[1]) for comment in file.comments if (match := re.fullmatch(f"csnc offset ({NUMBER})", comment))
-    ]
-    if len(names) == size:
+    names, offset = _annotations(file, size)
+    if names:
         declare_labels(builder, names)
     else:
         builder.family("x", builder.numbers("Node", 0, size - 1))
@@ -33,8 +28,24 @@ def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
     file.expect(int((i != j).sum()), couplers, "couplers")
     sign = 1 if maximize else -1
     gains = sign * file.values[strengths]
-    builder.quadratic(i[i != j], j[i != j], gains[i != j], sum_by(i[i == j], gains[i == j], size), sign * sum(offsets))
+    builder.quadratic(i[i != j], j[i != j], gains[i != j], sum_by(i[i == j], gains[i == j], size), sign * offset)
     builder.program.terms = Terms("objective" if maximize else "energy", sign)
+
+
+def _annotations(file: Lines, size: int) -> tuple[list[str], float]:
+    """The names and the offset in csnc's own comments, which are whole or absent."""
+    names: dict[int, str] = {}
+    offset = 0.0
+    for line, comment in file.comments.items():
+        if match := re.fullmatch(r"csnc unit ([0-9]{1,9}) (.+)", comment):
+            names[int(match[1])] = match[2]
+        elif match := re.fullmatch(f"csnc offset ({NUMBER.pattern})", comment):
+            offset = float(match[1])
+        elif comment.startswith(("csnc unit", "csnc offset")):
+            raise file.error(line, "expected 'c csnc unit NUMBER NAME' or 'c csnc offset NUMBER'")
+    if names and (len(names) != size or max(names) >= size):
+        raise file.error(file.header_line, f"the 'c csnc unit' comments do not name each of these {size:,} nodes")
+    return [names[unit] for unit in sorted(names)], offset
 
 
 def qubo_lines(matrix: Matrix, units: list[str]) -> Iterator[str]:

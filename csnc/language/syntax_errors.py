@@ -153,6 +153,8 @@ def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistak
             f"unknown statement '{token}'",
             hint or suggestion(token, ["at most", "at least"]) or f"a statement starts with {words}",
         )
+    if not last and token.type == "NUMBER":
+        return Mistake(span_of(token), "a statement starts with a keyword", "for a Gset graph, add --format maxcut")
     if last and (at_end or token in STATEMENT_WORDS):
         return Mistake(span_of(last), f"expected {_wanted(accepted)} after '{last}'")
     if token == "if":

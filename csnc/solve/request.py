@@ -73,8 +73,11 @@ class Request:
     ) -> "Request":
         """With an executor, `threads` is how many blocks are out at once."""
         if hasattr(executor, "get_executor"):  # A Dask client.
-            threads = threads or min(sum(executor.nthreads().values()), MOST_THREADS) or None
-            executor = executor.get_executor(pure=False)
+            if not (slots := sum(executor.nthreads().values())):
+                raise ProblemError("the cluster has no workers")
+            threads, executor = threads or min(slots, MOST_THREADS), executor.get_executor(pure=False)
+        elif threads is None:  # The standard library's pools give their size only privately.
+            threads = getattr(executor, "_max_workers", None)
         if executor is not None and not hasattr(executor, "submit"):
             raise ProblemError(f"executor must be a concurrent.futures executor or a Dask client, not {executor!r}")
         return Request(

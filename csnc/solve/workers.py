@@ -1,5 +1,6 @@
 """Runs blocks of work on threads, until they are done, the time is up, or Ctrl-C is pressed."""
 
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from csnc.solve.remote import Remote
+from csnc.language.diagnostics import ProblemError
+from csnc.solve.remote import ExecutorLost, Remote
 from csnc.solve.request import Request
 
 Found = TypeVar("Found")
@@ -129,6 +131,11 @@ class Workers:
                                 finished += block.runs * block.sweeps
                                 take(block, found)
                         self._report(finished, total)
+                    except ExecutorLost as lost:
+                        if not finished:
+                            raise ProblemError(str(lost)) from None
+                        logging.getLogger("csnc").warning("%s; these are the runs that had finished", lost)
+                        break
                     except KeyboardInterrupt:
                         self.interrupted = True
                         self.stop()

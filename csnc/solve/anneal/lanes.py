@@ -54,9 +54,9 @@ class Lanes:
         states = self._random_states(task.random)
         if task.start is not None and task.start.ndim == 2:
             states[self.circuit.places, : task.runs] = -task.start.T.astype(np.int8)
-        selected, since = self._temperatures(np.zeros(1), variant)[0], 0
+        selected, since = self.temperatures(np.zeros(1), variant)[0], 0
         for sweeps, begin, end in task.stretches(self.work, least=max(stages, 1)):
-            temperatures = self._temperatures(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps, variant)
+            temperatures = self.temperatures(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps, variant)
             self._sweep(states, temperatures, task.random)
             if task.is_aimed and sweeps >= STAGE and self._scores(states).max() >= task.goal:
                 break
@@ -80,7 +80,7 @@ class Lanes:
             return False
         random = np.random.default_rng(0)
         states = self._random_states(random)
-        self._sweep(states, self._temperatures(np.linspace(0.3, 1, 16), 0), random)
+        self._sweep(states, self.temperatures(np.linspace(0.3, 1, 16), 0), random)
         scores = self._scores(states)
         found = self._states_of(states, np.argsort(-scores, kind="stable")[:5])
         return bool(self._cross(found[0], found[1:]) > scores.std())
@@ -98,7 +98,7 @@ class Lanes:
         bits = np.unpackbits(np.frombuffer(random.bytes(states.size // 8), np.uint8))
         return np.negative(bits.view(np.int8), out=states).reshape(self.size, self.width)
 
-    def _temperatures(self, positions: Floats, variant: int) -> Floats:
+    def temperatures(self, positions: Floats, variant: int) -> Floats:
         spreads = np.exp(np.interp(positions, POSITIONS, self.log_spreads))
         temperatures: Floats = spreads * np.interp(positions, POSITIONS, SHARES[variant])
         return temperatures
