@@ -1,20 +1,222 @@
-"""Pictures of a problem and its results."""
+"""Pictures and reports of a problem. Each makes any runs that it needs and has not been given."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from csnc.api import Problem, Result
-from csnc.language.diagnostics import ProblemError
+import numpy as np
+
+from csnc.api import CLUSTER_RUNS, Problem, Result
+from csnc.arrays import Floats, Ints
+from csnc.art.families import Families
+from csnc.formats.output import format_of, whole_file
+from csnc.language.diagnostics import ProblemError, suggestion
+from csnc.language.ground import read_method
+from csnc.solve.methods import SETTLING
+from csnc.solve.outcome import Solution
+from csnc.solve.request import checked_seed
+from csnc.solve.settle.settler import Settler, Trace
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+VIEWS = ("graph", "weights", "solution", "trace", "surface", "clusters")
+Hypotheses = str | Iterable[str]
+LARGE = 2000  # Hypotheses. Past this, a picture's own search is a brief one.
+BRIEF_SECONDS, BRIEF_RUNS = 2, 16
+SETTLING_WORK = 1.5e8  # Weights times cycles, over all the runs that a picture makes.
+STARTS = ((0.12, 0.03), (0.03, 0.12), (0.95, 0.8), (0.8, 0.95), (0.55, 0.42), (0.42, 0.55))
 
-def draw(problem: Problem, view: str = "graph", result: Result | None = None) -> Figure:
-    """A picture of the problem, with the result's best solution on it if there is one."""
-    from csnc.views.graph import draw_graph
 
-    if view != "graph":
-        raise ProblemError(f"unknown view '{view}'", None, "the only view is graph")
-    return draw_graph(problem.network, result.best if result and result.solutions else None)
+def check_view(view: str, *, has_focus: bool, has_axes: bool) -> None:
+    if view not in VIEWS:
+        raise ProblemError(f"unknown view '{view}'", None, suggestion(str(view), VIEWS), f"use {', '.join(VIEWS)}")
+    for option, is_given, owner in (("a focus", has_focus, "graph"), ("axes", has_axes, "surface")):
+        if is_given and view != owner:
+            raise ProblemError(f"only the {owner} view takes {option}, and this is the {view} view")
+
+
+def draw(
+    problem: Problem,
+    view: str = "graph",
+    result: Result | None = None,
+    *,
+    focus: Hypotheses | None = None,
+    axes: Sequence[Hypotheses] | None = None,
+    solution: Solution | None = None,
+    seed: int | None = None,
+) -> Figure:
+    """A matplotlib figure of one view.
+
+    The graph and solution views show `solution`, or else the result's best. `focus` narrows the graph to the
+    neighbourhood of some hypotheses, and `axes` names the surface's two sets. `seed` is for any runs that the view
+    makes: it defaults to the result's, or to 0.
+    """
+    check_view(view, has_focus=focus is not None, has_axes=axes is not None)
+    runs, network = _Runs(problem, result, seed), problem.network
+    if solution is not None and getattr(solution, "network", None) is not network:
+        raise ProblemError("the solution is not one of this problem's")
+    if view == "graph":
+        from csnc.views.figures.graph import draw_graph
+        from csnc.views.figures.levels import neighbourhood, sketch
+
+        drawn = sketch(network) if focus is None else neighbourhood(network, _units(problem, focus))
+        return draw_graph(network, drawn, solution or (result.best if result else None))
+    if view == "weights":
+        from csnc.views.figures.weights import draw_weights
+
+        return draw_weights(network, problem.units, problem.weights, problem.biases)
+    if view == "solution":
+        from csnc.views.figures.solution import draw_solution
+
+        return draw_solution(solution or runs.result().best)
+    if view == "clusters":
+        from csnc.views.figures.clusters import draw_clusters
+
+        return draw_clusters(runs.families())
+    return _draw_trace(runs) if view == "trace" else _draw_surface(runs, _named_axes(problem, axes))
+
+
+def report(
+    problem: Problem,
+    path: str | PathLike[str] | None = None,
+    result: Result | None = None,
+    *,
+    explain: Hypotheses = (),
+    seed: int | None = None,
+) -> str:
+    """A page of HTML that works offline, which is also written to `path` if there is one.
+
+    Each hypothesis in `explain` gets a search for the cost of having it the other way.
+    """
+    from csnc.views.report.page import page
+
+    if path is not None:
+        format_of(Path(path), [".html", ".htm"])
+    runs = _Runs(problem, result, seed)
+    names = [problem.hypotheses[unit] for unit in _units(problem, explain)]
+    found = runs.result()
+    try:
+        replay = (*runs.trace(), runs.threshold())
+    except ProblemError:  # With no matrix there is nothing to settle, but the rest of the report stands.
+        replay = None
+    reasons = repr(found.explain(*names)) if names else ""
+    html = page(found, found.seed, found.request.listed, runs.families(anew=False), replay, reasons)
+    if path is not None:
+        with whole_file(Path(path)) as stream:
+            stream.write(html.encode())
+    return html
+
+
+def _units(problem: Problem, hypotheses: Hypotheses) -> Ints:
+    return np.unique(np.array(problem._find(hypotheses), np.int64))
+
+
+class _Runs:
+    """The result that the caller gave, and the further runs that a view needs."""
+
+    def __init__(self, problem: Problem, result: Result | None, seed: int | None) -> None:
+        if not isinstance(problem, Problem):
+            raise ProblemError(f"a picture is of a Problem, not of a {type(problem).__name__}")
+        if result is not None and getattr(result, "problem", None) is not problem:
+            raise ProblemError("the result is not one of this problem's")
+        self.problem, self.given, self._made = problem, result, result
+        self.seed = checked_seed(seed if seed is not None else result.seed if result else 0)
+        self.method = (result.choice if result else problem.method).name
+
+    def _solve(self, runs: int | None = None) -> Result:
+        method = "auto" if self.method == "auto" else None
+        if self.problem.network.size <= LARGE or self.method in SETTLING:
+            return self.problem.solve(method, runs=runs, seed=self.seed)
+        return self.problem.solve(method, runs=runs and BRIEF_RUNS, seed=self.seed, time=BRIEF_SECONDS)
+
+    def result(self) -> Result:
+        self._made = self._made or self._solve()
+        return self._made
+
+    def families(self, *, anew: bool = True) -> Families:
+        """`auto` may have stopped at one answer, so unless it was asked for runs, it makes them now."""
+        given = self.given
+        if given and given.clusters is not None:
+            return given.clusters
+        if anew and (not given or (self.method == "auto" and not given.request.runs)):
+            return self._solve(CLUSTER_RUNS).cluster()
+        return self.result().cluster()
+
+    def settler(self, runs: int, most_cycles: int, rate: float) -> Settler:
+        """`sigmoid` suits any problem, since its gains follow the scale of the weights."""
+        cycles = int(np.clip(SETTLING_WORK / runs / (self.problem.weights.nnz + 1), 8, most_cycles))
+        return self.problem._solver.settler(read_method(f"sigmoid(cycles = {cycles}, rate = {rate})"))
+
+    def threshold(self) -> float:
+        """The activation above which `trace` counts a hypothesis true."""
+        return SETTLING[self.method if self.method in SETTLING else "sigmoid"]({}, 1).true_above
+
+    def trace(self) -> tuple[Trace, str]:
+        if self.method in SETTLING:
+            return self.result().trace, self.method
+        return self.settler(1, 40, 0.5).trace(self.seed, 0), "sigmoid"
+
+
+def _draw_trace(runs: _Runs) -> Figure:
+    from csnc.views.figures.trace import draw_history, draw_settling
+
+    network = runs.problem.network
+    if runs.method == "exact":
+        raise ProblemError("'exact' has no steps to trace", None, f"choose anneal, or one of {', '.join(SETTLING)}")
+    if runs.method not in SETTLING:
+        result = runs.result()
+        # An anneal that `auto` chose is worth a picture only if it improved along the way.
+        if runs.method == "anneal" or len(result.history) > 2:
+            return draw_history(network, result.history, result.seconds)
+    return draw_settling(network, *runs.trace())
+
+
+def _named_axes(problem: Problem, axes: Sequence[Hypotheses] | None) -> tuple[Ints, Ints] | None:
+    if axes is None:
+        return None
+    if isinstance(axes, str) or len(axes) != 2:
+        raise ProblemError("a surface has two axes", None, "name two sets of hypotheses, such as 'a[*]' and 'b[*]'")
+    first, second = (_units(problem, axis) for axis in axes)
+    if not (len(first) and len(second)):
+        raise ProblemError("an axis names no hypotheses")
+    if len(shared := np.intersect1d(first, second)):
+        raise ProblemError(f"{problem.hypotheses[shared[0]]} is on both axes")
+    return first, second
+
+
+def _draw_surface(runs: _Runs, axes: tuple[Ints, Ints] | None) -> Figure:
+    from csnc.views.figures.surface import draw_surface
+    from csnc.views.figures.terrain import default_axes, survey
+
+    problem, result = runs.problem, runs.result()
+    summary = problem.check()
+    can_settle = summary.refusal is None
+    if axes is None:
+        others = result.solutions
+        if can_settle and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
+            count = int(np.clip(SETTLING_WORK / 20 / (problem.weights.nnz + 1), 2, 100))
+            ties = [other for other in others if other.goodness == result.best.goodness]
+            others = ties + problem.solve("threshold", runs=count, seed=runs.seed).solutions
+        axes = default_axes(result.best, others)
+    penalties = [row.penalty[1] for row in summary.statements if row.penalty]
+    penalty = float(np.median(penalties)) if penalties else abs(result.best.goodness) or 1
+    terrain = survey(problem.network, axes, result.best.state, penalty)
+    if result.settling:
+        numbers = dict.fromkeys([*(found.run for found in result.solutions), *range(min(result.runs, len(STARTS)))])
+        paths = [result.settling.replay(run).activations for run in list(numbers)[: len(STARTS)]]
+        return draw_surface(problem.network, terrain, paths, result.method)
+    return draw_surface(problem.network, terrain, _climbs(runs, axes) if can_settle else [], "sigmoid")
+
+
+def _climbs(runs: _Runs, axes: tuple[Ints, Ints]) -> list[Floats]:
+    """Runs that start at points spread over the surface."""
+    dynamics, paths = runs.settler(len(STARTS), 30, 0.3).dynamics, []
+    for run, levels in enumerate(STARTS):
+        start = runs.result().best.state.astype(np.float64)
+        start[axes[0]], start[axes[1]] = levels
+        paths.append(Settler(runs.problem._solver.lowering, dynamics, start).trace(runs.seed, run).activations)
+    return paths

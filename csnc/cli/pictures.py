@@ -1,13 +1,20 @@
 """The subcommands that draw."""
 
+import sys
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
 import csnc
+from csnc import pictures
 from csnc.cli.options import Input, Output, Search, exit_for, grouped
 from csnc.cli.progress import progress_bar
 from csnc.formats.output import format_of
+
+
+def _hypotheses(name: str, help: str) -> object:
+    return Option(name, metavar="HYPOTHESES", help=help, show_default=False)
 
 
 @grouped
@@ -15,19 +22,48 @@ def draw(
     source: Input,
     output: Output,
     search: Search,
-    view: Annotated[str, Option(help="What to draw.")] = "graph",
+    view: Annotated[str, Option(metavar="V", help=f"One of {', '.join(pictures.VIEWS)}.")] = "graph",
+    focus: Annotated[list[str] | None, _hypotheses("--focus", "Draw only the graph around these.")] = None,
+    axes: Annotated[list[str] | None, _hypotheses("--axis", "One of the surface's axes. Give it twice.")] = None,
 ) -> None:
-    """Draw the problem as OUT.png, .svg or .pdf. With any search option, the best solution is shown on it."""
-    from csnc.views.canvas import FORMATS, save_figure
+    """Draw the problem as OUT.png, .svg or .pdf. With any search option, the graph shows the best solution."""
+    from csnc.views.figures.canvas import FORMATS, save_figure
 
     format_of(output, FORMATS)
+    pictures.check_view(view, has_focus=bool(focus), has_axes=bool(axes))
     problem = source.load()
-    result = search.solve(problem) if search.is_asked_for else None
+    # A view that searches for itself needs only the seed.
+    needs_result = search.is_asked_for if view == "graph" else replace(search, seed=None).is_asked_for
+    result = replace(search, cluster=search.cluster or view == "clusters").solve(problem) if needs_result else None
     with progress_bar("drawing"):
-        save_figure(csnc.draw(problem, view, result), output)
+        figure = pictures.draw(problem, view, result, focus=focus or None, axes=axes or None, seed=search.seed)
+        if not save_figure(figure, output):
+            print("warning: the font lacks some characters of the names; an .svg file keeps them", file=sys.stderr)
+    _finish(output, result)
+
+
+@grouped
+def report(
+    source: Input,
+    output: Output,
+    search: Search,
+    explain: Annotated[
+        list[str] | None, _hypotheses("--explain", "Add the cost of having these the other way.")
+    ] = None,
+) -> None:
+    """Solve, and write OUT.html: one page, to explore offline, with the source, the graph and the solutions."""
+    format_of(output, [".html", ".htm"])
+    problem = source.load()
+    result = search.solve(problem)
+    with progress_bar("writing"):
+        pictures.report(problem, output, result, explain=explain or ())
+    _finish(output, result)
+
+
+def _finish(output: Output, result: csnc.Result | None) -> None:
     print(f"wrote {output}")
     if result:
         raise exit_for(result)
 
 
-COMMANDS = [draw]
+COMMANDS = [draw, report]

@@ -1,6 +1,5 @@
-"""Writes a state with each family in its natural shape: a list, a mapping, a board or a grid."""
+"""Each family's natural shape (a subset, a listing, a board or a grid), and a state written in those shapes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,8 +28,65 @@ class Dimension:
     def is_numbered(self) -> bool:
         return all(len(label) == 1 and isinstance(label[0], int) for label in self.labels[:200])
 
+    @property
+    def is_unique(self) -> bool:
+        """Whether no two true hypotheses share a value."""
+        return len(np.unique(self.places)) == len(self.places)
+
     def words(self, most: int = MOST_SHOWN) -> list[str]:
         return [word(label) for label in self.labels[:most]]
+
+
+@dataclass
+class Subset:
+    members: Dimension
+
+
+@dataclass
+class Board:
+    cells: Bools
+
+
+@dataclass
+class Listing:
+    rows: Dimension
+    values: Dimension
+
+    def entries(self, *, with_empty: bool) -> dict[int, list[str]]:
+        """The values of each row."""
+        count = len(self.rows.labels)
+        chosen: dict[int, list[str]] = {row: [] for row in range(count if with_empty and count <= 200 else 0)}
+        for row, value in sorted(zip(self.rows.places.tolist(), self.values.places.tolist(), strict=True)):
+            chosen.setdefault(row, []).append(word(self.values.labels[value]))
+        return chosen
+
+
+@dataclass
+class Grid:
+    down: list[Dimension]
+    across: Dimension
+    inner: Dimension
+
+    @property
+    def is_board(self) -> bool:
+        """A board needs no headings."""
+        return len(self.down) == 1 and self.down[0].labels == self.across.labels and self.across.is_numbered
+
+    def name(self, row: tuple[int, ...]) -> str:
+        return " ".join(word(d.labels[i]) for d, i in zip(self.down, row, strict=True))
+
+    def cells(self) -> dict[tuple[int, ...], dict[int, list[str]]]:
+        """The values in each row and column, with the rows in order."""
+        count = len(self.down[0].labels) if len(self.down) == 1 else 0
+        cells: dict[tuple[int, ...], dict[int, list[str]]] = {(i,): {} for i in range(count * (count <= MOST_LINES))}
+        for *row, column, value in zip(
+            *(d.places.tolist() for d in (*self.down, self.across, self.inner)), strict=True
+        ):
+            cells.setdefault(tuple(row), {}).setdefault(column, []).append(word(self.inner.labels[value]))
+        return dict(sorted(cells.items()))
+
+
+Shape = Subset | Board | Listing | Grid
 
 
 def describe_state(network: Network, state: Bools, width: int, *, partial: bool = False) -> list[str]:
@@ -72,28 +128,52 @@ def dimensions_of(family: Family, on: Bools) -> list[Dimension]:
     return dimensions
 
 
+def shape_of(network: Network, family: Family, on: Bools, most_columns: int, most_rows: int) -> Shape:
+    """The natural shape of a family with indices. A board that is larger than the limits is listed instead."""
+    dimensions = dimensions_of(family, on)
+    if len(dimensions) == 1:
+        return Subset(dimensions[0])
+    if len(dimensions) > 2:
+        return _as_grid(dimensions)
+    rows, values = dimensions
+    to_one, from_one = rows.is_unique, values.is_unique
+    is_board = rows.is_numbered and values.is_numbered and len(on) == len(rows.labels) * len(values.labels)
+    is_square = family.axes[0].name == family.axes[-1].name or (to_one and from_one)
+    if is_board and (is_square or not to_one) and len(values.labels) <= most_columns and len(rows.labels) <= most_rows:
+        return Board(on.reshape(len(rows.labels), -1))
+    if _has_capacity(network, family) and (values.is_numbered or not (to_one and from_one)):
+        return Listing(values, rows)
+    return Listing(rows, values)
+
+
+def _as_grid(dimensions: list[Dimension]) -> Grid:
+    """One dimension goes in the cells: the last that the others determine, if any."""
+
+    def is_determined(inner: Dimension) -> bool:
+        others = np.column_stack([d.places for d in dimensions if d is not inner])
+        return len(np.unique(others, axis=0)) == len(others)
+
+    inner = next(filter(is_determined, reversed(dimensions)), dimensions[-1])
+    *down, across = (d for d in dimensions if d is not inner)
+    return Grid(down, across, inner)
+
+
 def _family(network: Network, family: Family, on: Bools, width: int, partial: bool) -> list[str]:
     if not on.any():
         return ["none"]
-    dimensions = dimensions_of(family, on)
-    if len(dimensions) == 1:
-        labels = dimensions[0].labels
-        sides = [("true", on), ("false", ~on)][: 1 if partial or len(on) > 200 else 2]
-        return labelled(
-            [(side, [word(labels[i]) for i in np.flatnonzero(mask)[:MOST_SHOWN]]) for side, mask in sides],
-            width,
-        )
-    if len(dimensions) > 2:
-        return _grid(dimensions, width)
-    rows, values = dimensions
-    to_one, from_one = (len(np.unique(d.places)) == len(d.places) for d in dimensions)
-    is_board = rows.is_numbered and values.is_numbered and len(on) == len(rows.labels) * len(values.labels)
-    is_square = family.axes[0].name == family.axes[-1].name or (to_one and from_one)
-    if is_board and (is_square or not to_one) and 2 * len(values.labels) <= width and len(rows.labels) <= MOST_LINES:
-        return [" ".join(row) for row in np.where(on, "#", ".").reshape(len(rows.labels), -1).tolist()]
-    if _has_capacity(network, family) and (values.is_numbered or not (to_one and from_one)):
-        rows, values = values, rows
-    return _listing(rows, values, width, partial)
+    match shape_of(network, family, on, width // 2, MOST_LINES):
+        case Subset(members):
+            sides = [("true", on), ("false", ~on)][: 1 if partial or len(on) > 200 else 2]
+            return labelled(
+                [(side, [word(members.labels[i]) for i in np.flatnonzero(mask)[:MOST_SHOWN]]) for side, mask in sides],
+                width,
+            )
+        case Board(cells):
+            return [" ".join(row) for row in np.where(cells, "#", ".").tolist()]
+        case Listing() as listing:
+            return _listing(listing, width, partial)
+        case Grid() as grid:
+            return _grid(grid, width)
 
 
 def _has_capacity(network: Network, family: Family) -> bool:
@@ -107,13 +187,9 @@ def _has_capacity(network: Network, family: Family) -> bool:
     return False
 
 
-def _listing(rows: Dimension, values: Dimension, width: int, partial: bool) -> list[str]:
+def _listing(listing: Listing, width: int, partial: bool) -> list[str]:
     """Each row with its value, or with its list of them."""
-    chosen: dict[int, list[str]] = (
-        {} if partial or len(rows.labels) > 200 else {row: [] for row in range(len(rows.labels))}
-    )
-    for row, value in sorted(zip(rows.places.tolist(), values.places.tolist(), strict=True)):
-        chosen.setdefault(row, []).append(word(values.labels[value]))
+    rows, values, chosen = listing.rows, listing.values, listing.entries(with_empty=not partial)
     if max(map(len, chosen.values())) == 1:
         return columns(table([(word(rows.labels[row]), "".join(words) or "-") for row, words in chosen.items()]), width)
     whole = len(values.labels)
@@ -123,25 +199,12 @@ def _listing(rows: Dimension, values: Dimension, width: int, partial: bool) -> l
     )
 
 
-def _grid(dimensions: list[Dimension], width: int) -> list[str]:
-    """One dimension goes in the cells: the last that the others determine, if any."""
-
-    def is_determined(inner: Dimension) -> bool:
-        others = np.column_stack([d.places for d in dimensions if d is not inner])
-        return len(np.unique(others, axis=0)) == len(others)
-
-    inner = next(filter(is_determined, reversed(dimensions)), dimensions[-1])
-    *down, across = (d for d in dimensions if d is not inner)
-    cells: defaultdict[tuple[int, ...], defaultdict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for row in range(len(down[0].labels)) if len(down) == 1 and len(down[0].labels) <= MOST_LINES else ():
-        cells[(row,)].clear()
-    for *key, column, value in zip(*(d.places.tolist() for d in (*down, across, inner)), strict=True):
-        cells[tuple(key)][column].append(word(inner.labels[value]))
-    names = {row: " ".join(word(d.labels[i]) for d, i in zip(down, row, strict=True)) for row in sorted(cells)}
-
+def _grid(grid: Grid, width: int) -> list[str]:
+    across, cells = grid.across, grid.cells()
+    names = {row: grid.name(row) for row in cells}
     heads = across.words(width)
     body = [["+".join(cells[row].get(i, ".")) for i in range(len(heads))] for row in names]
-    if len(down) == 1 and down[0].labels == across.labels and across.is_numbered:  # A board needs no headings.
+    if grid.is_board:
         lines = table(body, gap=" ", right=range(len(heads)))
     else:
         lines = table([["", *heads], *([name, *row] for name, row in zip(names.values(), body, strict=True))])

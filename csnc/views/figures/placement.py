@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
+from scipy.spatial.distance import cdist
 
-from csnc.arrays import Floats, Ints
+from csnc.arrays import Bools, Floats, Ints
 
 
 def lay_out(count: int, ends: Ints, lengths: Floats) -> Floats:
@@ -42,7 +43,7 @@ def _stress(distances: Floats) -> Floats:
 
     def settle(points: Floats) -> tuple[float, Floats]:
         for _ in range(150):
-            gaps = np.maximum(np.linalg.norm(points[:, None] - points, axis=2), 1e-9)
+            gaps = np.maximum(cdist(points, points), 1e-9)
             pulls = weights * distances / gaps
             points = inverse @ (pulls.sum(axis=1)[:, None] * points - pulls @ points)
         return float((weights * (gaps - distances) ** 2).sum()), points
@@ -54,22 +55,26 @@ def _stress(distances: Floats) -> Floats:
     return oriented
 
 
-def clear_overlaps(points: Floats, sizes: Floats, ends: Ints, gap: float) -> Floats:
+def clear_overlaps(points: Floats, sizes: Floats, ends: Ints, gap: float, fixed: Bools | None = None) -> Floats:
     """Nudges boxes of the given sizes apart, and off the edges that merely pass them."""
-    points = points + np.random.default_rng(0).normal(0, 1e-4 * gap, points.shape)
+    free = np.ones((len(points), 1)) if fixed is None else 1.0 - fixed[:, None]
+    points = points + free * np.random.default_rng(0).normal(0, 1e-4 * gap, points.shape)
     needed = (sizes[:, None] + sizes) / 2 + gap
+    ignored = 2 * (np.eye(len(points)) + (free + free.T == 0))
     passing = (np.arange(len(points))[:, None, None] != ends).all(axis=2)
-    for step in range(400):
-        if step < 150 and 0 < len(ends) <= 4 * len(points):
+    sidesteps = min(150, 3_000_000 // passing.size) if 0 < len(ends) <= 4 * len(points) else 0
+    for step in range(sidesteps + 250):
+        if step < sidesteps:
             first, along = points[ends[:, 0]], points[ends[:, 1]] - points[ends[:, 0]]
             share = ((points[:, None] - first) * along).sum(axis=2) / np.maximum((along**2).sum(axis=1), 1e-12)
             away = points[:, None] - first - share[..., None] * along
             room = np.maximum(np.linalg.norm(away / (sizes[:, None] / 2 + gap), axis=2), 1e-6)
             push = np.maximum(1 / room - 1, 0) * passing * (share > 0) * (share < 1)
-            points = points + 0.2 * (away * push[..., None]).sum(axis=1)
+            points = points + 0.2 * free * (away * push[..., None]).sum(axis=1)
         offsets = points[:, None] - points
-        room = np.abs(offsets / needed).max(axis=2) + 2 * np.eye(len(points))
-        if step >= 150 and room.min(initial=1) > 0.98:
+        room = np.maximum(*np.abs(offsets / needed).transpose(2, 0, 1)) + ignored
+        if step >= sidesteps and room.min(initial=1) > 0.98:
             break
-        points = points + 0.3 * (offsets * np.maximum(1 / np.maximum(room, 1e-9) - 1, 0)[..., None]).sum(axis=1)
+        pushes = np.maximum(1 / np.maximum(room, 1e-9) - 1, 0)
+        points = points + 0.3 * free * np.einsum("ijk,ij->ik", offsets, pushes)
     return points

@@ -1,0 +1,1 @@
+"""The six views. The graph's stages (sketch, levels, scene) need no matplotlib, and the HTML report shares them."""

@@ -1,0 +1,98 @@
+"""What every figure shares: a page measured in inches, safe text, and saving. No figure touches pyplot."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from csnc.formats.output import format_of, whole_file
+from csnc.language.diagnostics import display_width
+from csnc.network.graph import Network
+from csnc.views.figures.style import FAINT, INK, MUTED, title_of
+
+FORMATS = (".png", ".svg", ".pdf")
+AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+HEADER, LEGEND_ROW = 0.85, 0.27
+
+
+def new_page(network: Network, caption: str, width: float, height: float) -> Figure:
+    """A figure with that much room below its heading."""
+    figure = Figure(figsize=(width, height + HEADER), dpi=130, facecolor="white", layout="none")
+    FigureCanvasAgg(figure)
+    fitting = min(10.5, 125 * width / max(display_width(caption), 1))
+    lines = (title_of(network), 0.3, 14, INK, "bold"), (caption, 0.58, fitting, MUTED, "normal")
+    for text, drop, size, colour, weight in lines:
+        y = 1 - drop / (height + HEADER)
+        figure.text(0.5, y, text, size=size, color=colour, weight=weight, ha="center", va="center", **AS_TYPED)
+    return figure
+
+
+def notice(network: Network, caption: str, message: str) -> Figure:
+    """The page for a view that has nothing to show."""
+    figure = new_page(network, caption, 6.5, 1.2)
+    figure.text(0.5, 0.3, message, size=11, color=INK, ha="center", **AS_TYPED)
+    return figure
+
+
+def add_axes(figure: Figure, left: float, bottom: float, width: float, height: float, **options: Any) -> Any:
+    across, up = figure.get_size_inches()
+    axes = figure.add_axes((left / across, bottom / up, width / across, height / up), **options)
+    axes.tick_params(labelsize=9, color=FAINT, labelcolor=INK)
+    axes.spines[:].set_color(FAINT)
+    return axes
+
+
+def add_sheet(figure: Figure, left: float, bottom: float) -> Axes:
+    """Bare axes over the whole page, whose unit is the inch and whose lower left corner is at the given point."""
+    across, up = figure.get_size_inches()
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(left, left + across), ylim=(bottom, bottom + up))
+    axes.set_axis_off()
+    return axes
+
+
+def write(axes: Axes, x: float, y: float, text: str, size: float, **style: Any) -> Text:
+    """Centred text, which a dollar sign does not turn into mathematics."""
+    return axes.text(x, y, text, fontsize=size, **{"ha": "center", "va": "center", "color": INK, **AS_TYPED, **style})
+
+
+def legend_shape(labels: Sequence[str], width: float) -> tuple[int, float]:
+    """How many columns a legend gets on a page that wide, and its height."""
+    for across in range(max(len(labels), 1), 0, -1):
+        rows = -(-len(labels) // across)
+        widest = sorted(map(display_width, labels), reverse=True)[:across]
+        if sum(0.07 * letters + 0.7 for letters in widest) < width:
+            break
+    return -(-len(labels) // max(rows, 1)), LEGEND_ROW * rows + 0.1 * bool(rows)
+
+
+def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
+    if entries:
+        handles, labels = zip(*entries, strict=True)
+        across = legend_shape(labels, figure.get_figwidth())[0]
+        blanks = [" "] * len(labels)  # Matplotlib would hide a label that starts with an underscore.
+        legend = figure.legend(
+            handles, blanks, loc="lower center", ncols=across, frameon=False, fontsize=9, handlelength=2.6
+        )
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set(text=label, color=INK, **AS_TYPED)
+
+
+def save_figure(figure: Figure, path: Path) -> bool:
+    """Writes the same bytes every time, with names as text. Says whether the font had every character."""
+    suffix = format_of(path, FORMATS)
+    undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(suffix)
+    with (
+        whole_file(path) as stream,
+        rc_context({"svg.fonttype": "none", "svg.hashsalt": "csnc", "pdf.fonttype": 42}),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.filterwarnings("always", "Glyph .* missing from")
+        figure.savefig(stream, format=suffix[1:], metadata=undated)
+    return suffix == ".svg" or not any("missing from" in str(warning.message) for warning in caught)

@@ -1,0 +1,94 @@
+"""The graph view: paints a scene, with any solution laid over it."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgb, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, Patch, Polygon
+
+from csnc.network.graph import Network
+from csnc.solve.outcome import Solution
+from csnc.views.figures.canvas import add_legend, add_sheet, legend_shape, new_page, notice, write
+from csnc.views.figures.scene import BANDS, BROKEN, Key, Pen, Scene
+from csnc.views.figures.sketch import Overlay, Sketch, overlay_of
+from csnc.views.figures.style import ALARM, FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten, verdict
+
+
+def draw_graph(network: Network, drawn: Sketch, solution: Solution | None) -> Figure:
+    caption = drawn.caption + (f"; {verdict(solution)}" if solution else "")
+    if not drawn.nodes:
+        return notice(network, caption, "There are no hypotheses.")
+    shown = overlay_of(drawn, solution) if solution else None
+    scene = Scene(drawn, [shown] if shown else [])
+    keys, (low, high) = list(scene.legend()), scene.bounds
+    width = max(6.5, high[0] - low[0])
+    footer = legend_shape([key.label for key in keys], width)[1]
+    figure = new_page(network, caption, width, high[1] - low[1] + footer - 0.1)
+    axes = add_sheet(figure, (low[0] + high[0] - width) / 2, low[1] - footer)
+    _paint_bands(axes, scene, shown)
+    _paint_links(axes, scene, shown)
+    for position in range(len(drawn.nodes)):
+        _paint_node(axes, scene, position, shown)
+    add_legend(figure, [(_handle(key), key.label) for key in keys])
+    return figure
+
+
+def _dashes(pen: Pen) -> Any:
+    return (0, pen.dashes) if pen.dashes else "solid"
+
+
+def _patch_style(pen: Pen) -> dict[str, Any]:
+    return {"facecolor": pen.fill, "edgecolor": pen.colour, "linewidth": pen.width, "linestyle": _dashes(pen)}
+
+
+def _handle(key: Key) -> Artist:
+    if key.mark == "box":
+        return Patch(**_patch_style(key.pen))
+    marker = {"line": "", "up": "^", "down": "v"}[key.mark]
+    return Line2D([], [], color=key.pen.colour, linewidth=key.pen.width, linestyle=_dashes(key.pen), marker=marker)
+
+
+def _paint_bands(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
+    for position, band in enumerate(scene.drawn.bands):
+        is_broken = shown is not None and band in shown.broken
+        pen = BROKEN._replace(fill=ALARM + "22") if is_broken else BANDS[band.kind][0]
+        axes.add_patch(Polygon(scene.outlines[position], zorder=0.5 * is_broken, **_patch_style(pen)))
+        if band.label:
+            x, y = scene.caption_point(position)
+            write(axes, x, y, shorten(band.label, 24), 10, weight="bold", color=MUTED)
+
+
+def _paint_links(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
+    strokes = []
+    for link, route in zip(scene.drawn.links, scene.routes, strict=True):
+        pen, strength = scene.pen(link), 0.8
+        if shown and link in shown.broken:
+            pen, strength = BROKEN, 1.0
+        elif shown and scene.is_idle(link, shown):
+            strength = 0.22
+        strokes.append((strength, route, to_rgba(pen.colour, strength), _dashes(pen), pen.width))
+    if strokes:
+        _, routes, colours, dashes, widths = zip(*sorted(strokes, key=lambda stroke: stroke[0]), strict=True)
+        axes.add_collection(LineCollection(routes, colors=colours, linestyles=dashes, linewidths=widths), False)
+
+
+def _paint_node(axes: Axes, scene: Scene, position: int, shown: Overlay | None) -> None:
+    node, point, size = scene.drawn.nodes[position], scene.points[position], scene.sizes[position]
+    on, level, value = (shown.on[position], shown.levels[position], shown.values[position]) if shown else (True, 1, "")
+    pen = BROKEN if shown and node in shown.broken else scene.border(node)
+    pen = pen._replace(colour=FAINT) if not on and pen.colour == MUTED else pen
+    box = FancyBboxPatch(
+        tuple(point - size / 2), size[0], size[1], f"round,pad=0,rounding_size={scene.rounding(position)}", zorder=3
+    )
+    box.set(**_patch_style(pen) | {"facecolor": 1 - level * (1 - np.array(to_rgb(scene.fill(node, value))))})
+    axes.add_patch(box)
+    write(axes, point[0], point[1], scene.text(node, value), scene.font(node), color=INK if on else MUTED, zorder=4)
+    if mark := scene.bias_mark(node):
+        x, y = point + size / 2 - 0.02
+        marker, colour = ("^", SUPPORT) if mark > 0 else ("v", INHIBIT)
+        axes.add_line(Line2D([x], [y], marker=marker, color=colour, markersize=abs(mark), mew=0, zorder=5))

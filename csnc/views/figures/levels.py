@@ -1,0 +1,104 @@
+"""Chooses the graph's level: units for a small problem, groups for a medium one, else families and statements."""
+
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+
+from csnc.arrays import Ints
+from csnc.language.diagnostics import ProblemError, listing, plural
+from csnc.network.flatten import Flat
+from csnc.network.graph import Network
+from csnc.views.figures.detail import Detail
+from csnc.views.figures.overview import overview
+from csnc.views.figures.sketch import Sketch
+from csnc.views.figures.wiring import Wiring
+
+FEW_UNITS = 40
+MOST_NODES, MOST_FIXED = 160, 420  # Without and with positions from `place` or a grid.
+MOST_ITEMS = 200_000
+FEW_LINKS, LINKS_PER_NODE = 130, 4  # More than both make a hairball.
+MOST_FOCUSED, MOST_NEIGHBOURS, MOST_MEMBERS = 12, 30, 8
+
+
+def sketch(network: Network) -> Sketch:
+    if network.items > MOST_ITEMS or network.size > 100 * MOST_NODES:
+        return overview(network)
+    wiring = Wiring(network)
+    size, owner = wiring.flat.size, group_units(wiring.flat)
+    units = Detail(wiring, np.arange(size)) if size <= MOST_FIXED else None
+    groups = Detail(wiring, owner) if owner.max(initial=-1) < min(size - 1, MOST_FIXED) else None
+    places = wiring.places
+    is_spread = not np.isnan(places).any() and len(np.unique(places, axis=0)) == len(places)
+    units_first = size <= FEW_UNITS or is_spread or (units and units.drawn.on_grid)
+    for detail in (units, groups) if units_first else (groups, units):
+        if detail and is_readable(detail.drawn):
+            return detail.traced()
+    return overview(network)
+
+
+def is_readable(drawn: Sketch) -> bool:
+    count, is_fixed = len(drawn.nodes), drawn.positions is not None and not np.isnan(drawn.positions).any()
+    hubs = sum(node.kind == "rule" for node in drawn.nodes)
+    return (
+        count <= (MOST_FIXED if is_fixed else MOST_NODES)
+        and len(drawn.links) <= max(FEW_LINKS, LINKS_PER_NODE * (count - 2 * hubs))
+        and len(drawn.bands) <= 2 * count
+    )
+
+
+def group_units(flat: Flat) -> Ints:
+    """A node for each unit, shared by the units of an at-most-one group."""
+    rules, owner = flat.rules, np.arange(flat.size)
+    taken = np.zeros(flat.size, bool)
+    groups = np.flatnonzero(rules.hard & rules.plain & (rules.high == 1) & ((rules.low == 1) | (rules.totals > 2)))
+    for rule in groups[np.argsort(-rules.low[groups], kind="stable")]:
+        units = rules.items.literals[rules.items.starts[rule] : rules.items.starts[rule + 1]] >> 1
+        if len(units) > 1 and not taken[units].any() and units.max() < flat.size - len(flat.helpers):
+            owner[units], taken[units] = units.min(), True
+    return np.unique(owner, return_inverse=True)[1]
+
+
+def neighbourhood(network: Network, focus: Ints) -> Sketch:
+    """The focused hypotheses and their neighbours, and if those are few, their neighbours' partners too."""
+    focus = np.unique(focus)
+    if not 0 < len(focus) <= MOST_FOCUSED:
+        named = plural(len(focus), "hypothesis", "hypotheses")
+        raise ProblemError(f"the focus names {named}, and the limit is from 1 to {MOST_FOCUSED}")
+    wiring = Wiring(network)
+    partners, groups = _partners(wiring, focus), list(_groups(wiring, focus))
+    everyone = np.setdiff1d(np.concatenate([partners, *groups]), focus)
+    # Taking turns gives every rule a few members before any has many.
+    turns = zip_longest(partners[::2], partners[1::2], *(np.setdiff1d(g, focus)[:MOST_MEMBERS] for g in groups))
+    near = list(islice(dict.fromkeys(unit for unit in chain(*turns) if unit is not None), MOST_NEIGHBOURS))
+    shown = np.union1d(focus, np.array(near, np.int64))
+    if len(further := np.union1d(shown, _partners(wiring, partners[:MOST_NEIGHBOURS]))) <= MOST_NEIGHBOURS * 2 // 3:
+        shown = further
+    owner = np.full(wiring.flat.size, -1)
+    owner[shown] = np.arange(len(shown))
+    drawn = Detail(wiring, owner, focus).traced()
+    if len(drawn.links) > 2 * len(drawn.nodes):
+        central = [node.focus or node.kind == "rule" for node in drawn.nodes]
+        drawn.links = [link for link in drawn.links if central[link.ends[0]] or central[link.ends[1]]]
+    count = plural(len(everyone), "neighbour")
+    drawn.caption = f"around {listing((network.names[unit] for unit in focus), 3)}: "
+    drawn.caption += count if len(near) == len(everyone) else f"{len(near)} of {count}"
+    return drawn
+
+
+def _partners(wiring: Wiring, units: Ints) -> Ints:
+    """The units paired with these by a hard rule, and then by a weight, strongest first."""
+    rules, weights = wiring.flat.rules, wiring.flat.weights[units]
+    pairs = rules.items.where(rules.items.lengths == 2).literals.reshape(-1, 2) >> 1
+    strongest = weights.indices[np.argsort(-np.abs(weights.data), kind="stable")]
+    found = np.concatenate([pairs[:, ::-1][np.isin(pairs, units)], strongest])
+    return np.array(list(dict.fromkeys(found[~np.isin(found, units)].tolist())), np.int64)
+
+
+def _groups(wiring: Wiring, units: Ints) -> Iterator[Ints]:
+    """The members of each pool, and of each wider rule, that has any of these units."""
+    rules = wiring.flat.rules
+    for rule in np.unique(rules.owners[np.isin(rules.items.literals >> 1, units)]):
+        if len(members := rules.items.literals[rules.items.starts[rule] : rules.items.starts[rule + 1]] >> 1) > 2:
+            yield members
+    yield from (pool.units for pool in wiring.pools if np.isin(pool.units, units).any())

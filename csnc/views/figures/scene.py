@@ -1,0 +1,213 @@
+"""A sketch with its geometry and its styles, in inches and points. The figure and the report both paint from it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from csnc.arrays import Floats
+from csnc.language.diagnostics import display_width
+from csnc.views.figures.arrangement import arrange, columns_of
+from csnc.views.figures.outlines import outline
+from csnc.views.figures.sketch import Band, Link, Node, Overlay, Sketch
+from csnc.views.figures.style import (
+    ALARM,
+    FAINT,
+    FILLS,
+    INHIBIT,
+    INK,
+    MUTED,
+    PLAIN,
+    SUPPORT,
+    fills_for,
+    shorten,
+)
+
+FONT = 10
+LONGEST_VALUE = 16
+
+
+class Pen(NamedTuple):
+    """`dashes` are in multiples of the width."""
+
+    colour: str
+    width: float
+    dashes: tuple[float, ...] = ()
+    fill: str = "none"
+
+
+class Key(NamedTuple):
+    """An entry of the legend."""
+
+    mark: Literal["line", "box", "up", "down"]
+    pen: Pen
+    label: str
+
+
+LINKS = {
+    "support": (Pen(SUPPORT, 1.8), "support"),
+    "inhibit": (Pen(INHIBIT, 1.8, (3.5, 2.2)), "inhibition"),
+    "excludes": (Pen(INK, 1.9, (1, 1)), "hard: not both"),
+    "requires": (Pen(INK, 1.9, (6, 1.2, 1, 1.2)), "hard: another rule"),
+    "member": (Pen(FAINT, 1.0), ""),
+}
+BANDS = {
+    "exactly one": (Pen(MUTED, 1.3, (), "#8a929b38"), "hard: exactly one"),
+    "at most one": (Pen(FAINT, 0.8, (), "#8a929b0c"), "hard: at most one"),
+    "pool": (Pen(INHIBIT, 1.3, (3.5, 2.2), "#c8452c0e"), "pool: mutual inhibition"),
+}
+BROKEN = Pen(ALARM, 3.5)
+
+
+class Scene:
+    """Nodes are sized to hold whatever any of the `overlays` would write on them."""
+
+    def __init__(self, drawn: Sketch, overlays: Sequence[Overlay]) -> None:
+        self.drawn, self.overlays = drawn, overlays
+        self.sizes = np.zeros((len(drawn.nodes), 2))
+        for i, node in enumerate(drawn.nodes):
+            values = {shown.values[i] for shown in overlays} or {""}
+            self.sizes[i] = np.max([_size(node, self.text(node, value)) for value in values], axis=0)
+        self.columns = columns_of(drawn)
+        for nodes in ([node for block in column for node in block] for column in self.columns):
+            self.sizes[nodes, 0] = self.sizes[nodes, 0].max()
+        if drawn.on_grid:
+            self.sizes[:] = self.sizes.max(axis=0)
+        self.points = arrange(drawn, self.sizes, self.columns)
+        self.routes = list(self._routes())
+        self.outlines = [self._outline(band) for band in drawn.bands]
+        self.fills = self._fills()
+        self._heaviest = max((link.weight for link in drawn.links), default=0)
+        self._strongest = max((abs(node.bias) for node in drawn.nodes), default=0)
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        corners = [self.points - self.sizes / 2, self.points + self.sizes / 2, *self.routes, *self.outlines]
+        every = np.concatenate(corners) if self.drawn.nodes else np.zeros((1, 2))
+        return every.min(axis=0) - 0.3, every.max(axis=0) + 0.3
+
+    @staticmethod
+    def text(node: Node, value: str) -> str:
+        lines = [shorten(line, 24 if node.kind == "group" else 56) for line in node.label.split("\n")]
+        return ("  " if node.kind == "unit" else "\n").join(
+            filter(None, ["\n".join(lines), shorten(value, LONGEST_VALUE)])
+        )
+
+    @staticmethod
+    def font(node: Node) -> float:
+        return FONT * (0.8 if node.kind == "rule" else 1)
+
+    def rounding(self, position: int) -> float:
+        kind = self.drawn.nodes[position].kind
+        return {"group": 0.08, "family": 0.08, "rule": 0.0, "statement": 0.0}.get(kind, self.sizes[position].min() / 2)
+
+    def fill(self, node: Node, value: str) -> str:
+        if node.kind in ("rule", "statement"):
+            return "#ffffff"
+        return self.fills.get(value, PLAIN) if self._by_value(node) else self.fills.get(node.family, PLAIN)
+
+    @staticmethod
+    def border(node: Node) -> Pen:
+        return Pen(SUPPORT, 3.2) if node.focus else Pen(INK, 2.4) if node.hard else Pen(MUTED, 0.8)
+
+    def bias_mark(self, node: Node) -> float:
+        """The size of a node's triangle in points, negative for one that points down."""
+        share = node.bias / self._strongest if self._strongest else 0
+        return float(np.sign(share) * (4.5 + 4.5 * abs(share))) if abs(share) > 1e-12 else 0.0
+
+    def pen(self, link: Link) -> Pen:
+        pen = LINKS[link.kind][0]
+        thinning = float(np.clip((50 / len(self.drawn.links)) ** 0.7 if link.weight else 1, 0.4, 1))
+        return pen._replace(width=thinning * (0.5 + 2.1 * link.weight / self._heaviest if link.weight else pen.width))
+
+    def is_idle(self, link: Link, shown: Overlay) -> bool:
+        """A weight counts only between true hypotheses, so a busy picture fades the others."""
+        return bool(link.weight) and len(self.drawn.links) > 12 and not all(shown.on[end] for end in link.ends)
+
+    def caption_point(self, position: int) -> Floats:
+        points = self.outlines[position]
+        return np.array([(points[:, 0].min() + points[:, 0].max()) / 2, points[:, 1].max() + 0.11])
+
+    def _by_value(self, node: Node) -> bool:
+        return node.kind == "group" and bool(self.fills) and node.choices[0] in self.fills and bool(self.overlays)
+
+    def _fills(self) -> dict[str, str]:
+        """A colour for each value that groups can take, if those are few, as on a map, and else for each family."""
+        nodes = self.drawn.nodes
+        values = dict.fromkeys(choice for node in nodes for choice in node.choices)
+        if not self.overlays or len(values) > len(FILLS):
+            values = {}
+        return fills_for([*values, *(node.family for node in nodes if node.family and not (values and node.choices))])
+
+    def _outline(self, band: Band) -> Floats:
+        points, sizes = self.points[list(band.nodes)], self.sizes[list(band.nodes)]
+        if self.drawn.on_grid and np.linalg.matrix_rank(points - points[0], 1e-6) < 2:
+            return outline(points, 0 * sizes, 0.045)  # Rows, columns and diagonals cross, so each is a thin rod.
+        return outline(points, sizes - 0.1, 0.14)
+
+    def _routes(self) -> Iterator[Floats]:
+        seen = Counter[tuple[int, int]]()
+        for link in self.drawn.links:
+            twins = seen[link.ends]
+            seen[link.ends] += 1
+            if self.columns:
+                ends = sorted(link.ends, key=lambda end: self.points[end, 0])
+                yield self.points[ends] + self.sizes[ends] * [(0.5, 0), (-0.5, 0)] + (0, 0.05 * twins)
+            else:
+                yield self._route(link, 0.07 * twins * (-1) ** twins)
+
+    def _route(self, link: Link, bend: float) -> Floats:
+        """A straight line, or the gentlest arc that passes behind the fewest other nodes."""
+        a, b = self.points[list(link.ends)]
+        share = np.linspace(0, 1, 25)[:, None]
+        points, sizes = (np.delete(array, link.ends, axis=0) for array in (self.points, self.sizes))
+        routes = []
+        for height in (bend, *(bend + step for step in (0.06, -0.06, 0.12, -0.12, 0.2, -0.2))):
+            route: Floats = a + share * (b - a) + 4 * height * share * (1 - share) * (b - a)[::-1] * [-1, 1]
+            hits = int((np.abs(route[:, None] - points) < sizes / 2 + 0.03).all(axis=2).any(axis=0).sum())
+            routes.append((hits, route if height else route[[0, -1]]))
+            if not hits:
+                break
+        return min(routes, key=lambda option: option[0])[1]
+
+    def legend(self) -> Iterator[Key]:
+        nodes, links, bands = self.drawn.nodes, self.drawn.links, self.drawn.bands
+        has_groups = any(node.kind == "group" for node in nodes)
+        for name, fill in list(self.fills.items())[: len(FILLS)]:
+            yield Key("box", Pen(MUTED, 0.8, (), fill), shorten(name, 22))
+        for kind, (pen, label) in LINKS.items():
+            if label and (weights := [link.weight for link in links if link.kind == kind]):
+                label = "hard: some choices clash" if has_groups and kind == "excludes" else label
+                yield Key("line", pen, label + _span(weights))
+        for kind, (pen, label) in BANDS.items():
+            if weights := [band.weight for band in bands if band.kind == kind]:
+                yield Key("box", pen, label + _span(weights))
+        if any(self.bias_mark(node) > 0 for node in nodes):
+            yield Key("up", Pen(SUPPORT, 0), "bias for")
+        if any(self.bias_mark(node) < 0 for node in nodes):
+            yield Key("down", Pen(INHIBIT, 0), "bias against")
+        if hard := {"clamped" if len(node.units) else "hard rule" for node in nodes if node.hard}:
+            yield Key("box", Pen(INK, 2.4, (), "#ffffff"), " or ".join(sorted(hard)))
+        if any(not len(node.units) and not node.hard and node.kind != "helper" for node in nodes):
+            yield Key("box", Pen(MUTED, 0.8, (), "#ffffff"), "soft rule")
+        if not all(all(shown.on) for shown in self.overlays):
+            yield Key("box", Pen(FAINT, 0.8, (), "#ffffff"), "false")
+        if any(shown.broken for shown in self.overlays):
+            yield Key("line", BROKEN, "broken")
+
+
+def _span(weights: list[float]) -> str:
+    return (" " + " to ".join(dict.fromkeys(f"{w:.3g}" for w in (min(weights), max(weights))))) * any(weights)
+
+
+def text_width(text: str, size: float) -> float:
+    """About how many inches a line takes."""
+    return 0.0082 * size * (display_width(text) + 0.25 * sum(c.isupper() or c in "mw" for c in text))
+
+
+def _size(node: Node, text: str) -> tuple[float, float]:
+    if node.kind == "helper":
+        return 0.12, 0.12
+    lines, font = text.split("\n"), Scene.font(node)
+    return max(0.34, max(text_width(line, font) for line in lines) + 0.2), 0.0165 * font * len(lines) + 0.12

@@ -1,0 +1,113 @@
+"""A sketch says what the graph view shows, but not where. An overlay is one state, read onto a sketch."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from csnc.arrays import Bools, Floats, Ints
+from csnc.network.evaluate import Instance
+from csnc.network.graph import Network
+from csnc.solve.outcome import Solution
+
+LinkKind = Literal["support", "inhibit", "excludes", "requires", "member"]
+BandKind = Literal["exactly one", "at most one", "pool"]
+EVERY_ROW = -1
+
+
+@dataclass(eq=False, kw_only=True)
+class Part:
+    """`origins` are the statements that made it, and `instances` the (statement, row) pairs that can break it."""
+
+    origins: set[int] = field(default_factory=set)
+    instances: set[tuple[int, int]] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class Node(Part):
+    """It stands for the hypotheses `units`. In a group, `choices` has what tells each from the others."""
+
+    label: str
+    kind: Literal["unit", "group", "rule", "helper", "family", "statement"]
+    family: str = ""
+    units: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    choices: list[str] = field(default_factory=list)
+    bias: float = 0.0
+    hard: bool = False
+    focus: bool = False
+
+
+@dataclass(eq=False)
+class Link(Part):
+    ends: tuple[int, int]
+    kind: LinkKind
+    weight: float = 0.0
+
+
+@dataclass(eq=False)
+class Band(Part):
+    """Nodes that exclude each other, or in a pool, that all inhibit each other by `weight`."""
+
+    nodes: tuple[int, ...]
+    kind: BandKind
+    weight: float = 0.0
+    label: str = ""
+
+
+@dataclass
+class Sketch:
+    """`positions` is NaN where a node has no place. `columns`, if any, lists each column's blocks of nodes."""
+
+    caption: str
+    nodes: list[Node]
+    links: list[Link] = field(default_factory=list)
+    bands: list[Band] = field(default_factory=list)
+    positions: Floats | None = None
+    on_grid: bool = False
+    columns: list[list[list[int]]] = field(default_factory=list)
+
+    @property
+    def parts(self) -> Iterator[Part]:
+        yield from (*self.nodes, *self.links, *self.bands)
+
+    @property
+    def ends(self) -> Ints:
+        return np.array([link.ends for link in self.links], np.int64).reshape(-1, 2)
+
+
+@dataclass
+class Overlay:
+    """For each node: whether it is true, how active from 0 to 1, and what to write on it."""
+
+    on: list[bool]
+    levels: list[float]
+    values: list[str]
+    broken: set[Part]
+
+
+def overlay_of(drawn: Sketch, solution: Solution) -> Overlay:
+    return overlay(drawn, solution.state, solution.levels, broken_parts(drawn, solution.network, solution.broken))
+
+
+def broken_parts(drawn: Sketch, network: Network, broken: Iterable[Instance]) -> set[Part]:
+    positions = {id(statement): position for position, statement in enumerate(network.statements)}
+    failing = {(positions[id(one.statement)], row) for one in broken for row in (one.row, EVERY_ROW)}
+    return {part for part in drawn.parts if part.instances & failing}
+
+
+def overlay(drawn: Sketch, state: Bools, activations: Floats | None, broken: set[Part]) -> Overlay:
+    shown = Overlay([], [], [], broken)
+    levels = state if activations is None else np.clip(activations, 0, 1)
+    for node in drawn.nodes:
+        true, value = np.flatnonzero(state[node.units]), ""
+        if node.kind == "group":
+            value = "+".join(node.choices[i] for i in true[:3]) + "+\u2026" * (len(true) > 3) or "-"
+        elif node.kind == "family":
+            value = f"{len(true):,} true"
+        elif activations is not None and len(true):
+            value = f"{activations[node.units[0]]:.2f}"
+        shown.on.append(bool(len(true)) or not len(node.units))
+        shown.levels.append(float(levels[node.units].max()) if len(node.units) else 1.0)
+        shown.values.append(value)
+    return shown

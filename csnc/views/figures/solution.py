@@ -1,0 +1,194 @@
+"""The solution view: each family in its natural shape, one below another."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from csnc.arrays import Bools, Ints
+from csnc.language.diagnostics import plural
+from csnc.language.scope import Family
+from csnc.language.statements import Count
+from csnc.network.flatten import hard_rules
+from csnc.network.graph import Network
+from csnc.solve.outcome import Solution
+from csnc.views.figures import panels
+from csnc.views.figures.canvas import add_sheet, new_page, notice, write
+from csnc.views.figures.detail import Detail
+from csnc.views.figures.graph import draw_graph
+from csnc.views.figures.levels import MOST_FIXED, MOST_ITEMS, group_units, is_readable
+from csnc.views.figures.panels import Cell, Panel
+from csnc.views.figures.sketch import Sketch
+from csnc.views.figures.style import ALARM, FILLS, MUTED, PALE, fills_for, shorten, verdict
+from csnc.views.figures.wiring import Wiring, places_of
+from csnc.views.layout_text import word
+from csnc.views.shapes import Board, Grid, Listing, Subset, shape_of
+
+MOST_CELLS = 700
+MOST_PANELS = 12
+MOST_SIDE = 2000
+TITLE, SPACE = 0.36, 0.2
+NOTHING = Cell("none", on=False)
+
+
+def draw_solution(solution: Solution) -> Figure:
+    network = solution.network
+    if not network.size:
+        return notice(network, verdict(solution), "There are no hypotheses.")
+    if drawn := _as_map(solution):
+        return draw_graph(network, drawn, solution)
+    shown, left_out = _panels(solution)
+    notes = [(f"and {plural(left_out, 'more family', 'more families')}", MUTED)] * bool(left_out)
+    notes += [(line, ALARM) for line in _breaches(solution)]
+    widest = max(panel.width for _, panel in shown)
+    width = max(6.5, widest + 0.8)
+    height = sum(TITLE + panel.height + SPACE for _, panel in shown) + 0.25 * len(notes) + 0.15
+    figure = new_page(network, verdict(solution), width, height)
+    axes, x, y = add_sheet(figure, 0, -height), (width - widest) / 2, 0.0
+    for title, panel in shown:
+        write(axes, x, y - TITLE / 2, shorten(title, int(10 * (width - x))), 11, ha="left", weight="bold")
+        panel.paint(axes, x, y - TITLE)
+        y -= TITLE + panel.height + SPACE
+    for i, (note, colour) in enumerate(notes):
+        write(axes, 0.4, y - 0.25 * i - 0.05, shorten(note, int(12.5 * width)), 9.5, ha="left", color=colour)
+    return figure
+
+
+def _breaches(solution: Solution) -> list[str]:
+    lines = [
+        f"{statement.location.place} is broken {plural(len(list(group)), 'time')}: {statement.location.text}"
+        for statement, group in groupby(solution.broken, lambda instance: instance.statement)
+    ]
+    return lines[:5] + [f"and {plural(len(lines) - 5, 'more statement')}"] * (len(lines) > 5)
+
+
+def _as_map(solution: Solution) -> Sketch | None:
+    """A lone family that colours a graph, or splits one, is best seen on that graph."""
+    network = solution.network
+    if len(network.families) != 1 or not network.families[0].axes or network.items > MOST_ITEMS:
+        return None
+    family = network.families[0]
+    if len(family.axes) > 2 or family.shape[0] > MOST_FIXED or family.size > len(FILLS) * family.shape[0]:
+        return None
+    wiring = Wiring(network)
+    owner = group_units(wiring.flat)
+    if owner.max() + 1 != family.shape[0]:
+        return None
+    drawn = Detail(wiring, owner).drawn
+    is_plain = len(drawn.nodes) == family.shape[0] and drawn.links and not drawn.bands and not drawn.on_grid
+    return drawn if is_plain and is_readable(drawn) else None
+
+
+def _panels(solution: Solution) -> tuple[list[tuple[str, Panel]], int]:
+    """Titled panels, and how many families there was no room for."""
+    network, state = solution.network, solution.state
+    singles = [family for family in network.families if not family.axes]
+    indexed = [family for family in network.families if family.axes and family.size]
+    room = MOST_CELLS // max(1, min(len(indexed), MOST_PANELS) // 2)
+    shown = []
+    if singles:
+        names = [family.name + f": {family.description}" * bool(family.description) for family in singles]
+        units = np.array([family.first for family in singles])
+        shown.append(("hypotheses", _subset(solution, units, names, FILLS[0], room) or _pixels(state[units])))
+    for position, family in enumerate(indexed[:MOST_PANELS]):
+        on, fill = state[family.units], FILLS[position % len(FILLS)]
+        title = family.name + f" ({family.description})" * bool(family.description)
+        if panel := _shaped(solution, family, fill, room):
+            shown.append((title, panel))
+        else:
+            shown.append((f"{title}: {on.sum():,} of {len(on):,} true, a dark cell each, in order", _pixels(on)))
+    return shown, len(indexed[MOST_PANELS:])
+
+
+def _shaped(solution: Solution, family: Family, fill: str, room: int) -> Panel | None:
+    """None if the family has too many cells to label."""
+    network, on = solution.network, solution.state[family.units]
+    shape = shape_of(network, family, on, MOST_SIDE, MOST_SIDE)
+    units = np.arange(family.first, family.units.stop)
+    if isinstance(shape, Subset):
+        return _subset(solution, units, [word(label) for label in shape.members.labels], fill, room)
+    if (stops := _stops(network, family, on)) is not None:
+        return stops
+    if isinstance(shape, Board):
+        return panels.board(shape.cells)
+    if on.sum() > room:
+        return None
+    return _listing(shape, fill) if isinstance(shape, Listing) else _grid(network, family, shape, units[on], fill, room)
+
+
+def _subset(solution: Solution, units: Ints, names: Sequence[str], fill: str, room: int) -> Panel | None:
+    """Every member if there is room, and else the true ones."""
+    state, levels = solution.state[units], None if solution.levels is None else solution.levels[units]
+    if state.sum() > room:
+        return None
+    cells = []
+    for i in range(len(units)) if len(units) <= room // 4 else np.flatnonzero(state):
+        text = shorten(names[i], 46) + ("" if levels is None else f"  {levels[i]:.2f}")
+        level = float(state[i] if levels is None else np.clip(levels[i], 0, 1))
+        cells.append(Cell(text, fill, level, bool(state[i])))
+    return panels.chips([("", cells or [NOTHING])])
+
+
+def _pixels(on: Bools) -> Panel:
+    across = int(np.ceil(np.sqrt(2 * len(on))))
+    return panels.board(np.pad(on, (0, -len(on) % across)).reshape(-1, across))
+
+
+def _stops(network: Network, family: Family, on: Bools) -> Panel | None:
+    """A permutation is a route if `place` gives each member of one index a single position."""
+    if len(family.shape) != 2 or not network.graph.graph["places"]:
+        return None
+    cells, places = on.reshape(family.shape), places_of(network)[family.units].reshape(*family.shape, 2)
+    if not ((cells.sum(axis=0) == 1).all() and (cells.sum(axis=1) == 1).all()):
+        return None
+    for axis, chosen, spots in zip(family.axes, (cells, cells.T), (places, places.swapaxes(0, 1)), strict=True):
+        if (spots == spots[:, :1]).all():
+            order = chosen.argmax(axis=0)
+            return panels.route([word(axis.labels[i]) for i in order], spots[order, 0])
+    return None
+
+
+def _listing(listing: Listing, fill: str) -> Panel:
+    """A numbered sequence, or rows with their values. Where many rows share a few values, those lead."""
+    rows, values = listing.rows, listing.values
+    if rows.is_unique and len(values.labels) < len(rows.labels):
+        listing = Listing(values, rows)
+    entries = [(word(listing.rows.labels[row]), words) for row, words in listing.entries(with_empty=True).items()]
+    if not entries:
+        return panels.chips([("", [NOTHING])])
+    if len(entries) > 15 and all(len(words) <= 1 for _, words in entries):
+        return panels.chips([("", [Cell(f"{name}: {''.join(words) or '-'}", fill) for name, words in entries])])
+    is_sorting = any(len(words) > 1 for _, words in entries) and len(entries) <= len(FILLS)
+    fills = fills_for(name for name, _ in entries) if is_sorting else {}
+    return panels.chips(
+        [(name, [Cell(text, fills.get(name, fill)) for text in words] or [NOTHING]) for name, words in entries]
+    )
+
+
+def _grid(network: Network, family: Family, grid: Grid, true: Ints, fill: str, room: int) -> Panel | None:
+    rows, columns, values = grid.cells(), grid.across.words(), grid.inner.words()
+    if not rows or len(rows) * len(columns) > room or len(columns) > 40:
+        return None
+    fills = fills_for(values) if len(values) <= len(FILLS) else {}
+    cells = {
+        (i, j): Cell(", ".join(words), fills.get(words[0], fill) if len(words) == 1 else PALE)
+        for i, row in enumerate(rows.values())
+        for j, words in row.items()
+    }
+    if not grid.is_board or len(rows) != len(columns):
+        return panels.table([grid.name(row) for row in rows], columns, cells)
+    given = np.isin(2 * true, hard_rules(network)[0].clamps)
+    clues = set(zip(grid.down[0].places[given].tolist(), grid.across.places[given].tolist(), strict=True))
+    cells = {key: Cell(c.text, PALE if key in clues else "#ffffff", bold=key in clues) for key, c in cells.items()}
+    return panels.puzzle(len(columns), cells, next(_boxes(network, family), (len(rows), len(rows))))
+
+
+def _boxes(network: Network, family: Family) -> Iterator[tuple[int, int]]:
+    """The height and width of each kind of block that a count ranges over."""
+    for statement in network.statements if len(family.axes) == 3 else ():
+        if isinstance(body := statement.body, Count) and list(statement.families) == [family.name] and len(body.items):
+            units = (body.items.literals[: body.items.starts[1]] >> 1) - family.first
+            height, width = (len(set(places.tolist())) for places in np.unravel_index(units, family.shape)[:2])
+            if min(height, width) > 1 and height * width == len(units):
+                yield height, width

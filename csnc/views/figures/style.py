@@ -1,0 +1,44 @@
+"""The colours and line styles that the figures and the report share."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from csnc.language.diagnostics import printable
+from csnc.network.graph import Network
+from csnc.solve.outcome import Solution
+from csnc.views.layout_text import number
+
+INK, MUTED, FAINT, PALE = "#22262b", "#5d666f", "#98a0a8", "#eceff2"
+SUPPORT, INHIBIT, ALARM = "#1f6fb2", "#c8452c", "#e0009a"
+FILLS = ("#a9cff0", "#fbd193", "#b1dfb3", "#f3b0b0", "#cfbeec", "#f4ec8c", "#a3e2de", "#dcc5ab", "#f5c4e4", "#cfe08f")
+STRONG = ("#1f6fb2", "#d97a00", "#2e8b46", "#c8372d", "#7a52b8", "#9a8a00", "#0f8f8a", "#85603a", "#c2479b", "#66801a")
+PLAIN = "#d5dade"
+NAMED = dict(zip(("blue", "orange", "green", "red", "purple", "yellow", "cyan", "brown", "pink"), FILLS, strict=False))
+
+
+def fills_for(keys: Iterable[str]) -> dict[str, str]:
+    """A colour for each key. One that is a colour's name gets that colour."""
+    distinct = list(dict.fromkeys(keys))
+    named = {key: NAMED[key.lower()] for key in distinct if key.lower() in NAMED}
+    spare = [fill for fill in FILLS if fill not in named.values()] or [PLAIN]
+    others = (key for key in distinct if key not in named)
+    fills = named | {key: spare[i % len(spare)] for i, key in enumerate(others)}
+    return {key: fills[key] for key in distinct}
+
+
+def shorten(text: str, most: int) -> str:
+    text = printable(text)
+    return text if len(text) <= most else text[: most - 1] + "\u2026"
+
+
+def brief(value: float) -> str:
+    return number(float(f"{value:.7g}"))
+
+
+def title_of(network: Network) -> str:
+    """The file's name alone, since a picture travels without its folder."""
+    return shorten(PurePath(network.graph.name).name, 50)
+
+
+def verdict(solution: Solution) -> str:
+    return f"{'a solution' if solution.valid else 'a near miss'} with goodness {brief(solution.goodness)}"

@@ -1,0 +1,106 @@
+"""The surface view: goodness over two axes, in relief and from above, with settling paths on it."""
+
+from collections.abc import Sequence
+from os.path import commonprefix
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from scipy.interpolate import RegularGridInterpolator
+
+from csnc.arrays import Floats, Ints
+from csnc.language.diagnostics import listing
+from csnc.network.graph import Network
+from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
+from csnc.views.figures.style import INK, brief, shorten
+from csnc.views.figures.terrain import Terrain
+
+RELIEF = LinearSegmentedColormap.from_list("relief", ["#3b6ea5", "#86b9d8", "#dcebdc", "#f6dc8c", "#ee9b4a"])
+PATH = "#8a1230"
+FINE = 41
+
+
+def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], method: str) -> Figure:
+    """Each run has a row of activations for each cycle."""
+    caption = (
+        f"the best goodness {'' if terrain.is_exact else 'sampled '}for each number of true hypotheses in two sets"
+    )
+    caption += f", less {terrain.penalty:.4g} for each broken rule" * bool(terrain.penalty)
+    if not network.size:
+        return notice(network, caption, "There are no hypotheses.")
+    # An empty axis is drawn one step long, with the same heights at both ends.
+    steps = [counts if len(counts) > 1 else np.arange(2) for counts in terrain.counts]
+    heights = np.broadcast_to(terrain.heights, (len(steps[0]), len(steps[1])))
+    height_at = RegularGridInterpolator(steps, heights.astype(np.float64), bounds_error=False, fill_value=None)
+    mesh = np.stack(np.meshgrid(*(np.linspace(0, s[-1], FINE) for s in steps), indexing="ij"), axis=-1)
+    x, y, z = mesh[..., 0], mesh[..., 1], height_at(mesh)
+    low, high = heights.min(), heights.max() + (np.ptp(heights) == 0)
+
+    figure = new_page(network, caption, 12, 5.9)
+    relief = add_axes(figure, 0.3, 0.6, 6.0, 5.4, projection="3d", computed_zorder=False)
+    relief.view_init(elev=27, azim=-135)
+    relief.set_box_aspect((1, 1, 0.68))
+    relief.plot_surface(x, y, z, cmap=RELIEF, vmin=low, vmax=high, rcount=FINE, ccount=FINE, ec="#22262b22", lw=0.3)
+    relief.set(zlim=(low, high + 0.2 * (high - low)), facecolor="none")
+    relief.zaxis.set_major_locator(MaxNLocator(4))
+    relief.tick_params(axis="z", pad=len(f"{low:.0f}"))
+    relief.text2D(0.0, 0.8, "goodness", transform=relief.transAxes, fontsize=10, color=INK)
+    plan = add_axes(figure, 7.0, 1.2, 3.9, 3.9)
+    filled = plan.contourf(x, y, z, np.linspace(low - 1e-9 * (high - low), high + 1e-9 * (high - low), 17), cmap=RELIEF)
+    figure.colorbar(filled, cax=add_axes(figure, 11.1, 1.2, 0.15, 3.9), ticks=MaxNLocator(6))
+    for axes in (relief, plan):
+        for axis, units, counts in zip((axes.xaxis, axes.yaxis), terrain.axes, steps, strict=True):
+            axis.set_label_text(_describe(network, units), fontsize=9.5, color=INK, **AS_TYPED)
+            axis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.set(xlim=(0, steps[0][-1]), ylim=(0, steps[1][-1]))
+
+    for run in runs:
+        path = np.column_stack([np.clip(run[:, units], 0, 1).sum(axis=1) for units in terrain.axes])
+        _paint_path(relief, plan, path, height_at)
+    for i, j in _peaks(heights):
+        point, label = (steps[0][i], steps[1][j]), brief(float(f"{heights[i, j]:.5g}"))
+        relief.text(
+            *point, heights[i, j] + 0.05 * (high - low), label, ha="right" if i > j else "left", weight="bold", zorder=9
+        )
+        inward = np.clip(point, 0.08 * mesh[-1, -1], 0.92 * mesh[-1, -1])
+        tag = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+        write(plan, inward[0], inward[1], label, 9.5, weight="bold", bbox=tag, zorder=9)
+    marks: list[tuple[dict[str, Any], str]] = [
+        ({"linewidth": 1.5}, f"a run of {method}, by total activation"),
+        ({"marker": "o", "mfc": "white", "linewidth": 0}, "start"),
+        ({"marker": "o", "linewidth": 0}, "end"),
+    ]
+    add_legend(figure, [(Line2D([], [], color=PATH, **style), label) for style, label in marks if runs])
+    return figure
+
+
+def _paint_path(relief: Any, plan: Any, path: Floats, height_at: Any) -> None:
+    """Extra points between the cycles keep the path on the surface."""
+    cycles = np.arange(len(path))
+    between = np.linspace(0, len(path) - 1, min(8 * len(path), 2000))
+    points = np.column_stack([np.interp(between, cycles, column) for column in path.T])
+    for axes, line in ((relief, np.column_stack([points, height_at(points)])), (plan, points)):
+        axes.plot(*line.T, color=PATH, linewidth=1.4, zorder=5, clip_on=False)
+        for end, face in ((line[:1], "white"), (line[-1:], PATH)):
+            axes.plot(*end.T, "o", color=PATH, markerfacecolor=face, markersize=5.5, zorder=6, clip_on=False)
+
+
+def _peaks(heights: Floats) -> list[tuple[int, int]]:
+    """The highest two cells that stand above the eight around them."""
+    padded, (rows, columns) = np.pad(heights, 1, constant_values=-np.inf), heights.shape
+    around = [padded[i : i + rows, j : j + columns] for i, j in np.ndindex(3, 3) if (i, j) != (1, 1)]
+    cells = [(int(i), int(j)) for i, j in np.argwhere(heights > np.max(around, axis=0))]
+    return sorted(cells, key=lambda cell: -heights[cell])[:2]
+
+
+def _describe(network: Network, units: Ints) -> str:
+    """A slice if the set is one, such as `see[A,*]`, and else its first few names."""
+    names = [network.names[unit] for unit in units]
+    prefix = commonprefix(names)
+    prefix = prefix[: max(prefix.rfind("["), prefix.rfind(",")) + 1]
+    if len(names) > 1 and prefix and sum(name.startswith(prefix) for name in network.names) == len(names):
+        return f"true in {shorten(prefix, 30)}{','.join('*' * (names[0][len(prefix) :].count(',') + 1))}]"
+    return f"true of {len(names):,}: {shorten(listing(names, 2), 40)}" if names else "(no hypotheses)"

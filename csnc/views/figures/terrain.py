@@ -1,0 +1,82 @@
+"""The numbers behind the surface view: two sets of hypotheses, and the goodness as each set comes on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from csnc.arrays import Bools, Floats, Ints
+from csnc.network.evaluate import evaluate
+from csnc.network.graph import Network
+from csnc.solve.outcome import Solution
+
+MOST_FREE = 18  # Hypotheses whose every state can be tried.
+WORK = 3e8  # Items to score, over all the states.
+MOST_STEPS, FEWEST_STEPS, MOST_ORDERS = 20, 6, 40
+RIVALS = 20
+
+
+@dataclass
+class Terrain:
+    """`heights[i, j]` is the best goodness with `counts[0][i]` of one axis true and `counts[1][j]` of the other.
+
+    It is the best of all such states if `is_exact`, and else of a sample. Each broken instance costs `penalty`.
+    """
+
+    axes: tuple[Ints, Ints]
+    counts: tuple[Ints, Ints]
+    heights: Floats
+    penalty: float
+    is_exact: bool
+
+
+def default_axes(best: Solution, others: Sequence[Solution]) -> tuple[Ints, Ints]:
+    """What is true only in the best state, and only in the good state that is least like it."""
+    state = best.state
+    ranked = sorted(others, key=lambda other: (not other.valid, -other.goodness))
+    ranked = [other for other in ranked if (other.state & ~state).any() and (state & ~other.state).any()]
+    if rivals := [other.state for other in ranked[:RIVALS] if other.valid == ranked[0].valid]:
+        rival = max(rivals, key=lambda other: int((other != state).sum()))
+        first, second = np.flatnonzero(state & ~rival), np.flatnonzero(rival & ~state)
+    elif state.any() and not state.all():
+        first, second = np.flatnonzero(state), np.flatnonzero(~state)
+    else:
+        first, second = np.array_split(np.arange(len(state)), 2)
+    return (second, first) if len(second) and second[0] < first[0] else (first, second)
+
+
+def survey(network: Network, axes: tuple[Ints, Ints], base: Bools, penalty: float) -> Terrain:
+    """Hypotheses on neither axis stay as they are in `base`."""
+    budget = WORK / (network.items + 4 * network.size + 1)
+    free = np.concatenate(axes)
+    is_exact = len(free) <= MOST_FREE and 2 ** len(free) <= budget
+    if is_exact:
+        counts = np.arange(len(axes[0]) + 1), np.arange(len(axes[1]) + 1)
+        settings = (np.arange(2 ** len(free))[:, None] >> np.arange(len(free)) & 1).astype(bool)
+    else:
+        steps = int(np.clip(np.sqrt(budget) - 1, FEWEST_STEPS, MOST_STEPS))
+        across, up = (np.unique(np.linspace(0, len(axis), steps + 1).round().astype(int)) for axis in axes)
+        counts = across, up
+        settings = _sample(axes, counts, int(np.clip(budget / len(across) / len(up), 1, MOST_ORDERS)))
+    states = np.tile(base, (len(settings), 1))
+    states[:, free] = settings
+    goodness, broken = evaluate(network, states)
+    heights = np.full((len(counts[0]), len(counts[1])), -np.inf)
+    sides = np.split(settings, [len(axes[0])], axis=1)
+    cells = tuple(np.searchsorted(steps, side.sum(axis=1)) for steps, side in zip(counts, sides, strict=True))
+    np.maximum.at(heights, cells, goodness - penalty * broken)
+    return Terrain(axes, counts, heights, penalty if broken.any() else 0, is_exact)
+
+
+def _sample(axes: tuple[Ints, Ints], counts: tuple[Ints, Ints], orders: int) -> Bools:
+    """Each axis comes on in one order at a time, which keeps neighbouring cells alike and the surface smooth."""
+    random, blocks = np.random.default_rng(0), []
+    for order in range(orders):
+        # Rivals tend to be declared alike, so the first order brings one set on from each end.
+        ranks = [
+            random.permutation(len(a)) if order else np.arange(len(a))[::way]
+            for a, way in zip(axes, (1, -1), strict=True)
+        ]
+        first, second = (rank < steps[:, None] for rank, steps in zip(ranks, counts, strict=True))
+        blocks.append(np.hstack([first.repeat(len(second), axis=0), np.tile(second, (len(first), 1))]))
+    return np.concatenate(blocks)

@@ -1,0 +1,117 @@
+"""The weights view: a Hinton diagram, or a heat map when there are many units, in blocks by family."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, SymLogNorm
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from scipy.sparse import csr_array
+
+from csnc.arrays import Floats
+from csnc.language.diagnostics import plural
+from csnc.network.graph import Network
+from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
+from csnc.views.figures.scene import text_width
+from csnc.views.figures.style import FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten
+
+MOST_SQUARES = 80
+MOST_PIXELS = 800
+MOST_TICKS = 30
+SQUARE = np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)]) / 2
+SIGNED = LinearSegmentedColormap.from_list("signed", ["#6e1a0a", INHIBIT, "#ffffff", SUPPORT, "#0b3255"])
+
+
+def draw_weights(network: Network, units: Sequence[str], weights: csr_array, biases: Floats) -> Figure:
+    count = len(units)
+    caption = f"{plural(weights.nnz // 2, 'weight')} among {plural(count, 'unit')}"
+    if not count:
+        return notice(network, caption, "There are no hypotheses.")
+    is_small, block = count <= MOST_SQUARES, -(-count // MOST_PIXELS)
+    row = _row_length(network)
+    block = row if 1 < block <= row <= 10 * block else block  # Blocks that cut across rows would show only stripes.
+    caption += f"; a cell is the mean weight in a block of {block} by {block}" * (block > 1)
+    side = float(np.clip(0.3 * count, 2.4, max(6, 0.14 * count))) if is_small else 8.0
+    ticks = range(0, count, 1 if is_small else row * -(-count // (row * MOST_TICKS)))
+    names, font = [shorten(units[tick], 26) for tick in ticks], min(9, 58 * side / len(ticks))
+    margin = max(text_width(name, font) for name in names) + 0.3
+    left, bottom = max(margin, (6.5 - side) / 2), margin + 0.4 * is_small
+    figure = new_page(network, caption, left + side + (1.3 if is_small else 2.0), bottom + side + 0.45)
+    limits = {"ylim": (count - 0.5, -0.5)}
+    axes = add_axes(figure, left, bottom, side, side, xlim=(-0.5, count - 0.5), **limits)
+    strip = add_axes(figure, left + side + 0.2, bottom, min(side / count, 0.6) if is_small else 0.25, side, **limits)
+    axes.set_xticks(ticks, names, rotation=90, fontsize=font, **AS_TYPED)
+    axes.set_yticks(ticks, names, fontsize=font, **AS_TYPED)
+    strip.set(xlim=(-0.5, 0.5), xticks=[], yticks=[])
+    strip.set_title("bias", fontsize=9, color=INK)
+    if is_small:
+        add_legend(figure, _hinton(axes, strip, weights.toarray(), biases))
+    else:
+        scale = add_axes(figure, left + side + 0.85, bottom + side / 4, 0.18, side / 2)
+        _heat_map(axes, strip, scale, weights, biases, block)
+    _mark_families(axes, network, count, side)
+    return figure
+
+
+def _row_length(network: Network) -> int:
+    """How many hypotheses of the largest family share a first index."""
+    largest = max(network.families, key=lambda family: family.size)
+    return largest.size // largest.shape[0] if largest.size and largest.axes and largest.shape[0] > 3 else 1
+
+
+def _hinton(axes: Axes, strip: Axes, weights: Floats, biases: Floats) -> list[tuple[Artist, str]]:
+    """A square's area is its weight's size. Hollow squares are negative, so the sign survives a grey print."""
+    largest, entries = max(np.abs(weights).max(), np.abs(biases).max()), list[tuple[Artist, str]]()
+    for sign, name, face, edge in ((1, "positive", SUPPORT, SUPPORT), (-1, "negative", "#fdf0ec", INHIBIT)):
+        for target, values in ((axes, sign * weights), (strip, sign * biases[:, None])):
+            rows, columns = np.nonzero(values > 0)
+            sides = 0.8 * np.sqrt(values[rows, columns] / largest)
+            squares = np.column_stack([columns, rows])[:, None] + sides[:, None, None] * SQUARE
+            target.add_collection(
+                PolyCollection(list(squares), facecolors=face, edgecolors=edge, linewidths=0.9), False
+            )
+        if (most := max((sign * weights).max(), (sign * biases).max())) > 0:
+            entries.append((Patch(facecolor=face, edgecolor=edge), f"{name}, by area, up to {most:.4g}"))
+    return entries
+
+
+def _heat_map(axes: Axes, strip: Axes, scale: Axes, weights: csr_array, biases: Floats, block: int) -> None:
+    units = np.arange(len(biases))
+    pooling = csr_array((np.ones(len(units)), (units // block, units)))
+    present = csr_array((np.ones(weights.nnz), weights.indices, weights.indptr), shape=weights.shape)
+    totals, counts = ((pooling @ matrix @ pooling.T).toarray() for matrix in (weights, present))
+    means, bias_means = totals / np.maximum(counts, 1), pooling @ biases / pooling.sum(axis=1)
+    sizes = np.abs(np.concatenate([means.ravel(), bias_means]))
+    sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)
+    # Penalties dwarf the soft weights, which a linear scale would leave white.
+    norm = SymLogNorm(max(np.quantile(sizes, 0.1), sizes.max() * 1e-4), vmin=-sizes.max(), vmax=sizes.max())
+    end = len(means) * block - 0.5
+    for target, values, right in ((strip, bias_means[:, None], 0.5), (axes, means, end)):
+        image = target.imshow(
+            values, SIGNED, norm, aspect="auto", interpolation="nearest", extent=(-0.5, right, end, -0.5)
+        )
+    marks = [sign * size for size in {float(norm.linthresh), sizes.max()} for sign in (-1, 1)]
+    bar = axes.figure.colorbar(image, cax=scale, ticks=sorted([0, *marks]), format="%.4g")
+    bar.minorticks_off()
+
+
+def _mark_families(axes: Axes, network: Network, count: int, side: float) -> None:
+    """Single hypotheses that are declared together make one block."""
+    blocks: list[tuple[str, int]] = []
+    for family in network.families:
+        name = family.name * bool(family.axes)
+        if family.size and (name or not blocks or blocks[-1][0]):
+            blocks.append((name, family.first))
+    blocks += [("hidden", network.size)] * (count > network.size)
+    for (name, start), stop in zip(blocks, [*(start for _, start in blocks[1:]), count], strict=True):
+        room, name = side * (stop - start) / count, shorten(name, 20)
+        if start and room > 0.1:
+            axes.axhline(start - 0.5, color=FAINT, linewidth=0.7)
+            axes.axvline(start - 0.5, color=FAINT, linewidth=0.7)
+        if room > 0.2:
+            slant = {} if text_width(name, 9) < room else {"rotation": 35, "ha": "left", "rotation_mode": "anchor"}
+            y = -0.5 - 0.05 * count / side
+            write(axes, (start + stop - 1) / 2, y, name, 9, va="bottom", color=MUTED, weight="bold", **slant)

@@ -1,0 +1,117 @@
+"""A network as the graph view needs it: pools kept whole, and a way back from units and weights to statements."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from csnc.arrays import Bools, Floats, Ints
+from csnc.language.scope import Family
+from csnc.language.statements import Bias, Body, Formula, Items, Pairs, items_in
+from csnc.network.flatten import flatten
+from csnc.network.graph import Network
+from csnc.views.layout_text import word
+
+
+@dataclass
+class Pool:
+    """Hypotheses that one instance of `inhibit` sets all against each other."""
+
+    units: Ints
+    weight: float
+    origin: int
+
+
+class Wiring:
+    """`flat` has everything but the pools."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, self.places = network, places_of(network)
+        self.pools: list[Pool] = []
+        self._pooled: dict[int, list[int]] = {}
+        self._stops = [family.units.stop for family in network.families]
+        graph = network.graph
+        for position, statement in enumerate(network.statements):
+            body = statement.body
+            if isinstance(body, Pairs) and (rows := self._take_pools(body, position)):
+                graph = graph.copy() if graph is network.graph else graph
+                weights, self._pooled[position] = body.weights.copy(), rows
+                weights[rows] = 0
+                graph.nodes[position]["statement"] = replace(statement, body=replace(body, weights=weights))
+        self.flat = flatten(network if graph is network.graph else Network(graph), keep_groups=True)
+
+    def _take_pools(self, body: Pairs, origin: int) -> list[int]:
+        """A pair is a pool only if it is a whole family, like the others beside it."""
+        if body.partners is not None or (body.items.width == 2 and len(body.items) > 1):
+            return []
+        rows = []
+        for row in np.flatnonzero((body.weights < 0) & (body.items.lengths > 1)).tolist():
+            literals = body.items.literals[body.items.starts[row] : body.items.starts[row + 1]]
+            units = np.unique(literals >> 1)
+            family = self.family_of(units[0])
+            is_large = len(units) > 2 or units.tolist() == [family.first, family.units.stop - 1]
+            if is_large and len(units) == len(literals) and not (literals & 1).any():
+                rows.append(row)
+                self.pools.append(Pool(units, -float(body.weights[row]), origin))
+        return rows
+
+    def family_of(self, unit: int) -> Family:
+        return self.network.families[int(np.searchsorted(self._stops, unit, side="right"))]
+
+    def words_of(self, unit: int) -> list[str]:
+        """The family's name, and then each index."""
+        family = self.family_of(unit)
+        places = zip(
+            family.axes, np.unravel_index(unit - family.first, family.shape) if family.axes else (), strict=True
+        )
+        return [family.name, *(word([index]) for axis, place in places for index in axis.labels[place])]
+
+    def weighing(self, owner: Ints, ends: Ints) -> list[set[int]]:
+        """For each pair of nodes, the statements that put a weight between them. `owner` is each unit's node."""
+        found: list[set[int]] = [set() for _ in ends]
+        for batch in self.network.batches if len(ends) else ():
+            body = batch.body
+            wanted = _makes_weights(body)
+            for position, start in zip(batch.statements.tolist(), batch.starts.tolist(), strict=False):
+                if position in self._pooled:
+                    wanted[start + np.array(self._pooled[position])] = False
+            if wanted.any():
+                sides = [_incidence(items, owner, wanted) for items in items_in(body)]
+                left = sides[0] if isinstance(body, Pairs) else sum(sides[1:], sides[0])
+                right = sides[-1] if isinstance(body, Pairs) else left
+                first, second = ends.T
+                shared = (left[first].multiply(right[second]) + left[second].multiply(right[first])).tocoo()
+                for link, origin in zip(shared.row.tolist(), batch.origins[shared.col].tolist(), strict=True):
+                    found[link].add(origin)
+        return found
+
+
+def places_of(network: Network) -> Floats:
+    """Where `place` puts each hypothesis, or NaN."""
+    places = np.full((network.size, 2), np.nan)
+    for units, coordinates in network.graph.graph["places"]:
+        places[units] = coordinates
+    return places
+
+
+def mentions(network: Network) -> csr_array:
+    """A row for each hypothesis, with an entry for each statement that mentions it."""
+    pairs = [(items.literals >> 1, b.origins[items.owners]) for b in network.batches for items in items_in(b.body)]
+    units, origins = np.concatenate([np.zeros((2, 0), np.int32), *pairs], axis=1)
+    return csr_array((np.ones(len(units), bool), (units, origins)), shape=(network.size, len(network.statements)))
+
+
+def _makes_weights(body: Body) -> Bools:
+    """The instances that give weights. A longer count or clause is drawn as a rule."""
+    lengths = items_in(body)[0].lengths
+    if body.weights is None or isinstance(body, Bias):
+        return np.zeros(len(lengths), bool)
+    is_nested = isinstance(body, Formula) and (bool(body.gate.gates) or body.gate.operator in ("xor", "even"))
+    wanted: Bools = (body.weights != 0) & ((lengths <= 2) | isinstance(body, Pairs) | is_nested)
+    return wanted
+
+
+def _incidence(items: Items, owner: Ints, wanted: Bools) -> csr_array:
+    nodes, rows = owner[items.literals >> 1], items.owners
+    kept = (nodes >= 0) & wanted[rows]
+    return csr_array((np.ones(kept.sum()), (nodes[kept], rows[kept])), shape=(owner.max() + 1, len(items)))

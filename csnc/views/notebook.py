@@ -1,0 +1,54 @@
+"""How a problem, a result and a set of families show themselves in Jupyter. None of these makes a run."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from html import escape
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from csnc.language.diagnostics import plural
+from csnc.views.families_text import describe_families
+from csnc.views.layout_text import page_width
+from csnc.views.text import headline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from csnc.art.families import Families
+    from csnc.network.graph import Network
+    from csnc.solve.outcome import Outcome
+
+
+def problem_html(network: Network) -> str:
+    from csnc.views.figures.graph import draw_graph
+    from csnc.views.figures.levels import sketch
+
+    heading = f"{plural(network.size, 'hypothesis', 'hypotheses')}, {plural(len(network.statements), 'statement')}"
+    lines = [f"{statement.location.place}: {statement.location.text}" for statement in network.statements[:200]]
+    lines += ["..."] * (len(lines) < len(network.statements))
+    return _card(draw_graph(network, sketch(network), None), heading, "\n".join(lines))
+
+
+def result_html(result: Outcome) -> str:
+    from csnc.views.figures.solution import draw_solution
+
+    return _card(draw_solution(result.solutions[0]), headline(result), str(result))
+
+
+def families_html(families: Families) -> str:
+    from csnc.views.figures.clusters import draw_clusters
+
+    lines = describe_families(families, sum(family.count for family in families), page_width())
+    return _card(draw_clusters(families), plural(len(families), "family", "families"), "\n".join(lines))
+
+
+def _card(figure: Figure, heading: str, text: str) -> str:
+    """A picture, with the text folded away below it. It has no script, so an untrusted notebook shows it too."""
+    image = BytesIO()
+    figure.savefig(image, format="png", dpi=110)
+    source, width = b64encode(image.getvalue()).decode(), round(72 * figure.get_figwidth())
+    return (
+        f'<div><img src="data:image/png;base64,{source}" alt="{escape(heading)}" width="{width}">'
+        f"<details><summary>{escape(heading)}</summary><pre>{escape(text)}</pre></details></div>"
+    )

@@ -1,0 +1,1 @@
+"""The HTML report. Python computes everything, and the page's script only displays it."""

@@ -1,0 +1,133 @@
+"""Gathers what the report shows, and writes it into the page with the style and the script."""
+
+import json
+import re
+from base64 import b64encode
+from dataclasses import replace
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from csnc.art.families import Families
+from csnc.language.diagnostics import ADDED, Source, plural
+from csnc.network.graph import Network
+from csnc.solve.explain import accounts
+from csnc.solve.outcome import Outcome, Solution
+from csnc.solve.settle.settler import Trace
+from csnc.views.explanation import Explanation
+from csnc.views.figures.levels import sketch
+from csnc.views.figures.scene import Scene
+from csnc.views.figures.sketch import Sketch, overlay, overlay_of
+from csnc.views.figures.style import brief, title_of
+from csnc.views.figures.wiring import mentions
+from csnc.views.layout_text import share_of_runs
+from csnc.views.report.graph_data import MOST_ORIGINS, graph_data, overlay_data
+from csnc.views.shapes import describe_state
+from csnc.views.text import describe_misses, headline
+
+WIDTH = 64
+MOST_SOLUTIONS, MOST_FAMILIES, MOST_FRAMES = 30, 12, 101
+MOST_NAMES, MOST_MENTIONS = 20_000, 120_000
+MOST_SOURCE, MOST_TEXT = 1_000_000, 12_000  # Characters.
+
+
+def page(
+    outcome: Outcome, seed: int, top: int, families: Families, replay: tuple[Trace, str, float] | None, reasons: str
+) -> str:
+    """`replay` is a run of settling, its method, and the activation above which that counts a hypothesis true."""
+    network = outcome.solutions[0].network
+    drawn, solutions = sketch(network), outcome.solutions[: min(top, MOST_SOLUTIONS)]
+    kinds = list(families)[:MOST_FAMILIES]
+    overlays = [overlay_of(drawn, solution) for solution in solutions]
+    overlays += [overlay(drawn, family.shared, None, set()) for family in kinds]
+    choices = [_solution(outcome, solution, position) for position, solution in enumerate(solutions, 1)]
+    for position, family in enumerate(kinds, 1):
+        facts = f"{plural(len(family.members), 'solution')}, best goodness {brief(family.best.goodness)}"
+        shared = describe_state(network, family.shared, WIDTH, partial=True) or ["nothing"]
+        text = _clipped(["True in all of them:", "", *shared])
+        choices.append({"title": f"Family {position}", "facts": facts, "text": text, "bits": _bits(family.shared)})
+    if replay:
+        trace, method, threshold = replay
+        for cycle in np.unique(np.linspace(0, len(trace.goodness) - 1, MOST_FRAMES).round().astype(int)):
+            overlays.append(overlay(drawn, trace.activations[cycle] > threshold, trace.activations[cycle], set()))
+            choices.append({"title": f"{method}, cycle {cycle}: G = {trace.goodness[cycle]:.5g}"})
+    scene = Scene(drawn, overlays)
+    states = [choice | overlay_data(scene, shown) for choice, shown in zip(choices, overlays, strict=True)]
+    run = f"{outcome.method}, {plural(len(outcome.solutions), 'distinct solution')}, seed {seed}"
+    data = {
+        "summary": f"{drawn.caption}. {headline(outcome)}; {run}",
+        "graph": graph_data(scene, network.names),
+        "solutions": states[: len(solutions)],
+        "families": states[len(solutions) : len(solutions) + len(kinds)],
+        "frames": states[len(solutions) + len(kinds) :],
+        "grouping": f"{plural(len(families), 'family', 'families')} at vigilance {brief(families.vigilance)}",
+        "reasons": reasons,
+        "hypotheses": _hypotheses(network, drawn),
+    }
+    return _fill(title_of(network), data | _source(network))
+
+
+def _clipped(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    return text if len(text) <= MOST_TEXT else text[:MOST_TEXT].rpartition("\n")[0] + "\n..."
+
+
+def _bits(state: Any) -> str:
+    return b64encode(np.packbits(state[:MOST_NAMES]).tobytes()).decode()
+
+
+def _solution(outcome: Outcome, solution: Solution, position: int) -> dict[str, Any]:
+    alone = replace(outcome, solutions=[solution])
+    if solution.valid:  # The first line is the status, which belongs to the best solution only.
+        lines = repr(Explanation(alone, accounts(solution), [])).split("\n")[2:]
+    else:
+        lines = describe_misses(alone)[1:]
+    return {
+        "title": f"{'Solution' if solution.valid else 'Near miss'} {position}",
+        "facts": f"goodness {brief(solution.goodness)}"
+        + f", {share_of_runs(solution.count, outcome.runs)}" * (outcome.runs > 1),
+        "text": _clipped(lines),
+        "bits": _bits(solution.state),
+    }
+
+
+def _hypotheses(network: Network, drawn: Sketch) -> list[Any]:
+    """Each one's name, node, first few statements, and how many more mention it."""
+    nodes, table = np.zeros(network.size, np.int64), mentions(network)
+    for position, node in enumerate(drawn.nodes):
+        nodes[node.units] = position
+    names = network.names[:MOST_NAMES]
+    most = min(MOST_ORIGINS, MOST_MENTIONS // max(len(names), 1))
+    rows = np.split(table.indices, table.indptr[1 : len(names) + 1])
+    return [
+        (name, node, row[:most].tolist(), max(0, len(row) - most))
+        for name, node, row in zip(names, nodes.tolist(), rows, strict=False)
+    ]
+
+
+def _source(network: Network) -> dict[str, Any]:
+    """The file's lines and then any added statements, and for each statement its first and last row of those."""
+    sources: list[Source] = [network.graph.graph["scope"].source, *(s.location.source for s in network.statements)]
+    sources = sorted(dict.fromkeys(sources), key=lambda source: source.name == ADDED)
+    lines: list[tuple[int | str, str]] = []
+    firsts, counts = {}, {}
+    for source in sources:
+        own = source.text[:MOST_SOURCE].rstrip("\n").split("\n")
+        firsts[source], counts[source] = len(lines), len(own)
+        lines += [(ADDED if source.name == ADDED else number, line) for number, line in enumerate(own, 1)]
+        lines += [("", "... the rest is left out of this report")] * (len(source.text) > MOST_SOURCE)
+    spans = []
+    for location in (statement.location for statement in network.statements):
+        source, last = location.source, location._replace(start=location.end - 1)
+        spans.append([firsts[source] + min(place.line - 1, counts[source]) for place in (location, last)])
+    return {"lines": lines, "spans": spans}
+
+
+def _fill(title: str, data: dict[str, Any]) -> str:
+    folder = files(__package__)
+    parts = {name: folder.joinpath(f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")}
+    # With no "<" in the data, nothing in a name can end its element.
+    parts |= {"title": escape(title), "data": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")}
+    return re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match[1]], parts["html"])
