@@ -158,7 +158,8 @@ class _Runs:
     def trace(self) -> tuple[Trace, str]:
         if self.method in SETTLING:
             return self.result().trace, self.method
-        return self.settler(1, 40, 0.5).trace(self.seed, 0), "sigmoid"
+        settler = self.settler(1, 40, 0.5)
+        return settler.trace(self.seed, 0, settler.dynamics.cycles), "sigmoid"
 
 
 def _draw_trace(runs: _Runs) -> Figure:
@@ -200,7 +201,10 @@ def _draw_surface(runs: _Runs, axes: tuple[Ints, Ints] | None) -> Figure:
         if can_settle and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
             count = int(np.clip(SETTLING_WORK / 20 / (problem.weights.nnz + 1), 2, 100))
             ties = [other for other in others if other.goodness == result.best.goodness]
-            others = ties + problem.solve("threshold", runs=count, seed=runs.seed).solutions
+            rivals = problem.solve("threshold", runs=count, seed=runs.seed).solutions
+            if runs.method == "auto" and not any(rival.valid for rival in rivals) and problem.network.size <= LARGE:
+                rivals += problem.solve("auto", runs=BRIEF_RUNS, seed=runs.seed).solutions
+            others = ties + rivals
         axes = default_axes(result.best, others)
     penalties = [row.penalty[1] for row in summary.statements if row.penalty]
     penalty = float(np.median(penalties)) if penalties else abs(result.best.goodness) or 1
@@ -218,5 +222,6 @@ def _climbs(runs: _Runs, axes: tuple[Ints, Ints]) -> list[Floats]:
     for run, levels in enumerate(STARTS):
         start = runs.result().best.state.astype(np.float64)
         start[axes[0]], start[axes[1]] = levels
-        paths.append(Settler(runs.problem._solver.lowering, dynamics, start).trace(runs.seed, run).activations)
+        settler = Settler(runs.problem._solver.lowering, dynamics, start)
+        paths.append(settler.trace(runs.seed, run, dynamics.cycles).activations)
     return paths

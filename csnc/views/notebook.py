@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from csnc.language.diagnostics import plural
 from csnc.views.families_text import describe_families
 from csnc.views.layout_text import page_width
-from csnc.views.text import headline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +32,8 @@ def problem_html(network: Network) -> str:
 def result_html(result: Outcome) -> str:
     from csnc.views.figures.solution import draw_solution
 
-    return _card(draw_solution(result.solutions[0]), headline(result), str(result))
+    heading, _, text = str(result).partition("\n")
+    return _card(draw_solution(result.solutions[0]), heading, text)
 
 
 def families_html(families: Families) -> str:

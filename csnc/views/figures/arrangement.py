@@ -86,6 +86,7 @@ def _by_stress(drawn: Sketch, sizes: Floats) -> Floats:
     lengths = np.array([1.3 if link.kind == "inhibit" else 1 for link in drawn.links])
     apart = ends[:, 0] != ends[:, 1]
     spacing = 0.45 + 1.15 * float(boxes[:, 0].mean()) + 0.4 * (len(sizes) < 25)
+    spacing *= np.clip(np.sqrt(apart.sum() / len(sizes) / 2), 1, 1.8)  # Many links need room to be told apart.
     points = lay_out(len(blocks), ends[apart], lengths[apart]) * spacing
     crowding = np.sqrt(4 * boxes.prod(axis=1).sum() / (np.ptp(points, axis=0) + spacing).prod())
     points = clear_overlaps(points * max(1, crowding), boxes, np.unique(ends[apart], axis=0), GAP)

@@ -24,7 +24,8 @@ HEADER, LEGEND_ROW = 0.85, 0.27
 
 def new_page(network: Network, caption: str, width: float, height: float) -> Figure:
     """A figure with that much room below its heading."""
-    figure = Figure(figsize=(width, height + HEADER), dpi=130, facecolor="white", layout="none")
+    figure = Figure(figsize=(width, height + HEADER), dpi=130, facecolor="white")
+    figure.set_layout_engine("none")
     FigureCanvasAgg(figure)
     fitting = min(10.5, 125 * width / max(display_width(caption), 1))
     lines = (title_of(network), 0.3, 14, INK, "bold"), (caption, 0.58, fitting, MUTED, "normal")

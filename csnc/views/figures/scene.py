@@ -20,6 +20,7 @@ from csnc.views.figures.style import (
     MUTED,
     PLAIN,
     SUPPORT,
+    brief,
     fills_for,
     shorten,
 )
@@ -198,7 +199,9 @@ class Scene:
 
 
 def _span(weights: list[float]) -> str:
-    return (" " + " to ".join(dict.fromkeys(f"{w:.3g}" for w in (min(weights), max(weights))))) * any(weights)
+    return (" " + " to ".join(dict.fromkeys(brief(float(f"{w:.3g}")) for w in (min(weights), max(weights))))) * any(
+        weights
+    )
 
 
 def text_width(text: str, size: float) -> float:

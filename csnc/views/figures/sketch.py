@@ -102,7 +102,7 @@ def overlay(drawn: Sketch, state: Bools, activations: Floats | None, broken: set
     for node in drawn.nodes:
         true, value = np.flatnonzero(state[node.units]), ""
         if node.kind == "group":
-            value = "+".join(node.choices[i] for i in true[:3]) + "+\u2026" * (len(true) > 3) or "-"
+            value = node.choices[true[0]] if len(true) == 1 else f"{len(true)} true" if len(true) else "-"
         elif node.kind == "family":
             value = f"{len(true):,} true"
         elif activations is not None and len(true):

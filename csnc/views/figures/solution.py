@@ -84,7 +84,7 @@ def _panels(solution: Solution) -> tuple[list[tuple[str, Panel]], int]:
     """Titled panels, and how many families there was no room for."""
     network, state = solution.network, solution.state
     singles = [family for family in network.families if not family.axes]
-    indexed = [family for family in network.families if family.axes and family.size]
+    indexed = [family for family in network.families if family.axes and family.size and not family.is_hidden]
     room = MOST_CELLS // max(1, min(len(indexed), MOST_PANELS) // 2)
     shown = []
     if singles:
@@ -123,7 +123,7 @@ def _subset(solution: Solution, units: Ints, names: Sequence[str], fill: str, ro
     if state.sum() > room:
         return None
     cells = []
-    for i in range(len(units)) if len(units) <= room // 4 else np.flatnonzero(state):
+    for i in range(len(units)) if len(units) <= room // 4 else np.flatnonzero(state).tolist():
         text = shorten(names[i], 46) + ("" if levels is None else f"  {levels[i]:.2f}")
         level = float(state[i] if levels is None else np.clip(levels[i], 0, 1))
         cells.append(Cell(text, fill, level, bool(state[i])))
@@ -143,9 +143,10 @@ def _stops(network: Network, family: Family, on: Bools) -> Panel | None:
     if not ((cells.sum(axis=0) == 1).all() and (cells.sum(axis=1) == 1).all()):
         return None
     for axis, chosen, spots in zip(family.axes, (cells, cells.T), (places, places.swapaxes(0, 1)), strict=True):
-        if (spots == spots[:, :1]).all():
+        low, high = np.fmin.reduce(spots, axis=1), np.fmax.reduce(spots, axis=1)
+        if (low == high).all():
             order = chosen.argmax(axis=0)
-            return panels.route([word(axis.labels[i]) for i in order], spots[order, 0])
+            return panels.route([word(axis.labels[i]) for i in order], low[order])
     return None
 
 

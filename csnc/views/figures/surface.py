@@ -1,7 +1,7 @@
 """The surface view: goodness over two axes, in relief and from above, with settling paths on it."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -52,7 +52,7 @@ def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], met
     filled = plan.contourf(x, y, z, np.linspace(low - 1e-9 * (high - low), high + 1e-9 * (high - low), 17), cmap=RELIEF)
     figure.colorbar(filled, cax=add_axes(figure, 11.1, 1.2, 0.15, 3.9), ticks=MaxNLocator(6))
     for axes in (relief, plan):
-        for axis, units, counts in zip((axes.xaxis, axes.yaxis), terrain.axes, steps, strict=True):
+        for axis, units in zip((axes.xaxis, axes.yaxis), terrain.axes, strict=True):
             axis.set_label_text(_describe(network, units), fontsize=9.5, color=INK, **AS_TYPED)
             axis.set_major_locator(MaxNLocator(5, integer=True))
         axes.set(xlim=(0, steps[0][-1]), ylim=(0, steps[1][-1]))
@@ -99,7 +99,7 @@ def _peaks(heights: Floats) -> list[tuple[int, int]]:
 def _describe(network: Network, units: Ints) -> str:
     """A slice if the set is one, such as `see[A,*]`, and else its first few names."""
     names = [network.names[unit] for unit in units]
-    prefix = commonprefix(names)
+    prefix = "".join(same[0] for same in takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False)))
     prefix = prefix[: max(prefix.rfind("["), prefix.rfind(",")) + 1]
     if len(names) > 1 and prefix and sum(name.startswith(prefix) for name in network.names) == len(names):
         return f"true in {shorten(prefix, 30)}{','.join('*' * (names[0][len(prefix) :].count(',') + 1))}]"

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LinearSegmentedColormap, SymLogNorm
+from matplotlib.colors import FuncNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from scipy.sparse import csr_array
@@ -86,15 +86,18 @@ def _heat_map(axes: Axes, strip: Axes, scale: Axes, weights: csr_array, biases: 
     means, bias_means = totals / np.maximum(counts, 1), pooling @ biases / pooling.sum(axis=1)
     sizes = np.abs(np.concatenate([means.ravel(), bias_means]))
     sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)
-    # Penalties dwarf the soft weights, which a linear scale would leave white.
-    norm = SymLogNorm(max(np.quantile(sizes, 0.1), sizes.max() * 1e-4), vmin=-sizes.max(), vmax=sizes.max())
+    # Penalties dwarf the soft weights, so the shades follow the quantiles of the sizes.
+    knots = np.unique(np.quantile(sizes, [0, 0.25, 0.5, 0.75, 0.97, 1], method="nearest"))
+    shades = np.linspace(1, 0.2 if len(knots) > 2 else 0.5, len(knots))[::-1]
+    knots, shades = (np.concatenate([-side[::-1], [0], side]) for side in (knots, shades))
+    ways = (lambda value: np.interp(value, knots, shades), lambda shade: np.interp(shade, shades, knots))
+    norm = FuncNorm(ways, knots[0], knots[-1])
     end = len(means) * block - 0.5
     for target, values, right in ((strip, bias_means[:, None], 0.5), (axes, means, end)):
         image = target.imshow(
             values, SIGNED, norm, aspect="auto", interpolation="nearest", extent=(-0.5, right, end, -0.5)
         )
-    marks = [sign * size for size in {float(norm.linthresh), sizes.max()} for sign in (-1, 1)]
-    bar = axes.figure.colorbar(image, cax=scale, ticks=sorted([0, *marks]), format="%.4g")
+    bar = axes.figure.colorbar(image, cax=scale, ticks=knots, format="%.4g")
     bar.minorticks_off()
 
 

@@ -25,7 +25,7 @@ from csnc.views.figures.wiring import mentions
 from csnc.views.layout_text import share_of_runs
 from csnc.views.report.graph_data import MOST_ORIGINS, graph_data, overlay_data
 from csnc.views.shapes import describe_state
-from csnc.views.text import describe_misses, headline
+from csnc.views.text import describe_misses, describe_search
 
 WIDTH = 64
 MOST_SOLUTIONS, MOST_FAMILIES, MOST_FRAMES = 30, 12, 101
@@ -42,7 +42,7 @@ def page(
     kinds = list(families)[:MOST_FAMILIES]
     overlays = [overlay_of(drawn, solution) for solution in solutions]
     overlays += [overlay(drawn, family.shared, None, set()) for family in kinds]
-    choices = [_solution(outcome, solution, position) for position, solution in enumerate(solutions, 1)]
+    choices = [_solution(outcome, seed, solution, position) for position, solution in enumerate(solutions, 1)]
     for position, family in enumerate(kinds, 1):
         facts = f"{plural(len(family.members), 'solution')}, best goodness {brief(family.best.goodness)}"
         shared = describe_state(network, family.shared, WIDTH, partial=True) or ["nothing"]
@@ -55,9 +55,8 @@ def page(
             choices.append({"title": f"{method}, cycle {cycle}: G = {trace.goodness[cycle]:.5g}"})
     scene = Scene(drawn, overlays)
     states = [choice | overlay_data(scene, shown) for choice, shown in zip(choices, overlays, strict=True)]
-    run = f"{outcome.method}, {plural(len(outcome.solutions), 'distinct solution')}, seed {seed}"
     data = {
-        "summary": f"{drawn.caption}. {headline(outcome)}; {run}",
+        "summary": " \u00b7 ".join([drawn.caption, *describe_search(outcome, seed)]),
         "graph": graph_data(scene, network.names),
         "solutions": states[: len(solutions)],
         "families": states[len(solutions) : len(solutions) + len(kinds)],
@@ -78,10 +77,10 @@ def _bits(state: Any) -> str:
     return b64encode(np.packbits(state[:MOST_NAMES]).tobytes()).decode()
 
 
-def _solution(outcome: Outcome, solution: Solution, position: int) -> dict[str, Any]:
+def _solution(outcome: Outcome, seed: int, solution: Solution, position: int) -> dict[str, Any]:
     alone = replace(outcome, solutions=[solution])
-    if solution.valid:  # The first line is the status, which belongs to the best solution only.
-        lines = repr(Explanation(alone, accounts(solution), [])).split("\n")[2:]
+    if solution.valid:  # The first lines have the status, which belongs to the best solution only.
+        lines = repr(Explanation(alone, seed, accounts(solution), [])).partition("\n\n")[2].split("\n")
     else:
         lines = describe_misses(alone)[1:]
     return {
