@@ -199,7 +199,7 @@ def _draw_surface(runs: _Runs, axes: tuple[Ints, Ints] | None) -> Figure:
     if axes is None:
         others = result.solutions
         if can_settle and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
-            count = int(np.clip(SETTLING_WORK / 20 / (problem.weights.nnz + 1), 2, 100))
+            count = int(np.clip(SETTLING_WORK / 20 / (problem.weights.nnz + 1), 1, 100))
             ties = [other for other in others if other.goodness == result.best.goodness]
             rivals = problem.solve("threshold", runs=count, seed=runs.seed).solutions
             if runs.method == "auto" and not any(rival.valid for rival in rivals) and problem.network.size <= LARGE:
@@ -219,7 +219,8 @@ def _draw_surface(runs: _Runs, axes: tuple[Ints, Ints] | None) -> Figure:
 def _climbs(runs: _Runs, axes: tuple[Ints, Ints]) -> list[Floats]:
     """Runs that start at points spread over the surface."""
     dynamics, paths = runs.settler(len(STARTS), 30, 0.3).dynamics, []
-    for run, levels in enumerate(STARTS):
+    affordable = int(4 * SETTLING_WORK / dynamics.cycles / (runs.problem.weights.nnz + 1))
+    for run, levels in enumerate(STARTS[: max(2, affordable)]):
         start = runs.result().best.state.astype(np.float64)
         start[axes[0]], start[axes[1]] = levels
         settler = Settler(runs.problem._solver.lowering, dynamics, start)

@@ -3,6 +3,7 @@ import sys
 from itertools import combinations
 from xml.etree import ElementTree
 
+import generate
 import matplotlib
 import numpy as np
 import pytest
@@ -109,6 +110,27 @@ def test_labels_do_not_overlap(example, name):
     assert len(boxes) > 10
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
+
+
+@pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_generated_problems_draw(seed):
+    problem = csnc.compile(generate.problem(seed))
+    for focus in (None, problem.hypotheses[0]):
+        drawn = sketch(problem.network) if focus is None else neighbourhood(problem.network, np.array([0]))
+        assert all(link.origins for link in drawn.links)
+        csnc.draw(problem, result=problem.solve(seed=0), focus=focus).canvas.draw()
+
+
+def test_two_links_are_not_taken_for_one_dash_pattern():
+    figure = csnc.draw(csnc.compile("hypothesis a, b, c support a, b inhibit b, c"))
+    assert [dashes is None for _, dashes in figure.axes[0].collections[0].get_linestyle()] == [True, False]
+
+
+def test_a_heat_map_has_the_mean_of_each_block():
+    problem = csnc.compile("hypothesis x[1..1001] support x[1], x[1001] by 2 support x[2], x[1001] by 4")
+    cells = csnc.draw(problem, "weights").axes[0].images[0].get_array()
+    assert (cells.shape, cells[0, -1], cells[-1, 0], np.count_nonzero(cells)) == ((501, 501), 3, 3, 2)
 
 
 def test_place_is_honoured():

@@ -95,7 +95,7 @@ def describe_state(network: Network, state: Bools, width: int, *, partial: bool 
     lines = _singles(singles, state, width, partial)
     for family in network.families:
         on = state[family.units]
-        if family.axes and (on.any() or not partial):
+        if family.axes and not family.is_hidden and (on.any() or not partial):
             body = _family(network, family, on, width - 2, partial)
             if len(body) > MOST_LINES or on.sum() > MOST_SHOWN:
                 body = [*body[:MOST_LINES], f"... {int(on.sum()):,} are true in all; --json lists them"]

@@ -18,8 +18,9 @@ def save(name, problem, view, *statements, solved=False, **options):
     figure = csnc.draw(problem, view, problem.solve(seed=0) if solved else None, **options)
     stream = BytesIO()
     figure.savefig(stream, format="png", dpi=min(110, 1200 / figure.get_figwidth()))
-    # A palette keeps the files small.
-    image = Image.open(stream).convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    image = Image.open(stream).convert("RGB")
+    if view != "surface":  # A palette keeps a file small, but would spoil smooth shading.
+        image = image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     image.save(GALLERY / f"{name}.png", optimize=True)
     print(f"wrote {name}.png")
 

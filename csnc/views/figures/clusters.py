@@ -24,6 +24,7 @@ def draw_clusters(families: Families) -> Figure:
     caption = f"{plural(sum(len(family.members) for family in families), 'solution')} in "
     caption += f"{plural(len(families), 'family', 'families')} at vigilance {brief(families.vigilance)}"
     caption += f"; the best {len(shown)} families" * (len(shown) < len(families))
+    caption += "; interchangeable values are renamed to match" * bool(families.interchangeable)
     if not shown or not network.size:
         return notice(network, caption, "There are no hypotheses." if shown else "No valid state was found.")
     blocks = [np.array([families.states[i] for i in family.members[: MOST_ROWS // len(shown)]]) for family in shown]

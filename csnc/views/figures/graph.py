@@ -70,10 +70,10 @@ def _paint_links(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
         if shown and link in shown.broken:
             pen, strength = BROKEN, 1.0
         elif shown and scene.is_idle(link, shown):
-            strength = 0.22
+            strength = 0.27
         strokes.append((strength, route, to_rgba(pen.colour, strength), _dashes(pen), pen.width))
     if strokes:
-        _, routes, colours, dashes, widths = zip(*sorted(strokes, key=lambda stroke: stroke[0]), strict=True)
+        _, routes, colours, dashes, widths = map(list, zip(*sorted(strokes, key=lambda s: s[0]), strict=True))
         axes.add_collection(LineCollection(routes, colors=colours, linestyles=dashes, linewidths=widths), False)
 
 

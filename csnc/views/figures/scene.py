@@ -159,13 +159,15 @@ class Scene:
                 yield self._route(link, 0.07 * twins * (-1) ** twins)
 
     def _route(self, link: Link, bend: float) -> Floats:
-        """A straight line, or the gentlest arc that passes behind the fewest other nodes."""
+        """A straight line, or the gentlest arc that passes behind the fewest other nodes, on the emptier side."""
         a, b = self.points[list(link.ends)]
         share = np.linspace(0, 1, 25)[:, None]
         points, sizes = (np.delete(array, link.ends, axis=0) for array in (self.points, self.sizes))
-        routes = []
-        for height in (bend, *(bend + step for step in (0.06, -0.06, 0.12, -0.12, 0.2, -0.2))):
-            route: Floats = a + share * (b - a) + 4 * height * share * (1 - share) * (b - a)[::-1] * [-1, 1]
+        normal, routes = (b - a)[::-1] * [-1, 1], []
+        across = (points - a) @ normal / max(normal @ normal, 1e-12)
+        side = -1 if np.sign(across[(np.abs(across) > 0.01) & (np.abs(across) < 0.25)]).sum() > 0 else 1
+        for height in (bend, *(bend + side * step for step in (0.06, -0.06, 0.12, -0.12, 0.2, -0.2))):
+            route: Floats = a + share * (b - a) + 4 * height * share * (1 - share) * normal
             hits = int((np.abs(route[:, None] - points) < sizes / 2 + 0.03).all(axis=2).any(axis=0).sum())
             routes.append((hits, route if height else route[[0, -1]]))
             if not hits:

@@ -1,6 +1,7 @@
 """The weights view: a Hinton diagram, or a heat map when there are many units, in blocks by family."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from scipy.sparse import csr_array
 
-from csnc.arrays import Floats
+from csnc.arrays import Floats, Ints
 from csnc.language.diagnostics import plural
 from csnc.network.graph import Network
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
@@ -78,12 +79,19 @@ def _hinton(axes: Axes, strip: Axes, weights: Floats, biases: Floats) -> list[tu
     return entries
 
 
+def _means(keys: Ints, values: Floats, length: int) -> Floats:
+    return np.asarray(np.bincount(keys, values, length) / np.maximum(np.bincount(keys, minlength=length), 1))
+
+
+def _block_means(weights: csr_array, block: int) -> Floats:
+    """The mean of the weights that each block has, a strip at a time to save memory."""
+    starts = [*weights.indptr[:-1:block], weights.nnz]
+    strips = (slice(start, stop) for start, stop in pairwise(starts))
+    return np.array([_means(weights.indices[s] // block, weights.data[s], len(starts) - 1) for s in strips])
+
+
 def _heat_map(axes: Axes, strip: Axes, scale: Axes, weights: csr_array, biases: Floats, block: int) -> None:
-    units = np.arange(len(biases))
-    pooling = csr_array((np.ones(len(units)), (units // block, units)))
-    present = csr_array((np.ones(weights.nnz), weights.indices, weights.indptr), shape=weights.shape)
-    totals, counts = ((pooling @ matrix @ pooling.T).toarray() for matrix in (weights, present))
-    means, bias_means = totals / np.maximum(counts, 1), pooling @ biases / pooling.sum(axis=1)
+    means, bias_means = _block_means(weights, block), _means(np.arange(len(biases)) // block, biases, 0)
     sizes = np.abs(np.concatenate([means.ravel(), bias_means]))
     sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)
     # Penalties dwarf the soft weights, so the shades follow the quantiles of the sizes.
@@ -106,9 +114,9 @@ def _mark_families(axes: Axes, network: Network, count: int, side: float) -> Non
     blocks: list[tuple[str, int]] = []
     for family in network.families:
         name = family.name * bool(family.axes)
-        if family.size and (name or not blocks or blocks[-1][0]):
+        if family.size and not family.is_hidden and (name or not blocks or blocks[-1][0]):
             blocks.append((name, family.first))
-    blocks += [("hidden", network.size)] * (count > network.size)
+    blocks += [("hidden", network.visible)] * (count > network.visible)
     for (name, start), stop in zip(blocks, [*(start for _, start in blocks[1:]), count], strict=True):
         room, name = side * (stop - start) / count, shorten(name, 20)
         if start and room > 0.1:
