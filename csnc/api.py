@@ -160,6 +160,11 @@ class Problem:
         )
         return f"<Problem {self.name}: {', '.join(sizes)}>"
 
+    def _repr_html_(self) -> str:
+        from csnc.views.notebook import problem_html
+
+        return problem_html(self.network)
+
     @property
     def hypotheses(self) -> list[str]:
         return self.network.names
@@ -332,15 +337,14 @@ class Result(Outcome):
             data |= self.clusters.to_dict()
         return data
 
+    def _repr_html_(self) -> str:
+        from csnc.views.notebook import result_html
+
+        return result_html(self)
+
     def __str__(self) -> str:
         return text.describe(self, self.seed, self.request.listed, self.clusters)
 
     def __repr__(self) -> str:
         best = f", goodness {number(self.best.goodness)}" if self.solutions else ""
         return f"<Result {self.status}{best}, {plural(self.distinct, 'solution')}>"
-
-
-def draw(*arguments: Any, **options: Any) -> Any:
-    from csnc import pictures
-
-    return pictures.draw(*arguments, **options)

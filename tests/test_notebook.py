@@ -36,3 +36,9 @@ def test_names_stay_text():
     for card in cards('hypothesis x[{"<script>", "$x^$"}] exactly 1 of x[*] require x["<script>"]'):
         assert "script" not in card.tags
         assert "<script>" in card.text
+
+
+def test_jupyter_finds_each_display():
+    result = csnc.compile("hypothesis a, b exactly 1 of a, b").solve(cluster=True, seed=1)
+    for shown in (result.problem, result, result.clusters):
+        assert shown._repr_html_().startswith("<")

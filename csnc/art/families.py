@@ -56,6 +56,11 @@ class Families:
         """The hypotheses that are true in every clustered solution."""
         return np.asarray(self.states.all(axis=0) & (len(self.states) > 0))
 
+    def _repr_html_(self) -> str:
+        from csnc.views.notebook import families_html
+
+        return families_html(self)
+
     def to_dict(self) -> dict[str, object]:
         """The keys that clustering adds to a result's JSON."""
         return {
