@@ -69,7 +69,9 @@ class Benchmark:
         setting = min(reads, key=lambda key: time_to_target(reads[key], target))
         theirs = time_to_target(reads[setting], target)
         run_csnc(instance, 0, time=0.05)
-        tries = [run_csnc(instance, seed, threads=1, target=target, time=theirs) for seed in range(count)]
+        tries = []
+        while len(tries) < count or (len(tries) < 8 * count and sum(trial.seconds for trial in tries) < 1.5):
+            tries.append(run_csnc(instance, len(tries), threads=1, target=target, time=theirs))
         # The best of the restart times that the trials allow, as the peers get the better of their settings.
         cutoffs = [trial.seconds for trial in tries if trial.goodness >= target] or [theirs]
         cut_at = [[(g if s <= cutoff else -inf, cutoff) for g, s in tries] for cutoff in cutoffs]

@@ -1,24 +1,21 @@
 """csnc: write constraints in a .csn file, settle the network, and cluster and draw what it finds."""
 
-from csnc.api import Problem, ProblemWarning, Result, compile, from_bqm, from_networkx, load
-from csnc.art.art1 import ART1
-from csnc.art.art2 import ART2
-from csnc.art.families import Families
-from csnc.art.table import cluster_table
-from csnc.language.diagnostics import ProblemError
-from csnc.pictures import draw, report
-from csnc.shipped_problems import copy_example, examples
-from csnc.solve.outcome import Solution
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "ART1",
-    "ART2",
-    "Families",
-    "Problem",
-    "ProblemError",
-    "ProblemWarning",
-    "Result",
-    "Solution",
+if TYPE_CHECKING:
+    from csnc.api import Problem, ProblemWarning, Result, compile, from_bqm, from_networkx, load
+    from csnc.art.art1 import ART1
+    from csnc.art.art2 import ART2
+    from csnc.art.families import Families
+    from csnc.art.table import cluster_table
+    from csnc.language.diagnostics import ProblemError
+    from csnc.pictures import draw, report
+    from csnc.shipped_problems import copy_example, examples
+    from csnc.solve.outcome import Solution
+
+__all__ = ["ART1", "ART2", "Families", "Problem", "ProblemError", "ProblemWarning", "Result", "Solution"]
+__all__ += [
     "cluster_table",
     "compile",
     "copy_example",
@@ -29,3 +26,17 @@ __all__ = [
     "load",
     "report",
 ]
+
+# Each name loads on first use, because on a small problem importing is most of the wait.
+_HOMES = {"ART1": "art.art1", "ART2": "art.art2", "Families": "art.families", "cluster_table": "art.table"}
+_HOMES |= {"draw": "pictures", "report": "pictures", "copy_example": "shipped_problems", "examples": "shipped_problems"}
+
+
+def _load(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'csnc' has no attribute '{name}'")
+    return getattr(import_module(f"csnc.{_HOMES.get(name, 'api')}"), name)
+
+
+if not TYPE_CHECKING:
+    __getattr__, __dir__ = _load, __all__.copy

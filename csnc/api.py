@@ -17,7 +17,6 @@ import networkx as nx
 import numpy as np
 
 from csnc.arrays import Floats
-from csnc.art.families import Families, check_options, cluster
 from csnc.formats.objects import read_bqm, read_graph, write_bqm
 from csnc.formats.output import format_of, whole_file
 from csnc.formats.readers import format_for, read_program
@@ -43,6 +42,8 @@ from csnc.views.summary import Summary, summarise
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from csnc.art.families import Families
 
 CLUSTER_RUNS = 200
 Start = Mapping[str, float] | Iterable[str]
@@ -260,6 +261,8 @@ class Problem:
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
         if cluster := cluster or vigilance is not None or within is not None:
+            from csnc.art.families import check_options
+
             check_options(vigilance, within)
             runs = CLUSTER_RUNS if runs is None else runs
         request = Request.checked(
@@ -327,6 +330,8 @@ class Result(Outcome):
 
     def cluster(self, vigilance: float | None = None, within: float | None = None) -> Families:
         """Sorts the valid solutions into families with ART1."""
+        from csnc.art.families import cluster
+
         return cluster(self.problem.network, self.solutions, vigilance, within)
 
     def to_dict(self) -> dict[str, Any]:

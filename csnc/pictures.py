@@ -19,11 +19,11 @@ from csnc.solve.methods import SETTLING
 from csnc.solve.outcome import Solution
 from csnc.solve.request import checked_seed
 from csnc.solve.settle.settler import Settler, Trace
+from csnc.views.figures import VIEWS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-VIEWS = ("graph", "weights", "solution", "trace", "surface", "clusters")
 Hypotheses = str | Iterable[str]
 LARGE = 2000  # Hypotheses. Past this, a picture's own search is a brief one.
 BRIEF_SECONDS, BRIEF_RUNS = 2, 16

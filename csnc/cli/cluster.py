@@ -7,14 +7,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from csnc.art.table import cluster_table
-from csnc.cli.commands import Json
+import csnc
+from csnc.cli.options import Json
 from csnc.cli.progress import progress_bar
 from csnc.formats.output import format_of
 from csnc.language.limits import Limits
 from csnc.language.text import read_stream
 from csnc.views.layout_text import page_width
-from csnc.views.table_text import describe_table
 
 
 def _reading(*names: str, help: str, metavar: str | None = None) -> Any:
@@ -47,12 +46,14 @@ def cluster(
     as_json: Json = False,
 ) -> None:
     """Sort a table's rows into clusters: with ART1, or with ART2 if it has numbers."""
+    from csnc.views.table_text import describe_table
+
     if output:
         format_of(output, [".csv"])
     text = read_stream(sys.stdin.buffer, "<stdin>", Limits(limit_factor)) if file == "-" else None
     answer: Any = when_full  # The model checks it.
     with progress_bar("clustering"):
-        result = cluster_table(
+        result = csnc.cluster_table(
             file if text is None else "<stdin>",
             vigilance,
             ignore=ignore or (),

@@ -10,16 +10,13 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import csnc
-from csnc.cli import pictures
-from csnc.cli.options import INTERRUPTED as INTERRUPTED
-from csnc.cli.options import Input, Output, Search, exit_for, grouped
+from csnc.cli import INTERRUPTED, pictures
+from csnc.cli.cluster import cluster
+from csnc.cli.options import Input, Json, Output, Search, exit_for, grouped
 from csnc.cli.progress import progress_bar
 from csnc.language.diagnostics import plural
 from csnc.views.layout_text import table
 
-BAD_INPUT = 2
-
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 Hypotheses = Annotated[list[str] | None, Argument(metavar="[HYPOTHESIS]...", show_default=False)]
 
@@ -92,7 +89,7 @@ def compile_(source: Input, output: Output) -> None:
     print(f"wrote {output}: {plural(len(problem.biases), 'unit')}, {plural(problem.weights.nnz // 2, 'weight')}")
 
 
-for command in pictures.COMMANDS:
+for command in (*pictures.COMMANDS, cluster):
     app.command()(command)
 
 

@@ -12,14 +12,15 @@ from typing import Annotated, Any, get_type_hints
 from typer import Argument, Exit, Option
 
 import csnc
+from csnc.cli import INTERRUPTED, NOT_FOUND
 from csnc.cli.progress import progress_bar
 from csnc.formats.readers import FORMATS
 from csnc.language.diagnostics import ProblemError, plural
 from csnc.solve.methods import OPTIONS
 
 MOST_WARNINGS = 20
-NOT_FOUND, INTERRUPTED = 1, 130
 
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Output = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.", show_default=False)]
 
 

@@ -7,10 +7,10 @@ from typing import Annotated
 from typer import Option
 
 import csnc
-from csnc import pictures
 from csnc.cli.options import Input, Output, Search, exit_for, grouped
 from csnc.cli.progress import progress_bar
 from csnc.formats.output import format_of
+from csnc.views.figures import VIEWS
 
 
 def _hypotheses(name: str, help: str) -> object:
@@ -22,11 +22,12 @@ def draw(
     source: Input,
     output: Output,
     search: Search,
-    view: Annotated[str, Option(metavar="V", help=f"One of {', '.join(pictures.VIEWS)}.")] = "graph",
+    view: Annotated[str, Option(metavar="V", help=f"One of {', '.join(VIEWS)}.")] = "graph",
     focus: Annotated[list[str] | None, _hypotheses("--focus", "Draw only the graph around these.")] = None,
     axes: Annotated[list[str] | None, _hypotheses("--axis", "One of the surface's axes. Give it twice.")] = None,
 ) -> None:
     """Draw the problem as OUT.png, .svg or .pdf. With any search option, the graph shows the best solution."""
+    from csnc import pictures
     from csnc.views.figures.canvas import FORMATS, save_figure
 
     format_of(output, FORMATS)
@@ -52,6 +53,8 @@ def report(
     ] = None,
 ) -> None:
     """Solve, and write OUT.html: one page, to explore offline, with the source, the graph and the solutions."""
+    from csnc import pictures
+
     format_of(output, [".html", ".htm"])
     problem = source.load()
     result = search.solve(problem)

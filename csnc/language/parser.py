@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextvars import ContextVar
 from functools import cache
+from importlib.util import cache_from_source
 from math import isinf
 from typing import Any, TypeVar
 
@@ -46,8 +47,17 @@ def keywords() -> frozenset[str]:
 @cache
 def _parser() -> Lark:
     grammar = (shipped("grammars") / "csn.lark").read_text(encoding="utf-8")
+    # Building the tables takes 0.1 s. They are kept beside the bytecode, since Lark's own place is a shared folder.
+    tables = f"{cache_from_source(__file__)}.lark"
     # The basic lexer reserves a keyword everywhere, and only where it is a whole word.
-    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), lexer_callbacks={"NAME": check_name})
+    return Lark(
+        grammar,
+        parser="lalr",
+        lexer="basic",
+        transformer=_Builder(),
+        lexer_callbacks={"NAME": check_name},
+        cache=tables,
+    )
 
 
 def _nodes(children: Children) -> list[Any]:

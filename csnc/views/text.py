@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from csnc.art.families import Families
 from csnc.language.diagnostics import plural
 from csnc.language.values import spell
 from csnc.network.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
-from csnc.views.families_text import describe_families
 from csnc.views.layout_text import columns, indent, number, page_width, share_of_runs
 from csnc.views.settling_text import describe_activations, describe_attractors, describe_settling
 from csnc.views.shapes import describe_state
+
+if TYPE_CHECKING:
+    from csnc.art.families import Families
 
 MEANINGS = {
     "optimal": "proved best",
@@ -39,7 +41,7 @@ def describe_search(outcome: Outcome, seed: int) -> list[str]:
     return [*lines, describe_settling(outcome.settling, outcome.runs)] if outcome.settling else lines
 
 
-def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -> str:
+def describe(outcome: Outcome, seed: int, top: int, families: "Families | None") -> str:
     solutions, lines = outcome.solutions, describe_search(outcome, seed)
     if not solutions[0].valid:
         return "\n".join(lines + describe_misses(outcome))
@@ -59,6 +61,8 @@ def describe(outcome: Outcome, seed: int, top: int, families: Families | None) -
     if outcome.truncated:
         lines += ["", f"The list stopped short at {plural(len(solutions), 'solution')}: there may be more."]
     if families:
+        from csnc.views.families_text import describe_families
+
         lines += ["", *describe_families(families, outcome.runs, page_width() - 2)]
     return "\n".join(lines)
 

@@ -14,9 +14,8 @@ from csnc.solve.descent import descend
 
 # A temperature is a share of how widely one unit's net input varies over random states. A run moves from
 # the units where it varies most to those where it varies least, so no single weight decides either end.
-POSITIONS = (0, 0.9, 1)
-QUANTILES = (0.95, 0.25, 0.03)
-SHARES = ((0.38, 0.1, 0.04), (0.27, 0.07, 0.04))  # For each variant of run.
+QUANTILES = (1, 0.95, 0.25, 0.03)
+SHARES = ((0.38, 0.38, 0.1, 0.04), (0.27, 0.27, 0.07, 0.04))  # For each variant of run.
 
 SELECTION = 0.4  # Below population annealing's own 1, which leaves too little variety in so few lanes.
 MOST_STAGES = 50
@@ -30,7 +29,9 @@ class Lanes:
         self.circuit = circuit = Circuit(self.couplings)
         self.bound, self.width = circuit.bound, circuit.lanes
         self.work = (0.4 * weights.nnz + 2 * flat.size) * cache_cost(BYTES * flat.size) + 100
-        self.log_spreads = np.log(circuit.spreads[(np.array(QUANTILES) * len(circuit.spreads)).astype(int)])
+        self.log_spreads = np.log(circuit.spreads[(np.array(QUANTILES) * (len(circuit.spreads) - 1)).astype(int)])
+        # A few hubs can decide the whole state, so they get time in proportion to how far they stand out.
+        self.positions = 0, float(np.clip(0.08 * (self.log_spreads[0] - self.log_spreads[1]), 1e-3, 0.3)), 0.9, 1
 
     def load(self) -> None:
         states, lanes, found = (
@@ -99,8 +100,8 @@ class Lanes:
         return np.negative(bits.view(np.int8), out=states).reshape(self.size, self.width)
 
     def temperatures(self, positions: Floats, variant: int) -> Floats:
-        spreads = np.exp(np.interp(positions, POSITIONS, self.log_spreads))
-        temperatures: Floats = spreads * np.interp(positions, POSITIONS, SHARES[variant])
+        spreads = np.exp(np.interp(positions, self.positions, self.log_spreads))
+        temperatures: Floats = spreads * np.interp(positions, self.positions, SHARES[variant])
         return temperatures
 
     def _sweep(self, states: Array, temperatures: Floats, random: np.random.Generator) -> None:
