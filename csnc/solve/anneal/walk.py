@@ -90,11 +90,14 @@ class Walk:
     def _climate(self, task: Task, steps: float) -> Climate:
         has_soft = self.hottest > self.coldest
         regime = (OPTIMISING if has_soft else SATISFYING)[task.block.variant % 2]
-        alternatives = len(self.model.visits) / (len(self.choices.starts) - 1)
+        groups = len(self.choices.starts) - 1
+        alternatives = len(self.model.visits) / groups
+        # A permutation has no broken states to escape through, so below a few moves a sweep it is merely stuck.
+        calmest = min(max(regime.activity[1], 2.4 / groups * self.closed), regime.activity[0])
         # Among very few constraints, the common price is as good as one for each.
         share = min(1, (self.choices.conflicts.nnz / 2 + len(self.rules)) / 30) if has_soft else 1
         return Climate(
-            activity=(regime.activity[0] / alternatives, regime.activity[1] / alternatives),
+            activity=(regime.activity[0] / alternatives, calmest / alternatives),
             temperatures=(self.coldest, self.hottest),
             gain=min(0.2, 100 / steps),
             stiffness=regime.stiffness,
