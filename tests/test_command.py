@@ -149,3 +149,15 @@ def test_a_terminal_shows_progress_and_ctrl_c_prints_the_best_so_far(tmp_path):
         out = process.communicate()[0].decode()
     os.close(terminal)
     assert process.returncode == 130 and out.startswith("valid: goodness") and "interrupted" in out
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("hypothesis x[{(2, 1), (1, 2), (1, 1), (2, 2)}] require all(x[1, *]) bias x[*] by -1", "1  1, 2"),
+        ("hypothesis x[{10, 20}, {5, 7}] require all(x[10, *]) bias x[*, *] by -1", "10  5, 7"),
+        ('hypothesis x[{"a, b", a, "1", 1}] require all(x[*])', 'true   "a, b", a, "1", 1'),
+    ],
+)
+def test_text_never_hides_which_hypothesis_is_meant(text, shown):
+    assert shown in str(csnc.compile(text).solve(top=1))

@@ -1,10 +1,13 @@
 """Lays out plain text: numbers, tables, columns and wrapped lists."""
 
+import re
 import shutil
 from collections.abc import Collection, Iterable, Sequence
 
 from csnc.language.diagnostics import display_width, plural, printable
-from csnc.language.values import Plain
+from csnc.language.values import Plain, spell
+
+MISREAD = re.compile(r",|^\s*$|^-?(0|[1-9][0-9]*)(\.[0-9]+)?$")
 
 
 def page_width() -> int:
@@ -16,8 +19,9 @@ def number(value: float) -> str:
 
 
 def word(label: Sequence[Plain]) -> str:
-    """Indices as a person would say them, with no quotes."""
-    return printable(str(label[0])) if len(label) == 1 else f"({', '.join(printable(str(part)) for part in label)})"
+    """Indices as a person would say them. A symbol keeps its quotes only if it could be misread without."""
+    parts = [spell(part) if isinstance(part, str) and MISREAD.search(part) else printable(str(part)) for part in label]
+    return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
 
 def pad(text: str, width: int, *, right: bool = False) -> str:

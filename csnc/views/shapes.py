@@ -33,6 +33,11 @@ class Dimension:
         """Whether no two true hypotheses share a value."""
         return len(np.unique(self.places)) == len(self.places)
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether it runs 1, 2, 3 or 0, 1, 2, so that a position needs no label."""
+        return any(list(self.labels) == [(first + i,) for i in range(len(self.labels))] for first in (0, 1))
+
     def words(self, most: int = MOST_SHOWN) -> list[str]:
         return [word(label) for label in self.labels[:most]]
 
@@ -70,7 +75,7 @@ class Grid:
     @property
     def is_board(self) -> bool:
         """A board needs no headings."""
-        return len(self.down) == 1 and self.down[0].labels == self.across.labels and self.across.is_numbered
+        return len(self.down) == 1 and self.down[0].labels == self.across.labels and self.across.is_counted
 
     def name(self, row: tuple[int, ...]) -> str:
         return " ".join(word(d.labels[i]) for d, i in zip(self.down, row, strict=True))
@@ -137,7 +142,8 @@ def shape_of(network: Network, family: Family, on: Bools, most_columns: int, mos
         return _as_grid(dimensions)
     rows, values = dimensions
     to_one, from_one = rows.is_unique, values.is_unique
-    is_board = rows.is_numbered and values.is_numbered and len(on) == len(rows.labels) * len(values.labels)
+    is_board = rows.is_counted and values.is_counted and len(on) == len(rows.labels) * len(values.labels)
+    is_board = is_board and (len(family.axes) == 2 or family.axes[0].labels == sorted(family.axes[0].labels))
     is_square = family.axes[0].name == family.axes[-1].name or (to_one and from_one)
     if is_board and (is_square or not to_one) and len(values.labels) <= most_columns and len(rows.labels) <= most_rows:
         return Board(on.reshape(len(rows.labels), -1))
