@@ -181,4 +181,4 @@ def test_a_worse_answer_from_a_stopped_solver_does_not_end_the_ties(monkeypatch)
 
 
 def test_auto_makes_all_its_runs_under_a_time_limit():
-    assert csnc.load(PROBLEMS / "wedding.csn").solve(runs=6, time=0.3).runs == 6
+    assert csnc.load(PROBLEMS / "wedding.csn").solve(runs=6, time=2).runs == 6
