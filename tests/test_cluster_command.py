@@ -56,7 +56,7 @@ def test_columns_by_name_or_number(clustered):
     data = clustered(PETS, "--ignore", "FURRY,3", "--categorical", "name", "--vigilance", 1)
     assert data["columns"] == [{"name": "name", "kind": "category"}, {"name": "home", "kind": "category"}]
     assert data["labels"] == [0, 1, 2, 3]
-    assert len(clustered(FOUR, "--header")["labels"]) == 3
+    assert len(clustered("1,0\n0,1\n1,1\n0,0\n", "--header")["labels"]) == 3
     assert clustered(PETS.partition("\n")[2])["labels"] == [0, 0, 1, 1]
 
 
@@ -115,6 +115,8 @@ def test_small_tables(run, clustered, text, labels):
         (FOUR + "1,0\n", [], "has 2 cells in row 5, but its top row has 4"),
         (FOUR + "1,0,0,0,1\n", [], "has 5 cells in row 5, but its top row, row 1, has 4"),
         (PETS + PETS, [], "repeats its header in row 6"),
+        (PETS.replace("flies", "furry"), [], "more than one column named 'furry'"),
+        ("a,b\n1.5,0\n<0.1,1\n2.5,1\n<0.2,0\n", [], "'<0.1' in row 3, column 'a'"),
         (PETS, ["--ignore", "flys"], "did you mean 'flies'?"),
         (PETS, ["--ignore", "2,3,4"], "no column to cluster"),
         (PETS, ["--numeric", "home"], "'house' in row 2"),

@@ -171,3 +171,13 @@ def test_within_allows_for_rounding_and_must_not_be_negative():
 def test_problems_with_little_to_cluster(text, count):
     result = csnc.compile(text).solve(runs=4, seed=1, cluster=True)
     assert len(result.to_dict()["clusters"]) == str(result).count("Family") == count
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_planted_kinds_are_recovered_at_the_default_vigilance(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    kinds = np.arange(400) % 4
+    rows = (random.random((4, 60)) < 0.3)[kinds] ^ (random.random((400, 60)) < 0.03)
+    np.savetxt(tmp_path / "t.csv", rows, "%d", ",")
+    labels = csnc.cluster_table(tmp_path / "t.csv").labels
+    assert len(set(labels)) == len(set(zip(labels, kinds, strict=True))) == 4

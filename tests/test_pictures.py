@@ -239,3 +239,8 @@ def test_the_format_follows_the_extension(csnc_command, tmp_path, name, start):
     (tmp_path / "p.csn").write_text(ODD_NAMES)
     assert csnc_command("draw", "p.csn", "-o", name, "--seed", 1).code == 0
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_two_rivals_peaks_are_labelled_with_their_goodness():
+    figure = csnc.draw(csnc.compile("hypothesis a, b bias a by 123456 bias b by 123458 inhibit a, b by 9e5"), "surface")
+    assert {"123456", "123458"} <= {text.get_text() for text in figure.findobj(Text)}

@@ -9,13 +9,16 @@ EXEMPLARS = 16
 MATCHINGS = 200_000  # Many solutions get fewer exemplars, so as to need no more assignments than this.
 
 
+def plain_tables(symmetry: Interchangeable) -> list[Ints]:
+    """The units of each family that the set indexes just once, with a row for each member."""
+    families = [use.family for use in symmetry.uses]
+    return [use.units for use in symmetry.uses if families.count(use.family) == 1]
+
+
 def align(states: Bools, symmetry: Interchangeable) -> None:
     """Changes every state but the first in place. States that are renamings of each other become equal."""
     tables = [use.units for use in symmetry.uses]
-    families = [use.family for use in symmetry.uses]
-    # Where the set indexes a family twice, a member's row itself changes with the renaming, so it is a last resort.
-    plain = [units for units, family in zip(tables, families, strict=True) if families.count(family) == 1]
-    held = np.hstack(plain or tables)[symmetry.members]
+    held = np.hstack(plain_tables(symmetry))[symmetry.members]
 
     def reorder(state: Bools, order: Ints | list[int]) -> None:
         sources = np.arange(len(tables[0]))

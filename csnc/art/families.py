@@ -12,7 +12,7 @@ from csnc.art.art1 import ART1
 from csnc.art.contrast import Mark, marks_of
 from csnc.art.estimator import check_vigilance, in_range
 from csnc.art.symmetry import Interchangeable, find_interchangeable
-from csnc.art.vigilance import choose_vigilance, groups_of, separation
+from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
 from csnc.network.graph import Network
 from csnc.solve.outcome import Solution
 
@@ -115,11 +115,14 @@ def cluster(
     for state, solution in zip(states, kept, strict=True):
         state[:] = solution.state
     interchangeable = find_interchangeable(network) if align and len(kept) > 1 else []
-    for symmetry in interchangeable:
+    # Renaming a set that indexes every one of its families twice moves the very rows that would be matched.
+    interchangeable = [symmetry for symmetry in interchangeable if alignment.plain_tables(symmetry)]
+    for symmetry in interchangeable * min(len(interchangeable), 2):  # Aligning one set can unsettle another.
         alignment.align(states, symmetry)
 
     level = choose_vigilance(ART1(), states) if vigilance is None else float(vigilance)
     labels = ART1(level).fit_predict(states)
+    labels = refined(states, labels) if vigilance is None else labels
     groups, families = sorted(groups_of(labels), key=lambda group: int(group[0])), []
     for group, marks in zip(groups, marks_of(states, groups, network.names), strict=True):
         members, shared = group.tolist(), np.asarray(states[group].all(axis=0))

@@ -108,6 +108,8 @@ class _Guess:
             raise self._refusal(self.given & ~self.numeric, "is a number with a unit", "save it as a plain number")
         distinct, filled = self.given.sum(), self._cells(self.given)
         is_unique = distinct > 2 and distinct >= UNIQUE * filled and 2 * filled > len(self.column.codes)
+        if is_unique and 3 * self._cells(self.numeric) >= filled:  # Such as 1.5 among <0.1: no row's name.
+            return "number"
         return "name" if is_unique else "category"
 
     def feature(self, kind: Kind) -> Feature:

@@ -18,7 +18,7 @@ from csnc.art.layer import OUTLIER
 from csnc.art.table_file import Column, TableFile
 from csnc.art.table_output import write_labels
 from csnc.art.trace import Trace
-from csnc.art.vigilance import choose_vigilance, groups_of, separation
+from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
 from csnc.formats.output import format_of, whole_file
 from csnc.language.diagnostics import Diagnostic, ProblemError
 from csnc.language.limits import Limits
@@ -122,7 +122,8 @@ def cluster_table(
     model.set_params(max_clusters=max_clusters, when_full=when_full, max_epochs=max_epochs, shuffle_seed=seed)
     model.vigilance = choose_vigilance(model, inputs) if vigilance is None else vigilance
     steps = model.trace(inputs) if trace else None
-    groups = groups_of(model.labels_ if trace else model.fit_predict(inputs))
+    learned = model.labels_ if trace else model.fit_predict(inputs)
+    groups = groups_of(refined(inputs, learned) if vigilance is None and not (graded or max_clusters) else learned)
     labels = np.full(len(inputs), OUTLIER)
     for label, group in enumerate(groups):
         labels[group] = label

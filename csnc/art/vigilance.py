@@ -14,6 +14,8 @@ from csnc.art.layer import OUTLIER
 MOST_CLUSTERS = 150
 DOUBLING_COST = 0.04  # The separation that twice as many clusters must gain.
 RUNGS = 50
+MOST_REFINED = 40  # Clusters.
+CLEAR_GAIN = 0.05  # In separation.
 SAMPLE_CELLS = 4_000_000
 WEAK = 0.15  # Below this separation, clusters are only a way of cutting up one cloud.
 # ART2's match is 0.75 for unrelated rows, and near 1 for most others.
@@ -34,13 +36,41 @@ def choose_vigilance(model: Estimator, rows: Array) -> float:
     scores: list[float] = []
     for rung in ladder:
         labels = replace(model, vigilance=rung, max_clusters=units, max_epochs=epochs).fit(rows).labels_
-        count = len(set(labels.tolist()) - {OUTLIER})
-        if count > MOST_CLUSTERS and scores:
+        if len(set(labels.tolist()) - {OUTLIER}) > MOST_CLUSTERS and scores:
             break
+        labels = refined(rows, labels) if binary and not model.max_clusters else labels
+        count = len(set(labels.tolist()) - {OUTLIER})
         score = _silhouette(rows[distinct], labels[distinct], np.ones(len(distinct)))
         scores.append(round(score - DOUBLING_COST * log2(count), 6) if count > 1 else -np.inf)
     best = np.flatnonzero(np.array(scores) == max(scores))
     return ladder[int(best[len(best) // 2])]
+
+
+def refined(rows: Array, labels: Ints) -> Ints:
+    """Moves rows to the nearest cluster's mean, if that makes clearly better clusters.
+
+    Noise wears an ART1 prototype away until it takes in other kinds of row, and then no vigilance is right.
+    """
+    sample = _sample(rows, 2000)
+    points, moved, ones = rows[sample].astype(np.float32), labels[sample], np.ones(len(sample))
+    if (labels == OUTLIER).any() or not 1 < len(groups_of(moved)) <= MOST_REFINED:
+        return labels
+
+    def nearest(block: Array) -> Ints:
+        found: Ints = ((centres * centres).sum(axis=1) - 2 * block.astype(np.float32) @ centres.T).argmin(axis=1)
+        return found
+
+    for turn in range(4):
+        groups = sorted(groups_of(moved), key=len, reverse=True)
+        centres = np.array([points[group].mean(axis=0) for group in groups])
+        if turn == 2:  # A mean that is as near a larger cluster's as that one's own rows are is a piece of it.
+            spreads = np.array([points[group].var(axis=0).sum() for group in groups])
+            gaps = np.array([np.square(centres - centre).sum(axis=1) for centre in centres])
+            centres = centres[~np.tril(gaps < spreads, -1).any(axis=1)]
+        moved = nearest(points)
+    if _silhouette(points, moved, ones) < max(_silhouette(points, labels[sample], ones) + CLEAR_GAIN, 2 * WEAK):
+        return labels
+    return np.concatenate([nearest(rows[start : start + 4096]) for start in range(0, len(rows), 4096)])
 
 
 def separation(rows: Array, labels: Ints, counts: Ints | None = None) -> float | None:

@@ -63,7 +63,10 @@ def describe(outcome: Outcome, seed: int, top: int, families: "Families | None")
     if families:
         from csnc.views.families_text import describe_families
 
-        lines += ["", *describe_families(families, outcome.runs, page_width() - 2)]
+        lines += [
+            "",
+            *describe_families(families, max(outcome.runs, sum(s.count for s in solutions)), page_width() - 2),
+        ]
     return "\n".join(lines)
 
 

@@ -37,7 +37,8 @@ def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], met
     height_at = RegularGridInterpolator(steps, heights.astype(np.float64), bounds_error=False, fill_value=None)
     mesh = np.stack(np.meshgrid(*(np.linspace(0, s[-1], FINE) for s in steps), indexing="ij"), axis=-1)
     x, y, z = mesh[..., 0], mesh[..., 1], height_at(mesh)
-    low, high = heights.min(), heights.max() + (np.ptp(heights) == 0)
+    low, high = heights.min(), heights.max()
+    high = max(high, low + 1e-12 * abs(low)) if high > low else low + (abs(low) or 1)
 
     figure = new_page(network, caption, 12, 5.9)
     relief = add_axes(figure, 0.35, 0.55, 6.0, 5.7, projection="3d", computed_zorder=False)
@@ -61,7 +62,7 @@ def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], met
         path = np.column_stack([np.clip(run[:, units], 0, 1).sum(axis=1) for units in terrain.axes])
         _paint_path(relief, plan, path, height_at)
     for i, j in _peaks(heights):
-        point, label = (steps[0][i], steps[1][j]), brief(float(f"{heights[i, j]:.5g}"))
+        point, label = (steps[0][i], steps[1][j]), brief(heights[i, j])
         relief.text(
             *point, heights[i, j] + 0.05 * (high - low), label, ha="right" if i > j else "left", weight="bold", zorder=9
         )
@@ -91,7 +92,11 @@ def _paint_path(relief: Any, plan: Any, path: Floats, height_at: Any) -> None:
 def _peaks(heights: Floats) -> list[tuple[int, int]]:
     """The highest two cells that stand above the eight around them."""
     padded, (rows, columns) = np.pad(heights, 1, constant_values=-np.inf), heights.shape
-    around = [padded[i : i + rows, j : j + columns] for i, j in np.ndindex(3, 3) if (i, j) != (1, 1)]
+    around = [
+        padded[i : i + rows, j : j + columns]
+        for i, j in np.ndindex(3, 3)
+        if (i, j) != (1, 1) and (1 in (i, j) or heights.shape != (2, 2))
+    ]
     cells = [(int(i), int(j)) for i, j in np.argwhere(heights > np.max(around, axis=0))]
     return sorted(cells, key=lambda cell: -heights[cell])[:2]
 
@@ -101,6 +106,11 @@ def _describe(network: Network, units: Ints) -> str:
     names = [network.names[unit] for unit in units]
     prefix = "".join(same[0] for same in takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False)))
     prefix = prefix[: max(prefix.rfind("["), prefix.rfind(",")) + 1]
-    if len(names) > 1 and prefix and sum(name.startswith(prefix) for name in network.names) == len(names):
+    if (
+        len(names) > 1
+        and prefix
+        and '"' not in names[0]
+        and sum(name.startswith(prefix) for name in network.names) == len(names)
+    ):
         return f"true in {shorten(prefix, 30)}{','.join('*' * (names[0][len(prefix) :].count(',') + 1))}]"
     return f"true of {len(names):,}: {shorten(listing(names, 2), 40)}" if names else "(no hypotheses)"
