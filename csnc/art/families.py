@@ -121,8 +121,9 @@ def cluster(
         alignment.align(states, symmetry)
 
     level = choose_vigilance(ART1(), states) if vigilance is None else float(vigilance)
-    labels = ART1(level).fit_predict(states)
-    labels = refined(states, labels) if vigilance is None else labels
+    model = ART1(level)
+    labels = model.fit_predict(states)
+    labels = refined(model, states, labels) if vigilance is None else labels
     groups, families = sorted(groups_of(labels), key=lambda group: int(group[0])), []
     for group, marks in zip(groups, marks_of(states, groups, network.names), strict=True):
         members, shared = group.tolist(), np.asarray(states[group].all(axis=0))

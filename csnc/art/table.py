@@ -123,7 +123,7 @@ def cluster_table(
     model.vigilance = choose_vigilance(model, inputs) if vigilance is None else vigilance
     steps = model.trace(inputs) if trace else None
     learned = model.labels_ if trace else model.fit_predict(inputs)
-    groups = groups_of(refined(inputs, learned) if vigilance is None and not (graded or max_clusters) else learned)
+    groups = groups_of(refined(model, inputs, learned) if vigilance is None else learned)
     labels = np.full(len(inputs), OUTLIER)
     for label, group in enumerate(groups):
         labels[group] = label

@@ -51,7 +51,7 @@ class TableFile(Sheet):
             if again.any() and len(headings) > 1:
                 raise self.mistake(f"repeats its header in row {body.rows[again.argmax()]}", "delete that row")
         self._body: Body = body
-        if repeated := [heading for heading in headings if heading and headings.count(heading) > 1]:
+        if repeated := [heading for heading, times in Counter(headings).items() if heading and times > 1]:
             raise self.mistake(f"has more than one column named '{repeated[0]}'", "give each its own name")
         self.rows, self.width = body.rows, len(headings)
         self.columns = [

@@ -36,24 +36,26 @@ def choose_vigilance(model: Estimator, rows: Array) -> float:
     scores: list[float] = []
     for rung in ladder:
         labels = replace(model, vigilance=rung, max_clusters=units, max_epochs=epochs).fit(rows).labels_
-        if len(set(labels.tolist()) - {OUTLIER}) > MOST_CLUSTERS and scores:
+        if _count(labels) > MOST_CLUSTERS and scores:
             break
-        labels = refined(rows, labels) if binary and not model.max_clusters else labels
-        count = len(set(labels.tolist()) - {OUTLIER})
+        labels = refined(model, rows, labels)
+        count = _count(labels)
         score = _silhouette(rows[distinct], labels[distinct], np.ones(len(distinct)))
         scores.append(round(score - DOUBLING_COST * log2(count), 6) if count > 1 else -np.inf)
     best = np.flatnonzero(np.array(scores) == max(scores))
     return ladder[int(best[len(best) // 2])]
 
 
-def refined(rows: Array, labels: Ints) -> Ints:
+def refined(model: Estimator, rows: Array, labels: Ints) -> Ints:
     """Moves rows to the nearest cluster's mean, if that makes clearly better clusters.
 
     Noise wears an ART1 prototype away until it takes in other kinds of row, and then no vigilance is right.
     """
+    if not isinstance(model, ART1) or model.max_clusters:
+        return labels
     sample = _sample(rows, 2000)
     points, moved, ones = rows[sample].astype(np.float32), labels[sample], np.ones(len(sample))
-    if (labels == OUTLIER).any() or not 1 < len(groups_of(moved)) <= MOST_REFINED:
+    if (labels == OUTLIER).any() or not 1 < _count(moved) <= MOST_REFINED:
         return labels
 
     def nearest(block: Array) -> Ints:
@@ -77,7 +79,7 @@ def separation(rows: Array, labels: Ints, counts: Ints | None = None) -> float |
     """The mean silhouette, from -1 to 1, of rows that each occur `counts` times. None with no cluster to compare."""
     sample = _sample(rows, 20_000)
     weights = np.ones(len(sample)) if counts is None else counts[sample]
-    if not 1 < len(set(labels[sample].tolist()) - {OUTLIER}) < min(weights.sum(), 10 * MOST_CLUSTERS):
+    if not 1 < _count(labels[sample]) < min(weights.sum(), 10 * MOST_CLUSTERS):
         return None
     return _silhouette(rows[sample], labels[sample], weights)
 
@@ -87,6 +89,10 @@ def groups_of(labels: Ints) -> list[Ints]:
     order = np.argsort(labels, kind="stable")
     order = order[labels[order] != OUTLIER]
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(order) else []
+
+
+def _count(labels: Ints) -> int:
+    return len(set(labels.tolist()) - {OUTLIER})
 
 
 def _silhouette(rows: Array, labels: Ints, weights: Array) -> float:

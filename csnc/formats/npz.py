@@ -52,7 +52,6 @@ def read_npz(builder: Builder, stream: BinaryIO) -> None:
     except (
         ValueError,
         EOFError,
-        NotImplementedError,
         RuntimeError,
         SyntaxError,
         tokenize.TokenError,
