@@ -74,9 +74,7 @@ class TableFile(Sheet):
         return ProblemError(f"the table {message}", self.name, *notes)
 
     def afford(self, cells: int) -> None:
-        if cells > self.limits["cells in a table"]:
-            message, note = self.limits.refusal("cells in a table", cells)
-            raise ProblemError(message, self.name, note)
+        self.limits.check_file("cells in a table", cells, self.name)
 
     def values_of(self, columns: Sequence[Column]) -> list[list[float | str]]:
         return self.values(self._body, [column.position for column in columns])

@@ -8,20 +8,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import csnc
-from csnc.cli.options import Json
+from csnc.cli.options import Json, panel
 from csnc.cli.progress import progress_bar
 from csnc.formats.output import format_of
 from csnc.language.limits import Limits
 from csnc.language.text import read_stream
 from csnc.views.layout_text import page_width
 
-
-def _reading(*names: str, help: str, metavar: str | None = None) -> Any:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading", show_default=False)
-
-
-def _learning(*names: str, help: str, metavar: str | None = None) -> Any:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel="Learning", show_default=False)
+_reading, _learning = panel("Reading"), panel("Learning")
 
 
 def cluster(

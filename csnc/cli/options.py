@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, fields, is_dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 
@@ -24,8 +24,13 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Output = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.", show_default=False)]
 
 
+def panel(title: str) -> Callable[..., Any]:
+    """Makes options that the help lists together."""
+    return partial(Option, rich_help_panel=title, show_default=False)
+
+
 def _search(help: str, metavar: str | None = None) -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel="Search", show_default=False)
+    return panel("Search")(help=help, metavar=metavar)
 
 
 @dataclass

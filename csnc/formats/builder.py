@@ -36,9 +36,7 @@ class Builder:
         return int(self.scope.spent.get("hypotheses", 0))
 
     def afford(self, what: str, amount: float) -> None:
-        if amount > self.scope.limits[what]:
-            message, note = self.scope.limits.refusal(what, amount)
-            raise ProblemError(message, self.program.name, note)
+        self.scope.limits.check_file(what, amount, self.program.name)
 
     def numbers(self, name: str, first: int, last: int) -> Axis:
         self.afford("hypotheses", last - first + 1)

@@ -39,6 +39,12 @@ class Limits:
         if needed > self[what]:
             raise Mistake(place, *self.refusal(what, needed))
 
+    def check_file(self, what: str, needed: float, name: str) -> None:
+        """For input that has no place in a source to point to."""
+        if needed > self[what]:
+            message, note = self.refusal(what, needed)
+            raise ProblemError(message, name, note)
+
     def refusal(self, what: str, needed: float) -> tuple[str, str]:
         """The message and the note for a size that is past its limit."""
         amount = f"{needed:,.0f}" if needed < 1e18 else f"{needed:.3g}"

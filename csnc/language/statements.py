@@ -78,6 +78,9 @@ class Items:
         firsts = self.starts[rows]
         return runs(firsts, self.starts[rows + 1] - firsts)
 
+    def literals_of(self, row: int) -> Ints:
+        return self.literals[self.starts[row] : self.starts[row + 1]]
+
     def select(self, rows: Ints) -> "Items":
         return Items(starts_of(self.starts[rows + 1] - self.starts[rows]), self.literals[self.entries(rows)])
 

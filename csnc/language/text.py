@@ -35,9 +35,7 @@ def read_stream(stream: BinaryIO, name: str, limits: Limits) -> str:
     data = bytearray()
     while block := stream.read(1 << 20):
         data += block
-        if len(data) > limits["bytes in a file"]:
-            message, note = limits.refusal("bytes in a file", len(data))
-            raise ProblemError(message, name, note)
+        limits.check_file("bytes in a file", len(data), name)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -123,7 +123,7 @@ def _form(body: Body) -> Hashable:
                 body.gate.operator in ("and", "or") or body.gate.items.width,
             )
         # Lowering looks for hypotheses that a formula repeats, so batch only those that repeat alike.
-        first = [literal for gate in gates for literal in gate.items.literals[: gate.items.starts[1]][:8].tolist()]
+        first = [literal for gate in gates for literal in gate.items.literals_of(0)[:8].tolist()]
         repeats = tuple((first.index(one), one ^ 1 in first and first.index(one ^ 1)) for one in first[:16])
         return (
             body.weights is None,

@@ -187,7 +187,7 @@ def _has_capacity(network: Network, family: Family) -> bool:
     for statement in network.statements:
         body = statement.body
         if isinstance(body, Count) and list(statement.families) == [family.name] and statement.instances:
-            values = (body.items.literals[: body.items.starts[1]] // 2 - family.first) % family.shape[-1]
+            values = (body.items.literals_of(0) // 2 - family.first) % family.shape[-1]
             if len(family.axes) == 2 and len(values) == family.shape[0] > 2 and (values == values[0]).all():
                 return True
     return False

@@ -18,7 +18,7 @@ from csnc.language.statements import Items
 from csnc.network.flatten import Flat
 from csnc.network.quadratic import Quadratic, pair_counts
 from csnc.network.rules import Rules
-from csnc.solve.anneal.walk_kernel import pick_disjoint
+from csnc.solve.anneal.structure_kernel import pick_disjoint
 
 NONE = -1
 SMALL_GROUP = 16  # An at-most-one rule up to this size is quicker to track as its pairs.
@@ -101,7 +101,7 @@ def _pick_groups(flat: Flat) -> Bools:
     for origin, rule in (
         zip(origins, candidates[exact[candidates]][firsts], strict=True) if 1 < len(origins) < 9 else ()
     ):
-        units = rules.items.literals[rules.items.starts[rule] : rules.items.starts[rule + 1]] >> 1
+        units = rules.items.literals_of(rule) >> 1
         reach[origin] = len(np.unique(flat.weights[units].indices))
     order = np.lexsort([-lengths[candidates], reach[rules.origins[candidates]], ~exact[candidates]])
     picked = np.zeros(len(rules), bool)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Ints
+from csnc.arrays import Array
 from csnc.jit import inlined, kernel
 from csnc.solve.anneal.walk_state import Climate, Model, Walker
 
@@ -23,16 +23,6 @@ ABSENT = -1
 QUENCH = 0.9  # From here on the temperature falls to its lowest, whatever the activity.
 CREEP = 0.05  # How far the price moves in a step: up while no state is valid, and else down.
 SLIGHT = 0.05  # A loss under this many temperatures is a tie-break, and no sign of heat.
-
-
-@kernel
-def pick_disjoint(order: Ints, starts: Ints, literals: Ints, taken: Bools, picked: Bools) -> None:
-    for rule in order:
-        picked[rule] = True
-        for entry in range(starts[rule], starts[rule + 1]):
-            picked[rule] &= not taken[literals[entry] >> 1]
-        for entry in range(starts[rule], starts[rule + 1]):
-            taken[literals[entry] >> 1] |= picked[rule]
 
 
 @inlined

@@ -32,7 +32,7 @@ def valid_states(rules: Rules, size: int, effort: float, deadline: float = inf) 
 
     states = np.zeros((0, 1), bool)
     for step in range(size):
-        own = by_step.literals[by_step.starts[step] : by_step.starts[step + 1]]
+        own = by_step.literals_of(step)
         touched = rules.owners[own]
         entries, starts = rules.items.entries(touched), rules.items.select(touched).starts
         is_set, count = steps[entries] < step, states.shape[1]

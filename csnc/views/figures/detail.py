@@ -85,7 +85,7 @@ class Detail:
         hard, is_shown = rules.hard, self.owner[rules.items.literals >> 1] >= 0
         exclusive = hard & rules.plain & (rules.high == 1)
         for rule in np.unique(rules.owners[is_shown]).tolist():
-            units = rules.items.literals[rules.items.starts[rule] : rules.items.starts[rule + 1]] >> 1
+            units = rules.items.literals_of(rule) >> 1
             nodes, origin = self._nodes_of(units), int(rules.origins[rule])
             is_cut = bool((self.owner[units] < 0).any())
             if not nodes or (is_cut and len(units) == 2):

@@ -53,7 +53,7 @@ def group_units(flat: Flat) -> Ints:
     taken = np.zeros(flat.size, bool)
     groups = np.flatnonzero(rules.hard & rules.plain & (rules.high == 1) & ((rules.low == 1) | (rules.totals > 2)))
     for rule in groups[np.argsort(-rules.low[groups], kind="stable")]:
-        units = rules.items.literals[rules.items.starts[rule] : rules.items.starts[rule + 1]] >> 1
+        units = rules.items.literals_of(rule) >> 1
         if len(units) > 1 and not taken[units].any() and units.max() < flat.size - len(flat.helpers):
             owner[units], taken[units] = units.min(), True
     return np.unique(owner, return_inverse=True)[1]
@@ -99,6 +99,6 @@ def _groups(wiring: Wiring, units: Ints) -> Iterator[Ints]:
     """The members of each pool, and of each wider rule, that has any of these units."""
     rules = wiring.flat.rules
     for rule in np.unique(rules.owners[np.isin(rules.items.literals >> 1, units)]):
-        if len(members := rules.items.literals[rules.items.starts[rule] : rules.items.starts[rule + 1]] >> 1) > 2:
+        if len(members := rules.items.literals_of(rule) >> 1) > 2:
             yield members
     yield from (pool.units for pool in wiring.pools if np.isin(pool.units, units).any())

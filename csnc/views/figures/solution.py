@@ -189,7 +189,7 @@ def _boxes(network: Network, family: Family) -> Iterator[tuple[int, int]]:
     """The height and width of each kind of block that a count ranges over."""
     for statement in network.statements if len(family.axes) == 3 else ():
         if isinstance(body := statement.body, Count) and list(statement.families) == [family.name] and len(body.items):
-            units = (body.items.literals[: body.items.starts[1]] >> 1) - family.first
+            units = (body.items.literals_of(0) >> 1) - family.first
             height, width = (len(set(places.tolist())) for places in np.unravel_index(units, family.shape)[:2])
             if min(height, width) > 1 and height * width == len(units):
                 yield height, width

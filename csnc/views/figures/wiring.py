@@ -46,7 +46,7 @@ class Wiring:
             return []
         rows = []
         for row in np.flatnonzero((body.weights < 0) & (body.items.lengths > 1)).tolist():
-            literals = body.items.literals[body.items.starts[row] : body.items.starts[row + 1]]
+            literals = body.items.literals_of(row)
             units = np.unique(literals >> 1)
             family = self.family_of(units[0])
             is_large = len(units) > 2 or units.tolist() == [family.first, family.units.stop - 1]
