@@ -8,7 +8,7 @@ from timeit import repeat
 import numpy as np
 
 import csnc
-from csnc.resources import shipped
+from csnc.base.resources import shipped
 
 RUNS, CYCLES, STRENGTH = 10_000, 20, 0.4
 SPARSE = """param n = 0 param k = 0 hypothesis x[0..n - 1] bias x[i] by (i % 7 - 3) / 10 for i in 0..n - 1

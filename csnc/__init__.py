@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from csnc.analysis.families import Families
     from csnc.api import Problem, ProblemWarning, Result, compile, from_bqm, from_networkx, load
     from csnc.art.art1 import ART1
     from csnc.art.art2 import ART2
-    from csnc.art.families import Families
     from csnc.art.table import cluster_table
-    from csnc.language.diagnostics import ProblemError
+    from csnc.base.diagnostics import ProblemError
     from csnc.pictures import draw, report
     from csnc.shipped_problems import copy_example, examples
     from csnc.solve.outcome import Solution
@@ -28,7 +28,7 @@ __all__ += [
 ]
 
 # Each name loads on first use, because on a small problem importing is most of the wait.
-_HOMES = {"ART1": "art.art1", "ART2": "art.art2", "Families": "art.families", "cluster_table": "art.table"}
+_HOMES = {"ART1": "art.art1", "ART2": "art.art2", "Families": "analysis.families", "cluster_table": "art.table"}
 _HOMES |= {"draw": "pictures", "report": "pictures", "copy_example": "shipped_problems", "examples": "shipped_problems"}
 
 

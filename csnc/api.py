@@ -16,21 +16,21 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 import networkx as nx
 import numpy as np
 
-from csnc.arrays import Floats
+from csnc.analysis.explain import accounts, reason
+from csnc.analysis.landscape import Landscape, survey
+from csnc.base.arrays import Floats
+from csnc.base.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural
+from csnc.base.limits import Limits
+from csnc.base.output import format_of, whole_file
+from csnc.base.text import opened, read_stream, tidy
 from csnc.formats.objects import read_bqm, read_graph, write_bqm
-from csnc.formats.output import format_of, whole_file
 from csnc.formats.readers import format_for, read_program
 from csnc.formats.trace import write_trace
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
-from csnc.language.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural
 from csnc.language.ground import extend, ground, read_method
-from csnc.language.limits import Limits
 from csnc.language.scope import HIDDEN
 from csnc.language.statements import MethodChoice, Program
-from csnc.language.text import opened, read_stream, tidy
-from csnc.network.graph import Network, build_graph
-from csnc.solve.explain import accounts, reason
-from csnc.solve.landscape import Landscape, survey
+from csnc.model.graph import Network, build_graph
 from csnc.solve.methods import SETTLING, Solver, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.solve.request import Progress, Request, checked_seed
@@ -43,7 +43,7 @@ from csnc.views.summary import Summary, summarise
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from csnc.art.families import Families
+    from csnc.analysis.families import Families
 
 CLUSTER_RUNS = 200
 Start = Mapping[str, float] | Iterable[str]
@@ -261,7 +261,7 @@ class Problem:
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
         if cluster := cluster or vigilance is not None or within is not None:
-            from csnc.art.families import check_options
+            from csnc.analysis.families import check_options
 
             check_options(vigilance, within)
             runs = CLUSTER_RUNS if runs is None else runs
@@ -330,7 +330,7 @@ class Result(Outcome):
 
     def cluster(self, vigilance: float | None = None, within: float | None = None) -> Families:
         """Sorts the valid solutions into families with ART1."""
-        from csnc.art.families import cluster
+        from csnc.analysis.families import cluster
 
         return cluster(self.problem.network, self.solutions, vigilance, within)
 

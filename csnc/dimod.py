@@ -7,17 +7,18 @@ from typing import Any
 import dimod
 import numpy as np
 
-from csnc.arrays import Bools, Floats
+from csnc.base.arrays import Bools, Floats
+from csnc.base.diagnostics import ProblemError
+from csnc.base.options import finite_number, whole_number
 from csnc.formats.objects import bqm_terms
-from csnc.language.diagnostics import ProblemError
 from csnc.language.statements import LARGEST_WEIGHT
-from csnc.network.flatten import Flat
-from csnc.network.quadratic import Quadratic
-from csnc.network.rules import Rules
+from csnc.lower.flatten import Flat
+from csnc.lower.quadratic import Quadratic
+from csnc.lower.rules import Rules
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Task
-from csnc.solve.request import MOST_RUNS, Request, finite_number, whole_number
-from csnc.solve.workers import Block, Workers
+from csnc.solve.request import MOST_RUNS, Request
+from csnc.solve.runtime.workers import Block, Workers
 
 OPTIONS = "beta_range", "num_reads", "num_sweeps", "seed", "interrupt_function", "initial_states"
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from csnc.analysis.families import Families
 from csnc.api import CLUSTER_RUNS, Problem, Result
-from csnc.arrays import Floats, Ints
-from csnc.art.families import Families
-from csnc.formats.output import format_of, whole_file
-from csnc.language.diagnostics import ProblemError, suggestion
+from csnc.base.arrays import Floats, Ints
+from csnc.base.diagnostics import ProblemError, suggestion
+from csnc.base.output import format_of, whole_file
 from csnc.language.ground import read_method
 from csnc.solve.methods import SETTLING
 from csnc.solve.outcome import Solution

@@ -4,9 +4,9 @@ import re
 from os import PathLike
 from pathlib import Path
 
-from csnc.formats.output import whole_file
-from csnc.language.diagnostics import ProblemError, suggestion
-from csnc.resources import shipped
+from csnc.base.diagnostics import ProblemError, suggestion
+from csnc.base.output import whole_file
+from csnc.base.resources import shipped
 
 
 def examples() -> dict[str, str]:

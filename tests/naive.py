@@ -7,9 +7,9 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 
+from csnc.base.diagnostics import Source
+from csnc.base.limits import Limits
 from csnc.language import syntax
-from csnc.language.diagnostics import Source
-from csnc.language.limits import Limits
 from csnc.language.parser import parse
 
 OPERATORS = {

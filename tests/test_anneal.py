@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.network.flatten import flatten
-from csnc.resources import shipped
+from csnc.base.resources import shipped
+from csnc.lower.flatten import flatten
 from csnc.solve.anneal import lanes_kernel, walk_kernel
 from csnc.solve.anneal.lanes import Lanes, _noise
 from csnc.solve.anneal.part import Task
 from csnc.solve.anneal.reduction import reduce
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.descent import descend
-from csnc.solve.workers import Block
+from csnc.solve.runtime.workers import Block
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 

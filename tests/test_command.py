@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.formats.output import whole_file
-from csnc.resources import shipped
+from csnc.base.output import whole_file
+from csnc.base.resources import shipped
 
 PROBLEMS = shipped("problems")
 SPIN_GLASS = """param n = 400 hypothesis x[1..n]

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.network.evaluate import evaluate, measure, truth_of
-from csnc.resources import shipped
+from csnc.base.resources import shipped
+from csnc.model.evaluate import evaluate, measure, truth_of
 from csnc.solve.exact import conflicts, highs, search
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")

@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import csnc
-from csnc.resources import shipped
+from csnc.base.resources import shipped
 
 NURSES = shipped("problems") / "nurses.csn"
 

@@ -6,10 +6,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import csnc
-from csnc.art.families import cluster
-from csnc.art.symmetry import find_interchangeable, rename
+from csnc.analysis.families import cluster
+from csnc.analysis.symmetry import find_interchangeable, rename
 from csnc.art.vigilance import separation
-from csnc.network.evaluate import evaluate
+from csnc.model.evaluate import evaluate
 from csnc.solve.outcome import Tally
 from csnc.views.families_text import describe_families
 

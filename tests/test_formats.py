@@ -14,7 +14,7 @@ import scipy.io
 from dimod.serialization import coo
 
 import csnc
-from csnc.resources import shipped
+from csnc.base.resources import shipped
 
 AWKWARD = """hypothesis rain, x[{"=1+1", "a, \\"b\\"", "</y>", caf\u00e9, -2.5}, 1..2], use[{(a, 1), (b, 2)}]
 bias x[*, 1] by 1 / 3  support rain, x["=1+1", 2] by 1e-7  inhibit use[*], not rain by 1e5  at most 3 of x[*, *]"""

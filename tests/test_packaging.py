@@ -9,8 +9,8 @@ import pytest
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Error, Keyword
 
+from csnc.base.resources import shipped
 from csnc.language.parser import keywords
-from csnc.resources import shipped
 
 GRAMMAR_WORDS = set(re.findall(r'"([a-z]+)"', re.sub("//.*", "", (shipped("grammars") / "csn.lark").read_text())))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import csnc
-from csnc.resources import shipped
+from csnc.base.resources import shipped
 
 
 @pytest.mark.parametrize("name", csnc.examples())

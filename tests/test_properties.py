@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.network.evaluate import broken_instances, evaluate
-from csnc.resources import shipped
+from csnc.base.resources import shipped
+from csnc.model.evaluate import broken_instances, evaluate
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 LARGEST_MATRIX = 16

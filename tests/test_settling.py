@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.resources import shipped
+from csnc.base.resources import shipped
 
 PROBLEMS = shipped("problems")
 TYPICAL = ["Art", "Sam", "Clyde", "Mike", "Jim", "John", "Lance", "George", "Pete", "Fred", "Gene", "Ralph"]

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.network.evaluate import evaluate
-from csnc.network.flatten import flatten
-from csnc.resources import shipped
+from csnc.base.resources import shipped
+from csnc.lower.flatten import flatten
+from csnc.model.evaluate import evaluate
 
 
 def maxima(problem):

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints
 from csnc.art.estimator import Estimator, in_range
 from csnc.art.layer import Layer, Search, Survey
 from csnc.art.rows import blocks_of, require
+from csnc.base.arrays import Array, Floats, Ints
 
 
 @dataclass(eq=False, repr=False)

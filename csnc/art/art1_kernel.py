@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numba.extending import intrinsic
 
-from csnc.arrays import Array, Floats, Ints
 from csnc.art.layer import OUTLIER, Search
-from csnc.jit import inlined, kernel
+from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.jit import inlined, kernel
 
 if TYPE_CHECKING:
     from csnc.art.art1 import Rule, Weights

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints
 from csnc.art.estimator import Estimator, in_range
 from csnc.art.layer import Layer, Search, Survey
 from csnc.art.rows import blocks_of, require
-from csnc.solve.request import whole_number
+from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.options import whole_number
 
 MOST_UPDATES = 1_000_000
 LARGEST = 1e150  # Its square must not overflow.

@@ -3,9 +3,9 @@
 from math import sqrt
 from typing import TYPE_CHECKING
 
-from csnc.arrays import Floats, Ints
 from csnc.art.layer import OUTLIER, Search
-from csnc.jit import inlined, kernel
+from csnc.base.arrays import Floats, Ints
+from csnc.base.jit import inlined, kernel
 
 if TYPE_CHECKING:
     from csnc.art.art2 import Rule, Weights

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints
+from csnc.base.arrays import Array, Floats, Ints
 
 MOST_MARKS = 4
 LEAST_GAP = 0.15

@@ -8,12 +8,12 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csnc.arrays import Array, Floats, Ints
 from csnc.art.layer import OUTLIER, Layer, Search
 from csnc.art.rows import as_table
 from csnc.art.trace import Step, Trace, trials_of
-from csnc.language.diagnostics import ProblemError, plural, suggestion
-from csnc.solve.request import finite_number, whole_number
+from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.diagnostics import ProblemError, plural, suggestion
+from csnc.base.options import finite_number, whole_number
 
 WhenFull = Literal["outlier", "add", "lower"]
 UNLIMITED = 2**62

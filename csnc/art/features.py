@@ -8,9 +8,9 @@ from unicodedata import normalize
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats
 from csnc.art.table_file import NOT_A_VALUE, PAIRS, TRUTH, UNKNOWN, Column, TableFile
-from csnc.language.diagnostics import Diagnostic, ProblemError, listing
+from csnc.base.arrays import Array, Bools, Floats
+from csnc.base.diagnostics import Diagnostic, ProblemError, listing
 from csnc.language.sheet import heading_key
 
 Kind = Literal["yes/no", "category", "number", "name"]

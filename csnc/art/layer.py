@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
-from csnc.arrays import Array, Floats, Ints
-from csnc.language.diagnostics import ProblemError
+from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.diagnostics import ProblemError
 
 OUTLIER = -1
 

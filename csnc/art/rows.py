@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Array, Bools
-from csnc.language.diagnostics import ProblemError
+from csnc.base.arrays import Array, Bools
+from csnc.base.diagnostics import ProblemError
 
 BLOCK = 1 << 16  # Cells checked at once: few enough to stay in the cache.
 SHAPE = "the examples must be a table, with one row for each and the same number of values in every row"

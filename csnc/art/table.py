@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Array, Ints
 from csnc.art.art1 import ART1
 from csnc.art.art2 import ART2
 from csnc.art.contrast import Mark, marks_of
@@ -19,10 +18,11 @@ from csnc.art.table_file import Column, TableFile
 from csnc.art.table_output import write_labels
 from csnc.art.trace import Trace
 from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
-from csnc.formats.output import format_of, whole_file
-from csnc.language.diagnostics import Diagnostic, ProblemError
-from csnc.language.limits import Limits
-from csnc.language.text import read_text
+from csnc.base.arrays import Array, Ints
+from csnc.base.diagnostics import Diagnostic, ProblemError
+from csnc.base.limits import Limits
+from csnc.base.output import format_of, whole_file
+from csnc.base.text import read_text
 
 MOST_TRACED = 1000
 

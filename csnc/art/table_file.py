@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csnc.arrays import Ints
-from csnc.language.diagnostics import ProblemError, listing, suggestion
-from csnc.language.limits import Limits
+from csnc.base.arrays import Ints
+from csnc.base.diagnostics import ProblemError, listing, suggestion
+from csnc.base.limits import Limits
+from csnc.base.text import tidy
 from csnc.language.sheet import Body, Cells, Sheet, heading_key, width_of
-from csnc.language.text import tidy
 
 PAIRS = [("1", "0"), ("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f")]
 TRUTH = {word: word == pair[0] for pair in PAIRS for word in pair}

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
-from csnc.formats.output import as_text
+from csnc.base.output import as_text
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

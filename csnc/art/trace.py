@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Floats
 from csnc.art.layer import OUTLIER
+from csnc.base.arrays import Floats
 
 
 class Trial(NamedTuple):

@@ -6,10 +6,10 @@ from math import ceil, log2, log10
 
 import numpy as np
 
-from csnc.arrays import Array, Ints
 from csnc.art.art1 import ART1
 from csnc.art.estimator import Estimator
 from csnc.art.layer import OUTLIER
+from csnc.base.arrays import Array, Ints
 
 MOST_CLUSTERS = 150
 DOUBLING_COST = 0.04  # The separation that twice as many clusters must gain.

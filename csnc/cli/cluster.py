@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import csnc
+from csnc.base.limits import Limits
+from csnc.base.output import format_of
+from csnc.base.text import read_stream
 from csnc.cli.options import Json, panel
 from csnc.cli.progress import progress_bar
-from csnc.formats.output import format_of
-from csnc.language.limits import Limits
-from csnc.language.text import read_stream
 from csnc.views.layout_text import page_width
 
 _reading, _learning = panel("Reading"), panel("Learning")

@@ -10,11 +10,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import csnc
+from csnc.base.diagnostics import plural
 from csnc.cli import INTERRUPTED, pictures
 from csnc.cli.cluster import cluster
 from csnc.cli.options import Input, Json, Output, Search, exit_for, grouped
 from csnc.cli.progress import progress_bar
-from csnc.language.diagnostics import plural
 from csnc.views.layout_text import table
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]

@@ -12,10 +12,10 @@ from typing import Annotated, Any, get_type_hints
 from typer import Argument, Exit, Option
 
 import csnc
+from csnc.base.diagnostics import ProblemError, plural
 from csnc.cli import INTERRUPTED, NOT_FOUND
 from csnc.cli.progress import progress_bar
 from csnc.formats.readers import FORMATS
-from csnc.language.diagnostics import ProblemError, plural
 from csnc.solve.methods import OPTIONS
 
 MOST_WARNINGS = 20

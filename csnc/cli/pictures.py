@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Option
 
 import csnc
+from csnc.base.output import format_of
 from csnc.cli.options import Input, Output, Search, exit_for, grouped
 from csnc.cli.progress import progress_bar
-from csnc.formats.output import format_of
 from csnc.views.figures import VIEWS
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints
-from csnc.language.diagnostics import Location, ProblemError, Source
+from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.diagnostics import Location, ProblemError, Source
+from csnc.base.limits import Limits
 from csnc.language.frames import Frame
-from csnc.language.limits import Limits
 from csnc.language.scope import Axis, Family, Members, Scope
 from csnc.language.statements import (
     LARGEST_WEIGHT,

@@ -4,10 +4,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from csnc.arrays import Ints, starts_of
+from csnc.base.arrays import Ints, starts_of
+from csnc.base.diagnostics import Source
 from csnc.formats.builder import Builder
 from csnc.formats.lines import Lines
-from csnc.language.diagnostics import Source
 from csnc.language.statements import UNBOUNDED, Count, Formula, Gate, Items, Terms
 
 MOST_VARIABLES = 2**30

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints, owners_of, starts_of
-from csnc.language.diagnostics import Location, ProblemError, Source
+from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, starts_of
+from csnc.base.diagnostics import Location, ProblemError, Source
 
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 

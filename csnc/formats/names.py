@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from csnc.base.text import tidy
 from csnc.formats.builder import Builder
 from csnc.language.parser import keywords, unquote
 from csnc.language.scope import HIDDEN
-from csnc.language.text import tidy
 from csnc.language.values import Plain, plain_number, spell
 
 INDEX = re.compile(r'"(?:[^"\\]|\\.)*"|[^,"]+')

@@ -9,11 +9,11 @@ from typing import BinaryIO
 
 import numpy as np
 
+from csnc.base.diagnostics import ProblemError
 from csnc.formats.builder import Builder
 from csnc.formats.names import declare_labels
-from csnc.language.diagnostics import ProblemError
 from csnc.language.scope import HIDDEN
-from csnc.network.weights import Matrix
+from csnc.lower.matrix import Matrix
 
 VERSION = 1
 KINDS = {"row": "iu", "col": "iu", "weight": "iuf", "bias": "iuf", "offset": "iuf", "units": "U", "visible": "iu"}

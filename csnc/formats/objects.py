@@ -5,13 +5,13 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from csnc.arrays import Floats, Ints
+from csnc.base.arrays import Floats, Ints
+from csnc.base.diagnostics import ProblemError
+from csnc.base.limits import Limits
 from csnc.formats.builder import Builder
 from csnc.formats.names import declare_labels
-from csnc.language.diagnostics import ProblemError
-from csnc.language.limits import Limits
 from csnc.language.statements import Program, Terms
-from csnc.network.weights import Matrix
+from csnc.lower.matrix import Matrix
 
 
 def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Program:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from csnc.arrays import sum_by
+from csnc.base.arrays import sum_by
+from csnc.base.diagnostics import Source
 from csnc.formats.builder import Builder
 from csnc.formats.lines import NUMBER, Lines
 from csnc.formats.names import declare_labels
-from csnc.language.diagnostics import Source
 from csnc.language.statements import Terms
-from csnc.network.weights import Matrix
+from csnc.lower.matrix import Matrix
 
 
 def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:

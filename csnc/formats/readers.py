@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 
+from csnc.base.diagnostics import ProblemError, Source
+from csnc.base.limits import Limits
+from csnc.base.text import read_stream, tidy
 from csnc.formats.builder import Builder
 from csnc.formats.dimacs import read_cnf, read_colouring, read_cut, read_wcnf
 from csnc.formats.npz import read_npz
 from csnc.formats.qubo import read_qubo
-from csnc.language.diagnostics import ProblemError, Source
-from csnc.language.limits import Limits
 from csnc.language.statements import Program
-from csnc.language.text import read_stream, tidy
 
 FORMATS = ("csn", "col", "cnf", "wcnf", "qubo", "maxcut", "npz")
 

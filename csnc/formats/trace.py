@@ -3,7 +3,7 @@
 import csv
 from typing import BinaryIO
 
-from csnc.formats.output import as_text
+from csnc.base.output import as_text
 from csnc.solve.settle.settler import Trace
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from csnc.base.output import as_text, format_of, whole_file
 from csnc.formats.npz import write_npz
-from csnc.formats.output import as_text, format_of, whole_file
 from csnc.formats.qubo import qubo_lines
-from csnc.network.weights import Matrix
+from csnc.lower.matrix import Matrix
 
 SUFFIXES = (".npz", ".mtx", ".csv", ".qubo", ".graphml")
 

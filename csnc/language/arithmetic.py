@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats
-from csnc.language.diagnostics import Placed
+from csnc.base.arrays import Bools, Floats
+from csnc.base.diagnostics import Placed
 from csnc.language.frames import Frame
 from csnc.language.values import LARGEST_EXACT, Column, Values, codes_of, leaves, shape
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, reduce_rows
+from csnc.base.arrays import Array, Bools, Floats, reduce_rows
+from csnc.base.index import Index
 from csnc.language import syntax
 from csnc.language.frames import Frame
-from csnc.language.index import Index
 from csnc.language.items import ItemGrounder
 from csnc.language.scaling import LONG, finest_decimal, makes_whole, whole_scale
 from csnc.language.statements import UNBOUNDED, Count, Items

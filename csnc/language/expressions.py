@@ -5,12 +5,12 @@ from itertools import chain
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints
+from csnc.base.arrays import Bools, Floats, Ints
+from csnc.base.diagnostics import Mistake, suggestion
+from csnc.base.index import Index
 from csnc.language import functions, loops, sets, syntax
 from csnc.language.arithmetic import calculate, compare
-from csnc.language.diagnostics import Mistake, suggestion
 from csnc.language.frames import Frame
-from csnc.language.index import Index
 from csnc.language.scope import Members, Scope
 from csnc.language.syntax import Node
 from csnc.language.values import Column, Values, codes_of, leaves, shape, take

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from csnc.arrays import Array, Bools, Ints
-from csnc.language.diagnostics import Mistake, Placed
+from csnc.base.arrays import Array, Bools, Ints
+from csnc.base.diagnostics import Mistake, Placed
 from csnc.language.values import Plain, Symbols, Values, spell, take
 
 

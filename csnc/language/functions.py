@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints, owners_of, starts_of, sum_by
+from csnc.base.arrays import Floats, Ints, owners_of, starts_of, sum_by
+from csnc.base.diagnostics import Mistake, Placed, suggestion
 from csnc.language import sets, syntax
 from csnc.language.arithmetic import INEXACT, is_whole
-from csnc.language.diagnostics import Mistake, Placed, suggestion
 from csnc.language.frames import Frame
 from csnc.language.scaling import whole_scale
 from csnc.language.values import LARGEST_EXACT, Column, Values, leaves, length, nothing, take

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints
+from csnc.base.arrays import Floats, Ints
+from csnc.base.diagnostics import Mistake, ProblemError, Source, listing, located, suggestion
+from csnc.base.limits import Limits
+from csnc.base.text import tidy
 from csnc.language import syntax
 from csnc.language.counts import ground_count
-from csnc.language.diagnostics import Mistake, ProblemError, Source, listing, located, suggestion
 from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
 from csnc.language.functions import as_numbers
 from csnc.language.items import ItemGrounder
-from csnc.language.limits import Limits
 from csnc.language.overrides import replace_param, replace_set
 from csnc.language.parser import parse
 from csnc.language.scope import Axis, Family, Scope
 from csnc.language.statements import LARGEST_WEIGHT, Bias, Body, Formula, MethodChoice, Pairs, Program, Statement
-from csnc.language.text import tidy
 from csnc.language.values import Column, Plain
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints, owners_of, runs
+from csnc.base.arrays import Floats, Ints, owners_of, runs
+from csnc.base.diagnostics import Mistake, listing, plural, suggestion
 from csnc.language import syntax
 from csnc.language.arithmetic import calculate
-from csnc.language.diagnostics import Mistake, listing, plural, suggestion
 from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
 from csnc.language.functions import to_add

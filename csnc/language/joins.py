@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Ints, owners_of, runs, starts_of
+from csnc.base.arrays import Ints, owners_of, runs, starts_of
+from csnc.base.diagnostics import Mistake
+from csnc.base.index import Index
 from csnc.language import syntax
 from csnc.language.arithmetic import is_whole, largest
-from csnc.language.diagnostics import Mistake
 from csnc.language.frames import Frame
-from csnc.language.index import Index
 from csnc.language.scope import Members
 from csnc.language.sets import depends_on
 from csnc.language.syntax import Node

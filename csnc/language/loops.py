@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Ints, owners_of, runs, starts_of
+from csnc.base.arrays import Ints, owners_of, runs, starts_of
+from csnc.base.diagnostics import Mistake
 from csnc.language import joins, syntax
-from csnc.language.diagnostics import Mistake
 from csnc.language.frames import Frame
 from csnc.language.scope import Members
 from csnc.language.syntax import Node

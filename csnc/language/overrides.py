@@ -9,8 +9,8 @@ from os import PathLike, fspath
 
 import numpy as np
 
+from csnc.base.diagnostics import Mistake
 from csnc.language import syntax
-from csnc.language.diagnostics import Mistake
 from csnc.language.scope import Members, Scope
 from csnc.language.sets import distinct
 from csnc.language.values import Column, Values, nothing

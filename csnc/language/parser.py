@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
+from csnc.base.diagnostics import Mistake, Source, Span, located
+from csnc.base.limits import LIMITS, Limits
+from csnc.base.resources import shipped
 from csnc.language import syntax
-from csnc.language.diagnostics import Mistake, Source, Span, located
-from csnc.language.limits import LIMITS, Limits
 from csnc.language.syntax import Node
 from csnc.language.syntax_errors import check_name, explain, span_of
-from csnc.resources import shipped
 
 Children = list[Any]
 AnyBranch = TypeVar("AnyBranch", bound=syntax.Branch)

@@ -5,7 +5,7 @@ from math import floor, lcm, log10
 
 import numpy as np
 
-from csnc.arrays import Floats
+from csnc.base.arrays import Floats
 
 NOISE = 2e-15  # What a few floating-point operations add to a decimal, relative to its size.
 LONG = 1e12  # A whole number this long may only be a fraction cut short.

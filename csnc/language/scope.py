@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import product
 from math import prod
 
-from csnc.arrays import Ints
+from csnc.base.arrays import Ints
+from csnc.base.diagnostics import Diagnostic, Location, Mistake, Placed, Source, suggestion
+from csnc.base.index import Index
+from csnc.base.limits import Limits
 from csnc.language import syntax
-from csnc.language.diagnostics import Diagnostic, Location, Mistake, Placed, Source, suggestion
-from csnc.language.index import Index
-from csnc.language.limits import Limits
 from csnc.language.values import Plain, Symbols, Values, codes_of, leaves, length, spell
 
 HIDDEN = "~"

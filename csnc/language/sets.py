@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Ints, owners_of, runs, starts_of
+from csnc.base.arrays import Ints, owners_of, runs, starts_of
+from csnc.base.diagnostics import Mistake, suggestion
+from csnc.base.index import Index
 from csnc.language import syntax, tables
 from csnc.language.arithmetic import INEXACT, is_whole
-from csnc.language.diagnostics import Mistake, suggestion
 from csnc.language.frames import Frame
-from csnc.language.index import Index
 from csnc.language.scope import Members
 from csnc.language.syntax import Node
 from csnc.language.values import LARGEST_EXACT, Column, Values, concatenate, length, nothing, shape, take

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Bools, Ints
+from csnc.base.arrays import Bools, Ints
+from csnc.base.diagnostics import plural
+from csnc.base.index import Index
 from csnc.language.cells import AmbiguousCell, read_cells
-from csnc.language.diagnostics import plural
-from csnc.language.index import Index
 
 SEPARATORS = ",;\t"
 HEADER_ROWS = 100  # How far down the header may be.

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints, owners_of, runs, starts_of
-from csnc.language.diagnostics import Location
+from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, runs, starts_of
+from csnc.base.diagnostics import Location
 from csnc.language.frames import Frame
 from csnc.language.scope import Family, Scope
 from csnc.language.values import Plain

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
-from csnc.language.diagnostics import Mistake, Span, suggestion
+from csnc.base.diagnostics import Mistake, Span, suggestion
 
 STATEMENT_WORDS = frozenset(
     re.findall(r"\w+", "param set hypothesis bias support inhibit prefer exclusive exactly at require place method")

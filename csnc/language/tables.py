@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from csnc.base.diagnostics import Mistake, ProblemError, listing, plural, suggestion
+from csnc.base.index import Index
+from csnc.base.text import read_text, tidy
 from csnc.language import syntax
-from csnc.language.diagnostics import Mistake, ProblemError, listing, plural, suggestion
-from csnc.language.index import Index
 from csnc.language.scope import Scope
 from csnc.language.sheet import SEPARATORS, TOTAL, Body, Cells, Sheet, heading_key, width_of
-from csnc.language.text import read_text, tidy
 from csnc.language.values import Column, Values, take
 
 

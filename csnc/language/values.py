@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
-from csnc.language.diagnostics import printable
+from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.diagnostics import printable
 from csnc.language.parser import keywords
 
 FIRST_SYMBOL = 0x7FF8_0000_0000_0000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
-from csnc.jit import kernel
+from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.jit import kernel
 
 
 @kernel

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from csnc.arrays import Floats
-from csnc.language.diagnostics import ProblemError, suggestion
+from csnc.base.arrays import Floats
+from csnc.base.diagnostics import ProblemError, suggestion
+from csnc.base.options import finite_number, whole_number
 from csnc.language.statements import MethodChoice
-from csnc.network.graph import Network
-from csnc.network.penalties import typical_weight
-from csnc.network.weights import Lowering
+from csnc.lower.matrix import Lowering
+from csnc.lower.penalties import typical_weight
+from csnc.model.graph import Network
 from csnc.solve.exact.search import Search
 from csnc.solve.outcome import Outcome
-from csnc.solve.request import Request, finite_number, whole_number
+from csnc.solve.request import Request
 from csnc.solve.settle import rules
 from csnc.solve.settle.settler import Settler
 

@@ -9,9 +9,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from csnc.arrays import Bools, Floats
-from csnc.network.evaluate import Instance, broken_instances, evaluate
-from csnc.network.graph import Network
+from csnc.base.arrays import Bools, Floats
+from csnc.model.evaluate import Instance, broken_instances, evaluate
+from csnc.model.graph import Network
 
 Status = Literal["optimal", "valid", "infeasible", "unknown"]
 Merit = tuple[int, float]  # Broken instances, and minus the goodness, so that the best sorts first.

@@ -7,11 +7,11 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
-from numbers import Integral, Real
 from time import perf_counter
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
-from csnc.language.diagnostics import ProblemError
+from csnc.base.diagnostics import ProblemError
+from csnc.base.options import finite_number, whole_number
 
 MOST_LISTED = 10_000
 MOST_RUNS = 1_000_000
@@ -23,25 +23,6 @@ Progress = Callable[[float, float | None], None]
 
 def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ProblemError(f"{name} must be a whole number, {least} or more, not {value!r}")
-    if int(value) > most:
-        raise ProblemError(f"{name} is {value}, and the limit is {most:,}")
-    return int(value)
-
-
-def finite_number(name: str, value: Any, *, positive: bool = False) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not -1e300 < cast(float, value) < 1e300
-        or (positive and value <= 0)
-    ):
-        raise ProblemError(f"{name} must be a {'positive' if positive else 'finite'} number, not {value!r}")
-    return float(value)
 
 
 def checked_seed(seed: Any) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from csnc.art.contrast import Mark
 from csnc.art.vigilance import WEAK
-from csnc.language.diagnostics import printable
+from csnc.base.diagnostics import printable
 from csnc.views.layout_text import indent, number, table
 
 MOST_DESCRIBED = 12

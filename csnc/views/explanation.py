@@ -5,8 +5,8 @@ from itertools import islice
 from math import isinf
 from typing import Any
 
-from csnc.language.diagnostics import plural
-from csnc.solve.explain import Account, Force, Reason
+from csnc.analysis.explain import Account, Force, Reason
+from csnc.base.diagnostics import plural
 from csnc.solve.outcome import Outcome
 from csnc.views import records
 from csnc.views.layout_text import clip, indent, labelled, number, page_width, table

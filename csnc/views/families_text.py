@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from csnc.arrays import Bools
-from csnc.art.families import Families, SolutionFamily
+from csnc.analysis.families import Families, SolutionFamily
 from csnc.art.vigilance import WEAK
-from csnc.language.diagnostics import listing, plural
+from csnc.base.arrays import Bools
+from csnc.base.diagnostics import listing, plural
 from csnc.language.values import spell
 from csnc.views.clusters_text import MOST_DESCRIBED, describe_marks, describe_rest, heading, percent, section, sentence
 from csnc.views.layout_text import indent, number, share_of_runs

@@ -4,7 +4,7 @@ import re
 import shutil
 from collections.abc import Collection, Iterable, Sequence
 
-from csnc.language.diagnostics import display_width, plural, printable
+from csnc.base.diagnostics import display_width, plural, printable
 from csnc.language.values import Plain, spell
 
 MISREAD = re.compile(r",|^\s*$|^-?(0|[1-9][0-9]*)(\.[0-9]+)?$")

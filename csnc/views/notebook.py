@@ -7,15 +7,15 @@ from html import escape
 from io import BytesIO
 from typing import TYPE_CHECKING
 
-from csnc.language.diagnostics import plural
+from csnc.base.diagnostics import plural
 from csnc.views.families_text import describe_families
 from csnc.views.layout_text import page_width
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from csnc.art.families import Families
-    from csnc.network.graph import Network
+    from csnc.analysis.families import Families
+    from csnc.model.graph import Network
     from csnc.solve.outcome import Outcome
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from csnc.language.diagnostics import ADDED
+from csnc.base.diagnostics import ADDED
 from csnc.language.statements import Statement
-from csnc.network.evaluate import Instance
+from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Outcome, Solution
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from csnc.arrays import Floats
-from csnc.language.diagnostics import plural
+from csnc.base.arrays import Floats
+from csnc.base.diagnostics import plural
 from csnc.solve.outcome import Outcome, Settling, Solution
 from csnc.views.layout_text import clip, columns, indent, number, page_width, share_of_runs, table, word
 

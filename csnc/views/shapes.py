@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csnc.arrays import Bools, Ints
-from csnc.language.diagnostics import display_width, printable
+from csnc.base.arrays import Bools, Ints
+from csnc.base.diagnostics import display_width, printable
 from csnc.language.scope import Family
 from csnc.language.statements import Count
 from csnc.language.values import Plain
-from csnc.network.graph import Network
+from csnc.model.graph import Network
 from csnc.views.layout_text import columns, indent, labelled, table, word
 
 MOST_LINES = 60

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csnc.arrays import max_by
-from csnc.language.diagnostics import Diagnostic, ProblemError, plural
+from csnc.base.arrays import max_by
+from csnc.base.diagnostics import Diagnostic, ProblemError, plural
 from csnc.language.statements import Statement
-from csnc.network.graph import Network
-from csnc.network.weights import Lowering
+from csnc.lower.matrix import Lowering
+from csnc.model.graph import Network
 from csnc.views.layout_text import clip, number, page_width, table
 
 MOST_ROWS = 200

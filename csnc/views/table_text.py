@@ -4,7 +4,7 @@ import numpy as np
 
 from csnc.art.layer import OUTLIER
 from csnc.art.table import RowCluster, TableClusters
-from csnc.language.diagnostics import listing, plural, printable
+from csnc.base.diagnostics import listing, plural, printable
 from csnc.views.clusters_text import MOST_DESCRIBED, describe_marks, describe_rest, heading, percent, sentence
 from csnc.views.layout_text import clip, indent, labelled
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from csnc.language.diagnostics import plural
+from csnc.base.diagnostics import plural
 from csnc.language.values import spell
-from csnc.network.evaluate import Instance
+from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
 from csnc.views.layout_text import columns, indent, number, page_width, share_of_runs
 from csnc.views.settling_text import describe_activations, describe_attractors, describe_settling
 from csnc.views.shapes import describe_state
 
 if TYPE_CHECKING:
-    from csnc.art.families import Families
+    from csnc.analysis.families import Families
 
 MEANINGS = {
     "optimal": "proved best",

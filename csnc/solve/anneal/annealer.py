@@ -6,16 +6,16 @@ from time import perf_counter
 import numpy as np
 import scipy.sparse.csgraph  # noqa: F401  (Loading it is not part of any search's time.)
 
-from csnc.arrays import Bools, Ints
-from csnc.network.bounds import rounding_slack, statement_bound
-from csnc.network.flatten import Flat, flatten
-from csnc.network.graph import Network
+from csnc.base.arrays import Bools, Ints
+from csnc.lower.bounds import rounding_slack, statement_bound
+from csnc.lower.flatten import Flat, flatten
+from csnc.model.graph import Network
 from csnc.solve.anneal.firm import FirmWalk, firm_rules
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Engine, Harvest, Task
 from csnc.solve.anneal.reduction import reduce, split
 from csnc.solve.anneal.walk import Walk
-from csnc.solve.workers import Block
+from csnc.solve.runtime.workers import Block
 
 
 class Annealer:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
-from csnc.jit import kernel
+from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.jit import kernel
 
 
 class Couplings(NamedTuple):

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from csnc.arrays import Bools, Ints, reduce_rows
-from csnc.network.flatten import Flat
-from csnc.network.losses import weight_losses
-from csnc.network.rules import HARD
+from csnc.base.arrays import Bools, Ints, reduce_rows
+from csnc.lower.flatten import Flat
+from csnc.lower.losses import weight_losses
+from csnc.lower.rules import HARD
 from csnc.solve.anneal.part import Harvest, Task
 from csnc.solve.anneal.walk import Walk
 

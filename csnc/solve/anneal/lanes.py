@@ -4,8 +4,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
-from csnc.network.flatten import Flat
+from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.lower.flatten import Flat
 from csnc.solve.anneal import crossover, lanes_kernel
 from csnc.solve.anneal.part import Harvest, Task, cache_cost
 from csnc.solve.anneal.simd import BYTES

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
-from csnc.jit import inlined, kernel
+from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.jit import inlined, kernel
 from csnc.solve.anneal.simd import BYTES, load, spread, store
 
 TABLE = 4096

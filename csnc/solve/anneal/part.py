@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints
-from csnc.solve.workers import Block, Stretch
+from csnc.base.arrays import Bools, Floats, Ints
+from csnc.solve.runtime.workers import Block, Stretch
 
 
 def cache_cost(memory: float) -> float:

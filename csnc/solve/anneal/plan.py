@@ -7,7 +7,7 @@ from math import ceil, inf
 from time import perf_counter
 
 from csnc.solve.request import Request
-from csnc.solve.workers import Block
+from csnc.solve.runtime.workers import Block
 
 SHORTEST, LONGEST = 16, 2_000_000  # Sweeps.
 REPEATS = (1, 2, 0.5, 1, 0.5, 4, 0.5, 1, 2, 0.5)  # Multiples of the best length, each with a like share of time.

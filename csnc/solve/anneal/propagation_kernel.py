@@ -1,7 +1,7 @@
 """Unit propagation over hard rules."""
 
-from csnc.arrays import Array, Ints
-from csnc.jit import kernel
+from csnc.base.arrays import Array, Ints
+from csnc.base.jit import kernel
 
 FREE = -1
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Ints, max_by, reduce_rows, starts_of
+from csnc.base.arrays import Array, Bools, Ints, max_by, reduce_rows, starts_of
 from csnc.language.statements import Items
-from csnc.network.flatten import Flat, absorb_short_rules
-from csnc.network.quadratic import Quadratic
-from csnc.network.rules import Rules, normalise
+from csnc.lower.flatten import Flat, absorb_short_rules
+from csnc.lower.quadratic import Quadratic
+from csnc.lower.rules import Rules, normalise
 from csnc.solve.anneal.propagation_kernel import FREE, propagate
 
 SCALE = 1000

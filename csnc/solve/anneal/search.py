@@ -5,15 +5,15 @@ from functools import partial
 from math import inf
 from time import perf_counter
 
-from csnc.arrays import Bools
-from csnc.jit import working_time
-from csnc.network.evaluate import evaluate
+from csnc.base.arrays import Bools
+from csnc.base.jit import working_time
+from csnc.model.evaluate import evaluate
 from csnc.solve.anneal.annealer import Annealer
 from csnc.solve.anneal.part import Harvest
 from csnc.solve.anneal.plan import TimedPlan, fixed_effort, last_resorts, length_of_each, lengths_for
 from csnc.solve.outcome import Outcome, Tally, status_of
 from csnc.solve.request import Request
-from csnc.solve.workers import Block, Workers
+from csnc.solve.runtime.workers import Block, Workers
 
 EVALUATED = 100_000  # Beyond those asked for, solutions are kept while they have about this many items to score.
 SCORING = 3e-9  # Seconds to score one item of one solution, which a time limit must leave.

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, depth_first_order
 
-from csnc.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
-from csnc.language.index import MIXER, Index
+from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
+from csnc.base.index import MIXER, Index
 from csnc.language.statements import Items
-from csnc.network.flatten import Flat
-from csnc.network.quadratic import Quadratic, pair_counts
-from csnc.network.rules import Rules
+from csnc.lower.flatten import Flat
+from csnc.lower.quadratic import Quadratic, pair_counts
+from csnc.lower.rules import Rules
 from csnc.solve.anneal.structure_kernel import pick_disjoint
 
 NONE = -1

@@ -1,7 +1,7 @@
 """The greedy choice of rules that share no unit."""
 
-from csnc.arrays import Bools, Ints
-from csnc.jit import kernel
+from csnc.base.arrays import Bools, Ints
+from csnc.base.jit import kernel
 
 
 @kernel

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Array
-from csnc.jit import inlined, kernel
+from csnc.base.arrays import Array
+from csnc.base.jit import inlined, kernel
 from csnc.solve.anneal.walk_state import Climate, Model, Walker
 
 U = np.uint32

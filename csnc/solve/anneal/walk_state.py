@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats
+from csnc.base.arrays import Array, Bools, Floats
 
 RULE = np.dtype([("total", "i8"), ("low", "i8"), ("high", "i8"), ("weight", "f8"), ("hardness", "f8")], align=True)
 GAUGES = np.dtype(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from csnc.arrays import Floats
+from csnc.base.arrays import Floats
 from csnc.solve.anneal import wiring_kernel
 from csnc.solve.anneal.crossover import Couplings
 from csnc.solve.anneal.lanes_kernel import Wiring

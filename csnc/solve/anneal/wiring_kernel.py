@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints
-from csnc.jit import kernel
+from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.jit import kernel
 from csnc.solve.anneal.crossover import Couplings
 from csnc.solve.anneal.lanes_kernel import Wiring
 

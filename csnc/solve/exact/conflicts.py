@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from csnc.arrays import Bools, Ints, sum_by
-from csnc.language.index import Index
+from csnc.base.arrays import Bools, Ints, sum_by
+from csnc.base.index import Index
 from csnc.language.statements import Items
-from csnc.network.evaluate import Instance
-from csnc.network.flatten import hard_rules
-from csnc.network.graph import Network
-from csnc.network.rules import Rules
+from csnc.lower.flatten import hard_rules
+from csnc.lower.rules import Rules
+from csnc.model.evaluate import Instance
+from csnc.model.graph import Network
 from csnc.solve.exact import highs
 from csnc.solve.exact.enumeration import valid_states
 from csnc.solve.exact.program import Program

@@ -9,9 +9,9 @@ from time import perf_counter
 
 import numpy as np
 
-from csnc.arrays import Bools, reduce_rows
+from csnc.base.arrays import Bools, reduce_rows
 from csnc.language.statements import Items
-from csnc.network.rules import Rules
+from csnc.lower.rules import Rules
 
 MOST_UNITS = 2000
 MOST_CELLS = 200_000_000  # Units times states held at once.

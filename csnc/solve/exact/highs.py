@@ -13,7 +13,7 @@ from math import inf
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from csnc.arrays import Bools
+from csnc.base.arrays import Bools
 from csnc.solve.exact.program import Program
 from csnc.solve.request import Clock
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of
+from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of
 from csnc.language.scaling import whole_scale
 from csnc.language.statements import Items
-from csnc.network.flatten import Flat
-from csnc.network.quadratic import Quadratic
-from csnc.network.rules import Rules
+from csnc.lower.flatten import Flat
+from csnc.lower.quadratic import Quadratic
+from csnc.lower.rules import Rules
 
 TRUSTED = 1e9  # HiGHS works to tolerances, so its proofs hold only for whole coefficients that sum to less.
 UNARY = 64  # A soft count that can be further out than this has its distance spelled in binary.

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from csnc.network.bounds import rounding_slack
-from csnc.network.evaluate import evaluate
-from csnc.network.flatten import flatten, hard_rules
-from csnc.network.graph import Network
+from csnc.lower.bounds import rounding_slack
+from csnc.lower.flatten import flatten, hard_rules
+from csnc.model.evaluate import evaluate
+from csnc.model.graph import Network
 from csnc.solve.exact import highs
 from csnc.solve.exact.conflicts import HardInstances, Verdict
 from csnc.solve.exact.enumeration import MOST_UNITS, valid_states

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
-from csnc.jit import inlined, kernel
+from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.jit import inlined, kernel
 from csnc.solve.settle.rules import BOLTZMANN, SCHEMA, THRESHOLD, Interactive, Sequential
 
 Couplings = tuple[Ints, Ints, Floats, Floats]

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Floats
-from csnc.language.diagnostics import ProblemError
+from csnc.base.arrays import Floats
+from csnc.base.diagnostics import ProblemError
 
 THRESHOLD, SIGMOID, SCHEMA, BOLTZMANN = range(4)
 STILL = 0.001  # With no tolerance given, a run has settled if no activation changes by more.

@@ -7,15 +7,15 @@ from time import perf_counter
 
 import numpy as np
 
-from csnc.arrays import Array, Floats
-from csnc.language.diagnostics import ProblemError
-from csnc.network.bounds import rounding_slack, statement_bound
-from csnc.network.evaluate import evaluate
-from csnc.network.weights import Lowering
+from csnc.base.arrays import Array, Floats
+from csnc.base.diagnostics import ProblemError
+from csnc.lower.bounds import rounding_slack, statement_bound
+from csnc.lower.matrix import Lowering
+from csnc.model.evaluate import evaluate
 from csnc.solve.outcome import Outcome, Settling, Tally, status_of
 from csnc.solve.request import MOST_RUNS, Request
+from csnc.solve.runtime.workers import CHUNK, Block, Workers
 from csnc.solve.settle.rules import Dynamics, Sequential
-from csnc.solve.workers import CHUNK, Block, Workers
 
 RUNS = 100  # For a rule with any chance in it, unless the network is large.
 MOST_TRACED = 200_000_000  # Cycles times hypotheses.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints
+from csnc.base.arrays import Floats, Ints
 from csnc.views.figures.placement import clear_overlaps, lay_out
 from csnc.views.figures.sketch import Sketch
 

@@ -12,9 +12,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from csnc.formats.output import format_of, whole_file
-from csnc.language.diagnostics import display_width
-from csnc.network.graph import Network
+from csnc.base.diagnostics import display_width
+from csnc.base.output import format_of, whole_file
+from csnc.model.graph import Network
 from csnc.views.figures.style import FAINT, INK, MUTED, title_of
 
 FORMATS = (".png", ".svg", ".pdf")

@@ -7,9 +7,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from csnc.arrays import Bools, Ints
-from csnc.art.families import Families
-from csnc.language.diagnostics import plural
+from csnc.analysis.families import Families
+from csnc.base.arrays import Bools, Ints
+from csnc.base.diagnostics import plural
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FILLS, INK, MUTED, PALE, STRONG, brief, shorten

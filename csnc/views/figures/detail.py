@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints
-from csnc.language.diagnostics import plural
+from csnc.base.arrays import Floats, Ints
+from csnc.base.diagnostics import plural
 from csnc.views.figures.outlines import encloses_others
 from csnc.views.figures.sketch import Band, Link, LinkKind, Node, Part, Sketch
 from csnc.views.figures.style import brief

@@ -5,10 +5,10 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from csnc.arrays import Ints
-from csnc.language.diagnostics import ProblemError, listing, plural
-from csnc.network.flatten import Flat
-from csnc.network.graph import Network
+from csnc.base.arrays import Ints
+from csnc.base.diagnostics import ProblemError, listing, plural
+from csnc.lower.flatten import Flat
+from csnc.model.graph import Network
 from csnc.views.figures.detail import Detail
 from csnc.views.figures.overview import overview
 from csnc.views.figures.sketch import Sketch

@@ -6,9 +6,9 @@ from textwrap import wrap
 
 import numpy as np
 
-from csnc.language.diagnostics import plural
+from csnc.base.diagnostics import plural
 from csnc.language.scope import Family
-from csnc.network.graph import Network
+from csnc.model.graph import Network
 from csnc.views.figures.sketch import EVERY_ROW, Link, Node, Sketch
 
 MOST_FAMILIES = 12

@@ -11,7 +11,7 @@ from matplotlib.colors import ListedColormap, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from csnc.arrays import Bools, Floats
+from csnc.base.arrays import Bools, Floats
 from csnc.views.figures.canvas import write
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, SUPPORT, shorten

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial.distance import cdist
 
-from csnc.arrays import Bools, Floats, Ints
+from csnc.base.arrays import Bools, Floats, Ints
 
 
 def lay_out(count: int, ends: Ints, lengths: Floats) -> Floats:

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Floats
-from csnc.language.diagnostics import display_width
+from csnc.base.arrays import Floats
+from csnc.base.diagnostics import display_width
 from csnc.views.figures.arrangement import arrange, columns_of
 from csnc.views.figures.outlines import outline
 from csnc.views.figures.sketch import Band, Link, Node, Overlay, Sketch

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints
-from csnc.network.evaluate import Instance
-from csnc.network.graph import Network
+from csnc.base.arrays import Bools, Floats, Ints
+from csnc.model.evaluate import Instance
+from csnc.model.graph import Network
 from csnc.solve.outcome import Solution
 
 LinkKind = Literal["support", "inhibit", "excludes", "requires", "member"]

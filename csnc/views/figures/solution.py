@@ -6,12 +6,12 @@ from itertools import groupby
 import numpy as np
 from matplotlib.figure import Figure
 
-from csnc.arrays import Bools, Ints
-from csnc.language.diagnostics import plural
+from csnc.base.arrays import Bools, Ints
+from csnc.base.diagnostics import plural
 from csnc.language.scope import Family
 from csnc.language.statements import Count
-from csnc.network.flatten import hard_rules
-from csnc.network.graph import Network
+from csnc.lower.flatten import hard_rules
+from csnc.model.graph import Network
 from csnc.solve.outcome import Solution
 from csnc.views.figures import panels
 from csnc.views.figures.canvas import add_sheet, new_page, notice, write

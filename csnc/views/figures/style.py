@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from csnc.language.diagnostics import printable
-from csnc.network.graph import Network
+from csnc.base.diagnostics import printable
+from csnc.model.graph import Network
 from csnc.solve.outcome import Solution
 from csnc.views.layout_text import number
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints
-from csnc.network.evaluate import evaluate
-from csnc.network.graph import Network
+from csnc.base.arrays import Bools, Floats, Ints
+from csnc.model.evaluate import evaluate
+from csnc.model.graph import Network
 from csnc.solve.outcome import Solution
 
 MOST_FREE = 18  # Hypotheses whose every state can be tried.

@@ -8,9 +8,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from csnc.arrays import Floats, Ints
-from csnc.language.diagnostics import plural
-from csnc.network.graph import Network
+from csnc.base.arrays import Floats, Ints
+from csnc.base.diagnostics import plural
+from csnc.model.graph import Network
 from csnc.solve.settle.settler import Trace
 from csnc.views.figures.canvas import AS_TYPED, add_axes, new_page, notice, write
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, STRONG, SUPPORT, brief, shorten

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from csnc.arrays import Bools, Floats, Ints
+from csnc.base.arrays import Bools, Floats, Ints
 from csnc.language.scope import Family
 from csnc.language.statements import Bias, Body, Formula, Items, Pairs, items_in
-from csnc.network.flatten import flatten
-from csnc.network.graph import Network
+from csnc.lower.flatten import flatten
+from csnc.model.graph import Network
 from csnc.views.layout_text import word
 
 

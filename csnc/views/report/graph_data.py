@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from csnc.arrays import Floats
+from csnc.base.arrays import Floats
 from csnc.views.figures.scene import BANDS, Scene
 from csnc.views.figures.sketch import Overlay, Part
 

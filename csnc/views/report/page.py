@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from csnc.art.families import Families
-from csnc.language.diagnostics import ADDED, Source, plural
-from csnc.network.graph import Network
-from csnc.solve.explain import accounts
+from csnc.analysis.explain import accounts
+from csnc.analysis.families import Families
+from csnc.base.diagnostics import ADDED, Source, plural
+from csnc.model.graph import Network
 from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.settle.settler import Trace
 from csnc.views.explanation import Explanation

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from csnc.arrays import Bools, Ints
-from csnc.art.symmetry import Interchangeable, rename
+from csnc.analysis.symmetry import Interchangeable, rename
+from csnc.base.arrays import Bools, Ints
 
 EXEMPLARS = 16
 MATCHINGS = 200_000  # Many solutions get fewer exemplars, so as to need no more assignments than this.

@@ -9,9 +9,9 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from csnc.arrays import Array, Bools, Ints, starts_of
+from csnc.base.arrays import Array, Bools, Ints, starts_of
+from csnc.base.limits import Limits
 from csnc.language.ground import find_units
-from csnc.language.limits import Limits
 from csnc.language.scope import HIDDEN, Family
 from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, Program, Statement, Terms, items_in
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints, reduce_rows
+from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows
 from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, Statement, items_in
 from csnc.language.values import Plain
-from csnc.network.graph import Network
+from csnc.model.graph import Network
 
 CELLS = 1 << 22  # Items times states held at once.
 

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from csnc.language.diagnostics import Location, ProblemError, Source
-from csnc.language.limits import Limits
+from csnc.base.diagnostics import Location, ProblemError, Source
+from csnc.base.limits import Limits
 
 
 @contextmanager

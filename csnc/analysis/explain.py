@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints
-from csnc.language.diagnostics import Location, Source
+from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.diagnostics import Location, Source
 from csnc.language.frames import Frame
 from csnc.language.statements import Bias, Body, Formula, Gate, Items, Statement, items_in
 from csnc.language.values import Symbols
-from csnc.network.bounds import ideals, rounding_slack
-from csnc.network.evaluate import Instance, measure, truth_of
-from csnc.network.graph import Network
+from csnc.lower.bounds import ideals, rounding_slack
+from csnc.model.evaluate import Instance, measure, truth_of
+from csnc.model.graph import Network
 from csnc.solve.outcome import Conflict, Outcome, Solution, solution_of
 
 Solve = Callable[[Network], Outcome]

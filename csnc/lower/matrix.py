@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
-from csnc.language.diagnostics import ProblemError
+from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
+from csnc.base.diagnostics import ProblemError
 from csnc.language.statements import Items
-from csnc.network.flatten import Flat, check_weights, flatten, listed_pairs
-from csnc.network.graph import Network
-from csnc.network.penalties import derive_penalties, typical_weight
-from csnc.network.quadratic import Quadratic
-from csnc.network.rules import Rules
+from csnc.lower.flatten import Flat, check_weights, flatten, listed_pairs
+from csnc.lower.penalties import derive_penalties, typical_weight
+from csnc.lower.quadratic import Quadratic
+from csnc.lower.rules import Rules
+from csnc.model.graph import Network
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

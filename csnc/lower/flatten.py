@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints, runs, sum_by
-from csnc.language.diagnostics import ProblemError
+from csnc.base.arrays import Bools, Floats, Ints, runs, sum_by
+from csnc.base.diagnostics import ProblemError
 from csnc.language.statements import Bias, Count, Formula, Items, Pairs
-from csnc.network.formulas import FormulaLowering
-from csnc.network.graph import Batch, Network
-from csnc.network.quadratic import Quadratic, pair_counts
-from csnc.network.rules import HARD, Rules, normalise
+from csnc.lower.formulas import FormulaLowering
+from csnc.lower.quadratic import Quadratic, pair_counts
+from csnc.lower.rules import HARD, Rules, normalise
+from csnc.model.graph import Batch, Network
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isfinite
 from numbers import Real
 
-from csnc.language.diagnostics import Mistake, Placed, ProblemError
+from csnc.base.diagnostics import Mistake, Placed, ProblemError
 
 LIMITS = {
     "hypotheses": 10_000_000,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from csnc.arrays import Bools, Ints, starts_of
+from csnc.base.arrays import Bools, Ints, starts_of
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 BLOCK = 1 << 15  # Rows looked up at once, so that the temporaries stay in the cache.

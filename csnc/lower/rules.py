@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints, reduce_rows
-from csnc.language.index import Index
+from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows
+from csnc.base.index import Index
 from csnc.language.statements import Items
 
 if TYPE_CHECKING:

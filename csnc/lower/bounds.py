@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints, reduce_rows
+from csnc.base.arrays import Floats, Ints, reduce_rows
 from csnc.language.statements import Bias, Body, Count, Pairs
-from csnc.network.flatten import Flat
-from csnc.network.graph import Network
-from csnc.network.quadratic import pair_counts
+from csnc.lower.flatten import Flat
+from csnc.lower.quadratic import pair_counts
+from csnc.model.graph import Network
 
 
 def ideals(body: Body) -> Floats:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csnc.arrays import Array, Ints, reduce_rows
+from csnc.base.arrays import Array, Ints, reduce_rows
 from csnc.language.scope import Axis, Family
 from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, items_in
 from csnc.language.values import Plain
-from csnc.network.graph import Network
+from csnc.model.graph import Network
 
 EFFORT = 60_000_000  # Items hashed in trying pairs of members. A pair left untried is taken to differ.
 OVERHEAD = 10_000  # What a batch of statements costs to hash, however small, in items.

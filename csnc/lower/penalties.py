@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from csnc.arrays import Array, Bools, Floats, Ints, max_by, reduce_rows, sum_by
-from csnc.language.index import Index
-from csnc.network.flatten import Flat
-from csnc.network.losses import rule_losses, rule_ranges, sparse_adding_losses, weight_losses
-from csnc.network.rules import Rules
+from csnc.base.arrays import Array, Bools, Floats, Ints, max_by, reduce_rows, sum_by
+from csnc.base.index import Index
+from csnc.lower.flatten import Flat
+from csnc.lower.losses import rule_losses, rule_ranges, sparse_adding_losses, weight_losses
+from csnc.lower.rules import Rules
 
 MARGIN = 1.05
 LAYERS = 12  # Rules that are still not peeled after this many rounds count as core.

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from csnc.language.diagnostics import ProblemError
-from csnc.solve.remote import ExecutorLost, Remote
+from csnc.base.diagnostics import ProblemError
 from csnc.solve.request import Request
+from csnc.solve.runtime.remote import ExecutorLost, Remote
 
 Found = TypeVar("Found")
 CHUNK = 4e6  # Work between looks at the clock. Work is counted in rough nanoseconds.

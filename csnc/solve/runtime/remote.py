@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from csnc.solve.workers import Block
+    from csnc.solve.runtime.workers import Block
 
 LATE = 15  # Seconds past its deadline after which a block is given up on.
 KEPT = 2  # Problems that a worker remembers.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints, runs
+from csnc.base.arrays import Array, Floats, Ints, runs
 from csnc.language.statements import Items
 
 if TYPE_CHECKING:

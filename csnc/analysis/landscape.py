@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from csnc.arrays import Bools, Floats, Ints
-from csnc.language.diagnostics import ProblemError
-from csnc.network.bounds import rounding_slack
-from csnc.network.evaluate import evaluate
-from csnc.network.graph import Network
+from csnc.base.arrays import Bools, Floats, Ints
+from csnc.base.diagnostics import ProblemError
+from csnc.lower.bounds import rounding_slack
+from csnc.model.evaluate import evaluate
+from csnc.model.graph import Network
 from csnc.solve.outcome import Solution, Tally
 
 MOST_HYPOTHESES = 24

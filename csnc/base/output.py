@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from csnc.language.diagnostics import ProblemError
+from csnc.base.diagnostics import ProblemError
 
 
 def format_of(path: Path, formats: Collection[str]) -> str:

@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from csnc.arrays import Floats, Ints, owners_of, starts_of
+from csnc.base.arrays import Floats, Ints, owners_of, starts_of
 from csnc.language.statements import UNBOUNDED, Gate, Items
-from csnc.network.evaluate import holds, truth_of
-from csnc.network.quadratic import Quadratic
-from csnc.network.rules import Rules
+from csnc.lower.quadratic import Quadratic
+from csnc.lower.rules import Rules
+from csnc.model.evaluate import holds, truth_of
 
 TABLE_INPUTS = 3  # A formula over this few hypotheses is lowered from its truth table, whatever its shape.
 CORNERS = np.array(list(product((False, True), repeat=TABLE_INPUTS)))

@@ -6,14 +6,14 @@ from itertools import takewhile
 
 import numpy as np
 
-from csnc.arrays import Bools
-from csnc.art import alignment
+from csnc.analysis import alignment
+from csnc.analysis.symmetry import Interchangeable, find_interchangeable
 from csnc.art.art1 import ART1
 from csnc.art.contrast import Mark, marks_of
 from csnc.art.estimator import check_vigilance, in_range
-from csnc.art.symmetry import Interchangeable, find_interchangeable
 from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
-from csnc.network.graph import Network
+from csnc.base.arrays import Bools
+from csnc.model.graph import Network
 from csnc.solve.outcome import Solution
 
 ROUNDING = 1e-12

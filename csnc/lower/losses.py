@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from csnc.arrays import Array, Floats, Ints, max_by, reduce_rows, sum_by
-from csnc.language.index import Index
-from csnc.network.flatten import Flat
-from csnc.network.rules import Rules
+from csnc.base.arrays import Array, Floats, Ints, max_by, reduce_rows, sum_by
+from csnc.base.index import Index
+from csnc.lower.flatten import Flat
+from csnc.lower.rules import Rules
 
 
 def weight_losses(flat: Flat) -> Floats:

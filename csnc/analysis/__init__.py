@@ -1,0 +1,1 @@
+"""What can be learned from solutions: explanations, landscapes, symmetry and families."""

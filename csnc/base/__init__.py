@@ -1,0 +1,1 @@
+"""What every stage uses: diagnostics, limits, arrays, kernels, and reading and writing files safely."""

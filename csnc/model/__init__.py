@@ -1,0 +1,1 @@
+"""What a problem says: its statements, the constraint graph, and the evaluator."""

@@ -1,1 +1,0 @@
-"""The constraint graph, its lowering to weights, and the evaluation of states against its statements."""

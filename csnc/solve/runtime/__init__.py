@@ -1,0 +1,1 @@
+"""Where blocks of runs are made: on threads, or on an executor."""
