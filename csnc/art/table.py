@@ -22,7 +22,6 @@ from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.limits import Limits
 from csnc.base.output import format_of, whole_file
-from csnc.base.text import read_text
 
 MOST_TRACED = 1000
 
@@ -102,7 +101,7 @@ def cluster_table(
 ) -> TableClusters:
     """Uses ART2 if any column holds numbers, and otherwise ART1. With `text`, `path` is only the table's name."""
     limits = Limits(limit_factor)
-    table = TableFile(str(path), read_text(Path(path), limits) if text is None else text, header, limits)
+    table = TableFile(str(path), text, header, limits)
     ignored = table.select(ignore)
     kinds: dict[Column, Kind] = dict.fromkeys(table.select(categorical), "category")
     for column in table.select(numeric):

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from csnc.base.arrays import Ints
 from csnc.base.diagnostics import ProblemError, listing, suggestion
 from csnc.base.limits import Limits
-from csnc.base.text import tidy
+from csnc.base.text import read_text, tidy
 from csnc.language.sheet import Body, Cells, Sheet, heading_key, width_of
 
 PAIRS = [("1", "0"), ("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f")]
@@ -32,8 +33,9 @@ class Column:
 class TableFile(Sheet):
     """`rows` numbers the data's rows as a spreadsheet does. Columns with nothing in them are dropped."""
 
-    def __init__(self, name: str, text: str, header: bool | None, limits: Limits) -> None:
-        self.name, self.text, self.limits = name, tidy(text), limits
+    def __init__(self, name: str, text: str | None, header: bool | None, limits: Limits) -> None:
+        self.name, self.limits = name, limits
+        self.text = tidy(read_text(Path(name), limits) if text is None else text)
         separator, widths = self.guess_separator()
         if not any(widths):
             raise self.mistake("is empty")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from math import prod
+from pathlib import Path
 
 from csnc.base.arrays import Ints
 from csnc.base.diagnostics import Diagnostic, Location, Mistake, Placed, Source, suggestion
@@ -116,6 +117,7 @@ class Scope:
     warnings: list[Diagnostic] = field(default_factory=list)
     references: dict[str, Ints] = field(default_factory=dict)
     spent: dict[str, float] = field(default_factory=dict)
+    tables: list[Path] = field(default_factory=list)  # The files that were read, which no output may replace.
 
     def locate(self, place: Placed) -> Location:
         return Location(self.source, place.start, place.end)

@@ -88,6 +88,7 @@ class _Table(Sheet):
 
     def __init__(self, scope: Scope, call: syntax.Call, path: str) -> None:
         self.scope, self.call, self.path = scope, call, path
+        scope.tables.append((scope.source.folder / path).absolute())
         try:
             self.text = tidy(read_text(scope.source.folder / path, scope.limits))
         except ProblemError as error:
