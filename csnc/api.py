@@ -21,7 +21,7 @@ from csnc.analysis.landscape import Landscape, survey
 from csnc.base.arrays import Floats
 from csnc.base.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural
 from csnc.base.limits import Limits
-from csnc.base.output import format_of, whole_file
+from csnc.base.output import Inputs, check_output, format_of, whole_file
 from csnc.base.text import opened, read_stream, tidy
 from csnc.formats.objects import read_bqm, read_graph, write_bqm
 from csnc.formats.readers import format_for, read_program
@@ -79,7 +79,7 @@ def load(
             source = Source(name, tidy(read_stream(stream, name, limits)), folder)
         return ground([source, *added], params or {}, limits)
 
-    return _problem(read)
+    return _problem(read, path)
 
 
 def compile(
@@ -112,11 +112,11 @@ def _added(statements: Iterable[str], folder: Path) -> list[Source]:
     ]
 
 
-def _problem(read: Callable[[], Program]) -> Problem:
+def _problem(read: Callable[[], Program], *files: str | PathLike[str] | BinaryIO) -> Problem:
     started = perf_counter()
     with _collector_paused():
         program = read()
-        problem = Problem(build_graph(program), program)
+        problem = Problem(build_graph(program), program, Inputs(*files, *program.scope.tables))
     problem.seconds = perf_counter() - started
     for warning in problem.warnings:
         warnings.warn(ProblemWarning(warning), stacklevel=3)
@@ -144,8 +144,9 @@ def _levels(start: Start | None) -> Mapping[str, float] | None:
 class Problem:
     """A compiled problem. The matrix and the graph of units are built when first asked for."""
 
-    def __init__(self, constraint_graph: nx.Graph[Any], program: Program) -> None:
+    def __init__(self, constraint_graph: nx.Graph[Any], program: Program, inputs: Inputs) -> None:
         self.constraint_graph = constraint_graph
+        self.inputs = constraint_graph.graph["inputs"] = inputs  # Figures have only the graph.
         self.name = program.name
         self.method = program.method or MethodChoice("auto")
         self.warnings: list[Diagnostic] = program.scope.warnings
@@ -240,7 +241,8 @@ class Problem:
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the matrix, in the format that the extension names."""
         format_of(Path(path), SUFFIXES)
-        write_matrix(Path(path), self._solver.lowering.matrix, self.units, self.network.visible)
+        check_output(Path(path), self.inputs)
+        write_matrix(Path(path), self.inputs, self._solver.lowering.matrix, self.units, self.network.visible)
 
     def solve(
         self,
@@ -304,9 +306,8 @@ class Result(Outcome):
         return trace
 
     def save_trace(self, path: str | PathLike[str]) -> None:
-        trace = self.trace
-        with whole_file(Path(path)) as stream:
-            write_trace(stream, trace)
+        with whole_file(Path(path), self.problem.inputs) as stream:
+            write_trace(stream, self.trace)
 
     def explain(self, *hypotheses: str) -> Explanation:
         """The best state's goodness by statement, and why each of these hypotheses is as it is."""

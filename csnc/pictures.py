@@ -13,7 +13,7 @@ from csnc.analysis.families import Families
 from csnc.api import CLUSTER_RUNS, Problem, Result
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import ProblemError, suggestion
-from csnc.base.output import format_of, whole_file
+from csnc.base.output import check_output, format_of, whole_file
 from csnc.language.ground import read_method
 from csnc.solve.methods import SETTLING
 from csnc.solve.outcome import Solution
@@ -55,10 +55,20 @@ def draw(
     neighbourhood of some hypotheses, and `axes` names the surface's two sets. `seed` is for any runs that the view
     makes: it defaults to the result's, or to 0.
     """
+    from csnc.views.figures.page import own_style
+
     check_view(view, has_focus=focus is not None, has_axes=axes is not None)
-    runs, network = _Runs(problem, result, seed), problem.network
-    if solution is not None and getattr(solution, "network", None) is not network:
+    runs = _Runs(problem, result, seed)
+    if solution is not None and getattr(solution, "network", None) is not problem.network:
         raise ProblemError("the solution is not one of this problem's")
+    with own_style():
+        return _draw(runs, view, focus, axes, solution)
+
+
+def _draw(
+    runs: _Runs, view: str, focus: Hypotheses | None, axes: Sequence[Hypotheses] | None, solution: Solution | None
+) -> Figure:
+    problem, network, result = runs.problem, runs.problem.network, runs.given
     if view == "graph":
         from csnc.views.figures.graph import draw_graph
         from csnc.views.figures.levels import neighbourhood, sketch
@@ -94,9 +104,10 @@ def report(
     """
     from csnc.views.report.page import page
 
+    runs = _Runs(problem, result, seed)
     if path is not None:
         format_of(Path(path), [".html", ".htm"])
-    runs = _Runs(problem, result, seed)
+        check_output(Path(path), problem.inputs)
     names = [problem.hypotheses[unit] for unit in _units(problem, explain)]
     found = runs.result()
     try:
@@ -106,7 +117,7 @@ def report(
     reasons = repr(found.explain(*names)) if names else ""
     html = page(found, found.seed, found.request.listed, runs.families(anew=False), replay, reasons)
     if path is not None:
-        with whole_file(Path(path)) as stream:
+        with whole_file(Path(path), problem.inputs) as stream:
             stream.write(html.encode())
     return html
 

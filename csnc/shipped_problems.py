@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from csnc.base.diagnostics import ProblemError, suggestion
-from csnc.base.output import whole_file
+from csnc.base.output import Inputs, whole_file
 from csnc.base.resources import shipped
 
 
@@ -31,6 +31,7 @@ def copy_example(name: str, folder: str | PathLike[str] = ".") -> list[Path]:
                 "move it, or copy elsewhere",
             )
     for path, content in copies.items():
-        with whole_file(path) as stream:
-            stream.write(content)
+        if not path.exists():
+            with whole_file(path, Inputs()) as stream:
+                stream.write(content)
     return list(copies)

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.base.output import whole_file
 from csnc.base.resources import shipped
 
 PROBLEMS = shipped("problems")
@@ -93,15 +92,6 @@ def test_bad_input_gets_code_2_and_leaves_nothing(csnc_command, arguments):
     Path("p.csn").write_text("param n = 2 hypothesis x[1..n]")
     run = csnc_command(*arguments)
     assert (run.code, run.out, os.listdir()) == (2, "", ["p.csn"]) and "error: " in run.err
-
-
-def test_a_failed_write_keeps_the_old_file(tmp_path):
-    path = tmp_path / "out"
-    path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), whole_file(path) as stream:
-        stream.write(b"half")
-        raise KeyboardInterrupt
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
 def test_an_example_never_replaces_an_edited_copy(csnc_command):

@@ -244,3 +244,42 @@ def test_the_format_follows_the_extension(csnc_command, tmp_path, name, start):
 def test_two_rivals_peaks_are_labelled_with_their_goodness():
     figure = csnc.draw(csnc.compile("hypothesis a, b bias a by 123456 bias b by 123458 inhibit a, b by 9e5"), "surface")
     assert {"123456", "123458"} <= {text.get_text() for text in figure.findobj(Text)}
+
+
+HOSTILE = {
+    "text.usetex": True,
+    "text.latex.preamble": r"\nonsense",
+    "text.color": "white",
+    "font.size": 400,
+    "figure.autolayout": True,
+    "axes.prop_cycle": "cycler(linestyle=['-', ':'])",
+    "axes.formatter.use_mathtext": True,
+    "xtick.minor.visible": True,
+    "image.origin": "lower",
+    "pdf.use14corefonts": True,
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_matplotlibrc_changes_no_view(view, tmp_path):
+    problem = csnc.compile(ODD_NAMES)
+    csnc.draw(problem, view).savefig(tmp_path / "plain.png")
+    with matplotlib.rc_context(HOSTILE):
+        figure = csnc.draw(problem, view)
+        for name in ("hostile.png", "hostile.pdf", "hostile.eps"):
+            figure.savefig(tmp_path / name)
+        csnc.draw(problem, view).canvas.print_figure(tmp_path / "inline.png", bbox_inches="tight")  # As Jupyter does.
+        assert matplotlib.rcParams["text.usetex"]
+    assert (tmp_path / "hostile.png").read_bytes() == (tmp_path / "plain.png").read_bytes()
+
+
+def test_a_matplotlibrc_changes_no_display_and_no_report():
+    problem = csnc.compile(ODD_NAMES)
+    result = problem.solve(seed=1)
+
+    def pages():
+        return [csnc.report(problem, None, result), *(x._repr_html_() for x in (problem, result, result.cluster()))]
+
+    plain = pages()
+    with matplotlib.rc_context(HOSTILE | {"savefig.bbox": "tight", "savefig.transparent": True}):
+        assert pages() == plain

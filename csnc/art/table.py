@@ -21,7 +21,7 @@ from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
 from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.limits import Limits
-from csnc.base.output import format_of, whole_file
+from csnc.base.output import Inputs, format_of, whole_file
 
 MOST_TRACED = 1000
 
@@ -60,10 +60,8 @@ class TableClusters:
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a CSV file with each row's number in the table, its names, and its label."""
         format_of(Path(path), [".csv"])
-        if Path(path).resolve() == Path(self.table.name).resolve():
-            raise ProblemError("the labels would replace the table", str(path), "give them another name")
         names = [(column.name, map(column.texts.__getitem__, column.codes)) for column in self.name_columns]
-        with whole_file(Path(path)) as stream:
+        with whole_file(Path(path), Inputs(self.table.name)) as stream:
             write_labels(stream, self.table.rows.tolist(), names, self.labels.tolist())
 
     def to_dict(self) -> dict[str, Any]:

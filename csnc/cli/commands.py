@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option, Typer
 
 import csnc
 from csnc.base.diagnostics import plural
+from csnc.base.output import check_output
 from csnc.cli import INTERRUPTED, pictures
 from csnc.cli.cluster import cluster
 from csnc.cli.options import Input, Json, Output, Search, exit_for, grouped
@@ -46,6 +47,7 @@ def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile
     """Search for the best valid states."""
     problem = source.load()
     if trace:
+        check_output(trace, problem.inputs)
         problem.steps(search.method)  # Refuses a method that has no cycles, before any search.
     result = search.solve(problem)
     print(json.dumps(result.to_dict()) if as_json else result, flush=True)

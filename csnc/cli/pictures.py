@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import csnc
-from csnc.base.output import format_of
+from csnc.base.output import check_output, format_of
 from csnc.cli.options import Input, Output, Search, exit_for, grouped
 from csnc.cli.progress import progress_bar
 from csnc.views.figures import VIEWS
@@ -33,6 +33,7 @@ def draw(
     format_of(output, FORMATS)
     pictures.check_view(view, has_focus=bool(focus), has_axes=bool(axes))
     problem = source.load()
+    check_output(output, problem.inputs)
     # A view that searches for itself needs only the seed.
     needs_result = search.is_asked_for if view == "graph" else replace(search, seed=None).is_asked_for
     result = replace(search, cluster=search.cluster or view == "clusters").solve(problem) if needs_result else None
@@ -57,6 +58,7 @@ def report(
 
     format_of(output, [".html", ".htm"])
     problem = source.load()
+    check_output(output, problem.inputs)
     result = search.solve(problem)
     with progress_bar("writing"):
         pictures.report(problem, output, result, explain=explain or ())

@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from csnc.base.output import as_text, format_of, whole_file
+from csnc.base.output import Inputs, as_text, format_of, whole_file
 from csnc.formats.npz import write_npz
 from csnc.formats.qubo import qubo_lines
 from csnc.lower.matrix import Matrix
@@ -16,9 +16,9 @@ from csnc.lower.matrix import Matrix
 SUFFIXES = (".npz", ".mtx", ".csv", ".qubo", ".graphml")
 
 
-def write_matrix(path: Path, matrix: Matrix, units: list[str], visible: int) -> None:
+def write_matrix(path: Path, inputs: Inputs, matrix: Matrix, units: list[str], visible: int) -> None:
     suffix = format_of(path, SUFFIXES)
-    with whole_file(path) as stream:
+    with whole_file(path, inputs) as stream:
         if suffix == ".npz":
             write_npz(stream, matrix, units, visible)
         elif suffix == ".graphml":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Callable
 from html import escape
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -26,27 +27,31 @@ def problem_html(network: Network) -> str:
     heading = f"{plural(network.size, 'hypothesis', 'hypotheses')}, {plural(len(network.statements), 'statement')}"
     lines = [f"{statement.location.place}: {statement.location.text}" for statement in network.statements[:200]]
     lines += ["..."] * (len(lines) < len(network.statements))
-    return _card(draw_graph(network, sketch(network), None), heading, "\n".join(lines))
+    return _card(lambda: draw_graph(network, sketch(network), None), heading, "\n".join(lines))
 
 
 def result_html(result: Outcome) -> str:
     from csnc.views.figures.solution import draw_solution
 
     heading, _, text = str(result).partition("\n")
-    return _card(draw_solution(result.solutions[0]), heading, text)
+    return _card(lambda: draw_solution(result.solutions[0]), heading, text)
 
 
 def families_html(families: Families) -> str:
     from csnc.views.figures.clusters import draw_clusters
 
     lines = describe_families(families, sum(family.count for family in families), page_width())
-    return _card(draw_clusters(families), plural(len(families), "family", "families"), "\n".join(lines))
+    return _card(lambda: draw_clusters(families), plural(len(families), "family", "families"), "\n".join(lines))
 
 
-def _card(figure: Figure, heading: str, text: str) -> str:
+def _card(draw: Callable[[], Figure], heading: str, text: str) -> str:
     """A picture, with the text folded away below it. It has no script, so an untrusted notebook shows it too."""
+    from csnc.views.figures.page import own_style
+
     image = BytesIO()
-    figure.savefig(image, format="png", dpi=110)
+    with own_style():
+        figure = draw()
+        figure.savefig(image, format="png", dpi=110)
     source, width = b64encode(image.getvalue()).decode(), round(72 * figure.get_figwidth())
     return (
         f'<div><img src="data:image/png;base64,{source}" alt="{escape(heading)}" width="{width}">'

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from matplotlib import rc_context
 from matplotlib.artist import Artist
@@ -15,6 +15,7 @@ from matplotlib.text import Text
 from csnc.base.diagnostics import display_width
 from csnc.base.output import format_of, whole_file
 from csnc.model.graph import Network
+from csnc.views.figures.page import Page, own_style
 from csnc.views.figures.style import FAINT, INK, MUTED, title_of
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -24,7 +25,8 @@ HEADER, LEGEND_ROW = 0.85, 0.27
 
 def new_page(network: Network, caption: str, width: float, height: float) -> Figure:
     """A figure with that much room below its heading."""
-    figure = Figure(figsize=(width, height + HEADER), dpi=130, facecolor="white")
+    figure = Page(figsize=(width, height + HEADER), dpi=130, facecolor="white")
+    figure.inputs = network.graph.graph["inputs"]
     figure.set_layout_engine("none")
     FigureCanvasAgg(figure)
     fitting = min(10.5, 125 * width / max(display_width(caption), 1))
@@ -90,7 +92,8 @@ def save_figure(figure: Figure, path: Path) -> bool:
     suffix = format_of(path, FORMATS)
     undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(suffix)
     with (
-        whole_file(path) as stream,
+        whole_file(path, cast(Page, figure).inputs) as stream,
+        own_style(),
         rc_context({"svg.fonttype": "none", "svg.hashsalt": "csnc", "pdf.fonttype": 42}),
         warnings.catch_warnings(record=True) as caught,
     ):
