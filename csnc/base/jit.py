@@ -2,23 +2,43 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import perf_counter
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's own lets a full disk or a damaged file end the call, though the cache only saves time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            self._forget()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception:  # Saving reads the index too. It writes that first, so it may now point to stale code.
+            self._forget()
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
+
+
 def kernel(function: Function) -> Function:
     """A serial kernel that releases the GIL. It allocates nothing, so it needs no reference counts."""
-    options = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # There is no folder that a cache can be written to.
-        return cast(Function, numba.njit(**options)(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    with suppress(RuntimeError):  # There is no folder that a cache can be written to.
+        dispatcher._cache = _OptionalCache(function)  # What cache=True does, which takes no class of ours.
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
