@@ -14,7 +14,6 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 import networkx as nx
-import numpy as np
 
 from csnc.analysis.explain import accounts, reason
 from csnc.analysis.landscape import Landscape, survey
@@ -25,6 +24,7 @@ from csnc.base.output import Inputs, check_output, format_of, whole_file
 from csnc.base.text import opened, read_stream, tidy
 from csnc.formats.objects import read_bqm, read_graph, write_bqm
 from csnc.formats.readers import format_for, read_program
+from csnc.formats.states import State, read_start, read_state
 from csnc.formats.trace import write_trace
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
 from csnc.language.ground import extend, ground, read_method
@@ -46,8 +46,6 @@ if TYPE_CHECKING:
     from csnc.analysis.families import Families
 
 CLUSTER_RUNS = 200
-Start = Mapping[str, float] | Iterable[str]
-"""Starting activations by hypothesis, or the hypotheses that start at 1."""
 
 
 class ProblemWarning(UserWarning):
@@ -135,12 +133,6 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _levels(start: Start | None) -> Mapping[str, float] | None:
-    if start is None or isinstance(start, Mapping):
-        return start
-    return dict.fromkeys([start] if isinstance(start, str) else start, 1.0)
-
-
 class Problem:
     """A compiled problem. The matrix and the graph of units are built when first asked for."""
 
@@ -203,11 +195,9 @@ class Problem:
         """Sizes, and each statement's instances, hidden units and penalty."""
         return summarise(self.network, lambda: self._solver.lowering)
 
-    def evaluate(self, active: Iterable[str]) -> Solution:
-        """The goodness and validity of the state in which just these hypotheses are true."""
-        state = np.zeros(self.network.size, bool)
-        state[self._find(active)] = True
-        return solution_of(self.network, state)
+    def evaluate(self, active: State) -> Solution:
+        """The goodness and validity of a state: the true hypotheses' names, values by name, an array or a Solution."""
+        return solution_of(self.network, read_state(self, active))
 
     def _find(self, hypotheses: Iterable[str]) -> list[int]:
         """Printed names are looked up, and anything else is read as items."""
@@ -225,10 +215,10 @@ class Problem:
         return survey(self.network)
 
     def steps(
-        self, method: str | None = None, *, seed: int | None = None, start: Start | None = None
+        self, method: str | None = None, *, seed: int | None = None, start: State | None = None
     ) -> Iterator[Step]:
         """Settles once, a cycle at a time, beginning with the starting state."""
-        return self._solver.settler(self._choice(method), _levels(start)).steps(checked_seed(seed))
+        return self._solver.settler(self._choice(method), read_start(self, start)).steps(checked_seed(seed))
 
     def explain(self, *hypotheses: str, **options: Any) -> Explanation:
         """Solves with the options of `solve`, and then explains the result."""
@@ -257,7 +247,7 @@ class Problem:
         cluster: bool = False,
         vigilance: float | None = None,
         within: float | None = None,
-        start: Start | None = None,
+        start: State | None = None,
         executor: Any = None,
         progress: Progress | None = None,
     ) -> Result:
@@ -278,7 +268,7 @@ class Problem:
             executor=executor,
         )
         choice = self._choice(method)
-        outcome = self._solver.solve(choice, request, _levels(start))
+        outcome = self._solver.solve(choice, request, read_start(self, start))
         result = Result(**vars(outcome), problem=self, request=request, choice=choice)
         result.clusters = result.cluster(vigilance, within) if cluster else None
         return result

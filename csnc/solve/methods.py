@@ -16,7 +16,7 @@ from csnc.lower.matrix import Lowering
 from csnc.lower.penalties import typical_weight
 from csnc.model.graph import Network
 from csnc.solve.exact.search import Search
-from csnc.solve.outcome import Outcome
+from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.request import Request
 from csnc.solve.settle import rules
 from csnc.solve.settle.settler import Settler
@@ -109,7 +109,7 @@ class Solver:
 
         return Annealer(self.network)
 
-    def solve(self, choice: MethodChoice, request: Request, start: Mapping[str, float] | None = None) -> Outcome:
+    def solve(self, choice: MethodChoice, request: Request, start: Floats | Solution | None = None) -> Outcome:
         if choice.name in SETTLING or start is not None:
             return self.settler(choice, start).settle(choice.name, request)
         options = checked_options(choice)
@@ -118,20 +118,25 @@ class Solver:
         search = Search(self.network, request, self._anneal)
         return search.auto() if choice.name == "auto" else search.exact(options.get("nodes"))
 
-    def settler(self, choice: MethodChoice, start: Mapping[str, float] | None = None) -> Settler:
-        """`start` maps the text of some items to their starting activation."""
+    def settler(self, choice: MethodChoice, start: Floats | Solution | None = None) -> Settler:
+        """`start` has each hypothesis's activation, or NaN to start it as usual."""
         options = checked_options(choice)
         if choice.name not in SETTLING:
             raise ProblemError(
                 f"'{choice.name}' does not settle cycle by cycle", None, f"choose one of {', '.join(SETTLING)}"
             )
         dynamics = SETTLING[choice.name](options, typical_weight(self.lowering.flat))
-        if start is None and isinstance(dynamics.start, str) and dynamics.start != "random":
-            start = {dynamics.start: dynamics.bounds[1]}
-        levels: Floats = np.full(self.network.size, np.nan)
-        for items, level in (start or {}).items():
-            levels[self.network.find(items)] = finite_number("a starting activation", level)
-        return Settler(self.lowering, dynamics, None if start is None else levels)
+        low, high = dynamics.bounds
+        if isinstance(start, Solution):  # Its levels may be from a rule with another range.
+            levels = start.levels if dynamics.is_graded else None
+            if levels is not None and ((low <= levels) & (levels <= high)).all():
+                start = levels
+            else:
+                start = np.where(start.state, high, max(low, 0.0))
+        elif start is None and isinstance(dynamics.start, str) and dynamics.start != "random":
+            start = np.full(self.network.size, np.nan)
+            start[self.network.find(dynamics.start)] = high
+        return Settler(self.lowering, dynamics, start)
 
     def _anneal(self, request: Request, **options: Any) -> Outcome:
         from csnc.solve.anneal.search import anneal
