@@ -9,8 +9,9 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats
 from csnc.base.diagnostics import ProblemError
-from csnc.base.options import finite_number, whole_number
+from csnc.base.options import whole_number
 from csnc.formats.objects import bqm_terms
+from csnc.formats.schedule import KINDS, Schedule
 from csnc.language.statements import LARGEST_WEIGHT
 from csnc.lower.flatten import Flat
 from csnc.lower.quadratic import Quadratic
@@ -20,7 +21,8 @@ from csnc.solve.anneal.part import Task
 from csnc.solve.request import MOST_RUNS, Request
 from csnc.solve.runtime.workers import Block, Workers
 
-OPTIONS = "beta_range", "num_reads", "num_sweeps", "seed", "interrupt_function", "initial_states"
+OPTIONS = ["beta_range", "beta_schedule", "num_reads", "num_sweeps", "num_sweeps_per_beta", "seed", "threads"]
+OPTIONS += ["initial_states", "initial_states_generator", "interrupt_function"]
 
 
 class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
@@ -28,11 +30,11 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
 
     @property
     def parameters(self) -> dict[str, list[str]]:
-        return {name: [] for name in (*OPTIONS, "initial_states_generator", "threads")}
+        return {name: [] for name in OPTIONS} | {"beta_schedule_type": ["beta_schedule_options"]}
 
     @property
     def properties(self) -> dict[str, Any]:
-        return {}
+        return {"beta_schedule_options": KINDS}
 
     def sample(
         self,
@@ -40,9 +42,12 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         beta_range: Sequence[float] | None = None,
         num_reads: int | None = None,
         num_sweeps: int | None = None,
+        num_sweeps_per_beta: int = 1,
+        beta_schedule_type: str = "geometric",
         *,
         seed: int | None = None,
         interrupt_function: Callable[[], bool] | None = None,
+        beta_schedule: Sequence[float] | Floats | None = None,
         initial_states: Any = None,
         initial_states_generator: str = "random",
         threads: int | None = None,
@@ -51,53 +56,59 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         """Independent reads. When there are fewer than the SIMD lanes, each is the best of several."""
         started = perf_counter_ns()
         self.remove_unknown_kwargs(**unknown)
-        sweeps = whole_number("num_sweeps", 1000 if num_sweeps is None else num_sweeps, 0, 10**12)
+        schedule = Schedule.checked(beta_schedule_type, beta_range, beta_schedule, num_sweeps, num_sweeps_per_beta)
         reads = whole_number("num_reads", 1 if num_reads is None else num_reads, 1, MOST_RUNS)
         request, variables, starts = Request.checked(seed=seed, threads=threads, runs=reads), list(bqm.variables), None
-        if initial_states is not None or initial_states_generator != "random" or not (sweeps and variables):
+        if initial_states is not None or initial_states_generator != "random" or not (schedule.sweeps and variables):
             parsed = self.parse_initial_states(
                 bqm, initial_states, initial_states_generator, num_reads, request.seed % 2**31
             )
             given, reads = parsed.initial_states, parsed.num_reads
             starts = given.record.sample[:, list(map(given.variables.index, variables))] > 0
-        lanes = _Scheduled(bqm, beta_range) if variables and sweeps else None
+        lanes = _Scheduled(bqm, schedule) if variables and schedule.sweeps else None
         prepared = perf_counter_ns()
-        states = lanes.read(request, reads, sweeps, starts, interrupt_function) if lanes else np.asarray(starts)
+        if lanes:
+            states = lanes.read(request, reads, starts, interrupt_function)
+        else:
+            states = np.asarray(starts)[: _interrupted_after(reads, interrupt_function)]
         sampled = perf_counter_ns()
         samples = states.astype(np.int8) * 2 - 1 if bqm.vartype is dimod.SPIN else states.astype(np.int8)
-        result = dimod.SampleSet.from_samples_bqm((samples, variables), bqm)
+        result = dimod.SampleSet.from_samples_bqm((samples, variables), bqm, sort_labels=False)
         times = {"preprocessing_ns": prepared - started, "sampling_ns": sampled - prepared}
         result.info.update(seed=request.seed, timing=times | {"postprocessing_ns": perf_counter_ns() - sampled})
-        result.info["beta_range"] = (1 / lanes.temperatures(np.array([0.0, 1.0]), 0)).tolist() if lanes else beta_range
+        ends = schedule.at(np.array([0.0, 1.0]), lanes.usual_betas).tolist() if lanes else beta_range
+        result.info.update(beta_range=ends if beta_range is None else beta_range, beta_schedule_type=schedule.kind)
         return result
+
+
+def _interrupted_after(reads: int, interrupt: Callable[[], bool] | None) -> int | None:
+    """Asks after each read, and gives how many there were when the answer was to stop."""
+    return next((read for read in range(1, reads + 1) if interrupt()), None) if interrupt else None
 
 
 class _Scheduled(Lanes):
     """The lanes engine for a dimod model, with its own temperatures or else the caller's."""
 
-    def __init__(self, bqm: Any, beta_range: Sequence[float] | None) -> None:
+    def __init__(self, bqm: Any, schedule: Schedule) -> None:
         first, second, weights, biases, offset = bqm_terms(bqm)
         if not all((np.abs(part) <= LARGEST_WEIGHT).all() for part in (weights, biases)):
             raise ProblemError(f"a bias is not a number within the limit of {LARGEST_WEIGHT:g}")
         terms = Quadratic(len(biases))
         terms.add_products(2 * first, 2 * second, weights)
         super().__init__(Flat(terms.matrix(), biases, offset, Rules.chain([]), np.zeros(0, np.int32)))
-        self.betas = None if beta_range is None else [finite_number("beta", b, positive=True) for b in beta_range]
-        if self.betas is not None and len(self.betas) != 2:
-            raise ProblemError("beta_range is two numbers: the first beta and the last")
+        self.schedule, self.usual_betas = schedule, 1 / super().temperatures(np.array([0.0, 1.0]), 0)
 
     def temperatures(self, positions: Floats, variant: int) -> Floats:
-        if self.betas is None:
+        if self.schedule.kind == "geometric" and self.schedule.betas is None:
             return super().temperatures(positions, variant)
-        geometric: Floats = (self.betas[0] / self.betas[1]) ** positions / self.betas[0]
-        return geometric
+        with np.errstate(divide="ignore"):  # The kernel takes an infinite temperature.
+            return 1 / self.schedule.at(positions, self.usual_betas)
 
-    def read(
-        self, request: Request, reads: int, sweeps: int, starts: Bools | None, interrupt: Callable[[], bool] | None
-    ) -> Bools:
+    def read(self, request: Request, reads: int, starts: Bools | None, interrupt: Callable[[], bool] | None) -> Bools:
         tries = max(1, self.width // reads) if starts is None else 1
-        found: dict[int, Bools] = {}
-        workers = Workers(request)
+        early: dict[int, Bools] = {}
+        found: list[Bools] = []
+        workers, sweeps = Workers(request), self.schedule.sweeps
 
         def work(block: Block) -> Bools:
             task = Task(block, block.generator(), block.runs * tries, sweeps, np.inf, True, np.inf)
@@ -108,12 +119,18 @@ class _Scheduled(Lanes):
             ).states
 
         def take(block: Block, states: Bools) -> None:
+            """Reads are handed over in order, so that those before an interruption do not depend on the threads."""
             if not block.stopped:
-                found[block.number] = states
-            if interrupt and interrupt():
-                workers.stop()
+                early[block.number] = states
+            while len(found) in early:
+                states = early.pop(len(found))
+                last = _interrupted_after(len(states), interrupt)
+                found.append(states[:last])
+                if last is not None:
+                    early.clear()
+                    workers.stop()
 
         workers.run(workers.share(reads, self.width, sweeps, timed=False), work, take, reads * sweeps)
         if workers.interrupted:
             raise KeyboardInterrupt
-        return np.concatenate([found[number] for number in sorted(found)])
+        return np.concatenate(found)

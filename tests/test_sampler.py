@@ -1,12 +1,14 @@
 """The dimod sampler."""
 
 import unittest
+from itertools import count
 
 import dimod
 import numpy as np
 import pytest
 
 from csnc.dimod import Sampler
+from csnc.formats.schedule import Schedule
 
 
 @dimod.testing.load_sampler_bqm_tests(Sampler)
@@ -46,10 +48,62 @@ def test_a_cold_beta_range_keeps_a_good_start():
     )
 
 
-def test_an_interrupt_function_ends_the_reads():
-    assert 0 < len(Sampler().sample(MODEL, num_reads=5000, interrupt_function=lambda: True)) < 5000
+@pytest.mark.parametrize("sweeps", [0, 10])
+@pytest.mark.parametrize("last", [1, 3, 64, 150, 1000])
+def test_an_interrupt_function_is_called_after_each_read(last, sweeps):
+    calls, options = count(1), {"num_reads": 300, "num_sweeps": sweeps, "seed": 1, "threads": 3}
+    reads = Sampler().sample(MODEL, interrupt_function=lambda: next(calls) == last, **options)
+    assert len(reads) == next(calls) - 1 == min(last, 300)
+    assert np.array_equal(reads.record.sample, Sampler().sample(MODEL, **options).record.sample[:last])
 
 
-def test_schedule_options_warn():
+def test_variables_keep_the_models_order():
+    model = dimod.BQM("BINARY")
+    model.add_linear_from([("x2", -1), ("x10", 1), ("x1", 1)])
+    for options in ({}, {"initial_states": {"x1": 0, "x10": 0, "x2": 1}, "num_sweeps": 0}):
+        reads = Sampler().sample(model, **options)
+        assert list(reads.variables) == ["x2", "x10", "x1"] and reads.record.sample.tolist() == [[1, 0, 0]]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("geometric", {}),
+        ("linear", {}),
+        ("linear", {"beta_range": (0, 10), "num_sweeps_per_beta": 10}),
+        ("custom", {"beta_schedule": [0, 0.5, 1, 10], "num_sweeps_per_beta": 50}),
+    ],
+)
+def test_schedules(kind, options):
+    reads = Sampler().sample(MODEL, num_reads=20, seed=1, beta_schedule_type=kind, **options)
+    assert reads.first.energy == dimod.ExactSolver().sample(MODEL).first.energy
+    assert reads.info["beta_schedule_type"] == kind
+
+
+@pytest.mark.parametrize(("kind", "spaced"), [("linear", np.linspace), ("geometric", np.geomspace)])
+def test_each_sweep_has_its_beta(kind, spaced):
+    betas = Schedule.checked(kind, (0.1, 4), None, 12, 3).at((np.arange(12) + 0.5) / 12, np.ones(2))
+    assert betas == pytest.approx(spaced(0.1, 4, 4).repeat(3))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"beta_schedule_type": "cubic"},
+        {"beta_schedule_type": "custom"},
+        {"beta_schedule": [1, 2]},
+        {"beta_schedule_type": "custom", "beta_schedule": [1, -2]},
+        {"beta_schedule_type": "custom", "beta_schedule": [1, 2], "num_sweeps": 3},
+        {"beta_range": (0, 1)},
+        {"num_sweeps": 10, "num_sweeps_per_beta": 3},
+    ],
+)
+def test_bad_schedules(options):
+    with pytest.raises(ValueError, match="beta"):
+        Sampler().sample(MODEL, **options)
+
+
+def test_other_options_warn():
     with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning):
-        Sampler().sample(MODEL, beta_schedule_type="linear")
+        Sampler().sample(MODEL, randomize_order=True)
