@@ -29,6 +29,9 @@ FILES = {
     "topless.wcnf": ("p wcnf 1 2\n30 1 0\n4 -1 0\n", [], "cost 4"),
     "huge.wcnf": (f"p wcnf 1 2 {10**18 + 1}\n{10**18 + 1} 1 0\n{10**18} -1 0\n", [], "cost 1e+18"),
     "new.wcnf": ("c no header\nh 1 2 0\n3 -1 0\n0 1 0\n4 -2 0\n", [], "cost 3"),
+    "comments.wcnf": ("c nothing to satisfy\n", [], "cost 0"),
+    "plain.cnf": ("p cnf 2 4\n1 0\n-1 0\n1\n2 0\n-2 0\n%\n0\n", ["--format", "wcnf"], "cost 1"),
+    "gaps.qubo": ("p qubo 0 512 2 1\n0 0 1\n300 300 -2\n0 300 -3\n", [], "energy -4"),
     "min.qubo": ("c\np qubo 0 4 2 2\n0 0 1.5\n1 1 -2\n0 1 -1e0\n1 3 4\n", [], "energy -2"),
     "max.QUBO": ("p qubo 0 4 2 2\n0 0 1.5\n1 1 -2\n0 1 -1\n1 3 4\n", ["--maximize"], "objective 2.5"),
     "g.txt": ("5 3 \r\n1 2 2\r\n2 3 -1\r\n1 3 4\r\n", ["--format", "maxcut"], "cut 6"),
@@ -76,14 +79,50 @@ def test_an_empty_hard_clause_is_infeasible(csnc_command):
         ("a.wcnf", "", "expected a header"),
         ("a.cnf", "p cnf 20 1\n1 1_2 0\n", "a.cnf:2:3: error: expected a number"),
         ("a.qubo", "c csnc unit 0 a\np qubo 0 2 0 0\n", "do not name each"),
+        ("a.cnf", "p cnf 1 1\n1 0\n".encode("utf-16").decode("latin-1"), "not UTF-8"),
+        ("a.wcnf", "c x\nh 1 0\n".encode("utf-16-le").decode("latin-1"), "not UTF-8"),
         ("a.txt", "2 1\n1 2 1\n", "--format maxcut"),
         ("a.npz", "PK nonsense", "not a csnc .npz"),
     ],
 )
 def test_damaged_files(csnc_command, name, text, message):
-    Path(name).write_text(text)
+    Path(name).write_text(text, "latin-1")
     run = csnc_command("solve", name)
     assert run.code == 2 and message in run.err
+
+
+def test_a_header_may_count_each_edge_twice(tmp_path):
+    def load(text):
+        (tmp_path / "a.col").write_text(text)
+        return csnc.load(tmp_path / "a.col", {"colours": 2})
+
+    with pytest.warns(csnc.ProblemWarning, match="count twice"):
+        assert load("p edge 3 6\ne 2 1\ne 3 1\ne 3 2\n").solve().status == "infeasible"
+    for cut_short in ("p edge 3 6\ne 2 1\ne 3 1\n", "p edge 3 6\ne 1 2\ne 2 1\ne 1 3\n"):
+        with pytest.raises(csnc.ProblemError, match="cut short"):
+            load(cut_short)
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("name", FILES)
+def test_comments_may_hold_any_bytes(csnc_command, name, ending):
+    text, options, expected = FILES[name]
+    comment = b"c " + bytes(range(256)).replace(b"\n", b"")
+    Path(name).write_bytes(ending.join([comment, *text.encode().splitlines(), comment]))
+    assert f"{expected} (proved best)" in csnc_command("solve", name, *options).out
+
+
+def test_only_the_nodes_that_a_qubo_uses_are_hypotheses(tmp_path):
+    (tmp_path / "a.qubo").write_text("p qubo 0 4000000000 1 1\n300 300 -2\n7 300 -3\n")
+    problem = csnc.load(tmp_path / "a.qubo", statements=["require not x[7]"])
+    assert problem.hypotheses == ["x[7]", "x[300]"] and problem.solve().best.active == ["x[300]"]
+
+
+@pytest.mark.parametrize("repeat", ["0 1 -2", "1 0 -2"])
+def test_a_repeated_coupler_is_added_with_a_warning(tmp_path, repeat):
+    (tmp_path / "a.qubo").write_text(f"p qubo 0 2 0 2\n0 1 -1\n{repeat}\n")
+    with pytest.warns(csnc.ProblemWarning, match="a.qubo:3:1: warning: .* repeated"):
+        assert csnc.load(tmp_path / "a.qubo").solve().best.goodness == 3
 
 
 def test_mutated_files_give_a_problem_or_an_error_in_that_file(tmp_path):
@@ -160,6 +199,18 @@ def test_networkx():
     assert_same(problem, back.units, back.weights.toarray(), back.biases, back.offset)
     grid = csnc.from_networkx(nx.MultiGraph([((0, 1), (1, 1)), ((0, 1), (1, 1), {"weight": -3})]))
     assert list(grid.graph.edges(data="weight")) == [("x[0,1]", "x[1,1]", -2)]
+
+
+@pytest.mark.parametrize("kind", [nx.DiGraph, nx.MultiDiGraph])
+def test_directed_graphs(kind):
+    graph = kind([("a", "b", {"weight": 0.07})])
+    problem = csnc.from_networkx(graph)
+    assert problem.weights[0, 1] == 0.07 and not problem.warnings
+    with pytest.warns(csnc.ProblemWarning, match="both count"):
+        assert csnc.from_networkx(graph.to_undirected().to_directed()).weights[0, 1] == 0.14
+    graph.add_edge("b", "a", weight=0.3)
+    with pytest.raises(csnc.ProblemError, match=r"from 'a' to 'b' is 0\.07, but back it is 0\.3"):
+        csnc.from_networkx(graph)
 
 
 @pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])

@@ -31,13 +31,17 @@ def read_text(path: Path, limits: Limits) -> str:
         return read_stream(stream, str(path), limits)
 
 
-def read_stream(stream: BinaryIO, name: str, limits: Limits) -> str:
+def read_bytes(stream: BinaryIO, name: str, limits: Limits) -> bytearray:
     data = bytearray()
     while block := stream.read(1 << 20):
         data += block
         limits.check_file("bytes in a file", len(data), name)
+    return data
+
+
+def read_stream(stream: BinaryIO, name: str, limits: Limits) -> str:
     try:
-        text = data.decode("utf-8-sig")
+        text = read_bytes(stream, name, limits).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         readable = tidy(error.object[: error.start].decode())
     else:

@@ -69,13 +69,27 @@ class Builder:
         if size:
             self.program.statements.append(Statement(text.split()[0], location, frame, body, names, lines))
 
-    def quadratic(self, first: Ints, second: Ints, weights: Floats, biases: Floats, offset: float) -> None:
-        """Terms of goodness, over units numbered from 0."""
+    def quadratic(
+        self, first: Ints, second: Ints, weights: Floats, biases: Floats, offset: float, ids: Ints | None = None
+    ) -> None:
+        """Terms of goodness, over units numbered from 0. `ids` has the file's own number for each, if that differs."""
+        ids = np.arange(len(biases)) if ids is None else ids
         biased, pairs = np.flatnonzero(biases), Items.of_columns(2 * first, 2 * second)
         self.add(
-            "biases", "bias unit i by w", Bias(Items.of_columns(2 * biased), biases[biased]), i=biased, w=biases[biased]
+            "biases",
+            "bias unit i by w",
+            Bias(Items.of_columns(2 * biased), biases[biased]),
+            i=ids[biased],
+            w=biases[biased],
         )
-        self.add("weights", "support unit i, unit j by w", Pairs(pairs, None, weights), i=first, j=second, w=weights)
+        self.add(
+            "weights",
+            "support unit i, unit j by w",
+            Pairs(pairs, None, weights),
+            i=ids[first],
+            j=ids[second],
+            w=weights,
+        )
         if offset:
             always = Gate("and", Items(np.zeros(2, np.int64), np.zeros(0, np.int32)))
             self.add("offset", "prefer all() by the offset", Formula(always, np.array([float(offset)])))

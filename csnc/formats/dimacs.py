@@ -22,7 +22,12 @@ def read_colouring(builder: Builder, source: Source, colours: int) -> None:
     builder.family("paint", builder.numbers("Node", 1, nodes), builder.numbers("Colour", 1, colours))
     a, b = np.sort([file.whole(places, 1, nodes, "a node") for places in ends], axis=0)
     distinct = np.sort(np.unique(a * (nodes + 1) + b, return_index=True)[1])
-    file.expect(len(a), promised, "edges", len(distinct))
+    # The DSJC graphs count each edge twice, and list it once. Half of a file that repeats edges is not like them.
+    if promised and promised == 2 * len(a) == 2 * len(distinct):
+        message = f"the header promises {promised:,} edges and the file has {len(a):,}, so each is taken to count twice"
+        builder.scope.warnings.append(file.warning(file.header_line, message, "a file cut in half would look the same"))
+    else:
+        file.expect(len(a), promised, "edges", len(distinct))
     edges = distinct[a[distinct] != b[distinct]]
     builder.afford("ground instances", len(edges) * colours)
 
@@ -53,7 +58,7 @@ def read_cut(builder: Builder, source: Source) -> None:
 
 
 def read_cnf(builder: Builder, source: Source) -> None:
-    file = Lines(source, ending="%")  # SATLIB's files end so.
+    file = Lines(source)
     variables, promised = file.sizes("p cnf VARIABLES CLAUSES")
     firsts, clauses = _clauses(builder, file, variables, weighted=False)
     file.expect(len(firsts), promised, "clauses")
@@ -63,7 +68,11 @@ def read_cnf(builder: Builder, source: Source) -> None:
 def read_wcnf(builder: Builder, source: Source) -> None:
     """With a header, a weight of at least its top makes a clause hard. Without one, `h` does."""
     file = Lines(source, tag="h")
-    sizes = file.sizes("p wcnf VARIABLES CLAUSES TOP", optional=1) if file.header or not file.words else []
+    if file.header[:1] == ["cnf"]:
+        _read_unweighted(builder, file)
+        return
+    is_blank = not (file.words or file.comments)
+    sizes = file.sizes("p wcnf VARIABLES CLAUSES TOP", optional=1) if file.header or is_blank else []
     firsts, clauses = _clauses(builder, file, sizes[0] if sizes else None, weighted=True)
     if sizes:
         file.expect(len(firsts), sizes[1], "clauses")
@@ -78,6 +87,16 @@ def read_wcnf(builder: Builder, source: Source) -> None:
     body = Formula(Gate("and", clauses.select(soft).negated()), -weights[soft])
     lines = file.lines[firsts[soft]]
     builder.add("soft clauses", "prefer not any(its literals) by -w", body, lines, clause=soft + 1, w=weights[soft])
+    builder.program.terms = Terms("cost", -1)
+
+
+def _read_unweighted(builder: Builder, file: Lines) -> None:
+    """Plain MaxSAT: every clause is soft, and costs 1."""
+    variables, promised = file.sizes("p cnf VARIABLES CLAUSES")
+    firsts, clauses = _clauses(builder, file, variables, weighted=False)
+    file.expect(len(firsts), promised, "clauses")
+    body, numbers = Formula(Gate("and", clauses.negated()), np.full(promised, -1.0)), np.arange(1, promised + 1)
+    builder.add("soft clauses", "prefer not any(its literals) by -1", body, file.lines[firsts], clause=numbers)
     builder.program.terms = Terms("cost", -1)
 
 

@@ -7,19 +7,26 @@ from contextlib import suppress
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, starts_of
-from csnc.base.diagnostics import Location, ProblemError, Source
+from csnc.base.diagnostics import Diagnostic, Location, ProblemError, Source
+from csnc.base.text import tidy
 
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+# A carriage return ends a line only if something like a line follows. Otherwise it is one of a comment's bytes.
+STRAY_RETURN = re.compile(r"\r(?!\n|[ \t]*(?:[cnp#%]|[eh]?[-+.0-9eE \t]*(?:[\r\n]|\Z)))")
+
+
+def decode(data: bytearray) -> str:
+    """A comment may hold any bytes. `Lines` refuses those that are not text anywhere else."""
+    return tidy(STRAY_RETURN.sub(" ", data.decode("utf-8-sig", "replace")))
 
 
 class Lines:
     """`values` has every number outside the comments and the header, and `lines` the line of each, from 1.
 
-    A leading `tag` is read as infinity. A line that starts with one of `skipped` is a comment, and `ending`
-    ends the file.
+    A leading `tag` is read as infinity. A line that starts with one of `skipped` is a comment.
     """
 
-    def __init__(self, source: Source, *, tag: str = "", skipped: str = "c#", ending: str = "") -> None:
+    def __init__(self, source: Source, *, tag: str = "", skipped: str = "c#") -> None:
         self.source, self.header, self.header_line = source, list[str](), 1
         self.comments: dict[int, str] = {}
         self.words: list[str] = []
@@ -28,7 +35,7 @@ class Lines:
             record = line.split()
             if not record:
                 continue
-            if record[0] == ending:
+            if record[0] == "%" and self.header[:1] == ["cnf"]:  # SATLIB's files end so.
                 break
             if record[0][0] in skipped:
                 self.comments[number] = line.strip()[1:].strip()
@@ -47,14 +54,22 @@ class Lines:
         self.lines: Ints = self.numbers[owners_of(self.counts)]
         self.starts = starts_of(self.counts)
         self.values = _numbers(self.words)
+        if len(wrong := np.flatnonzero(~np.isfinite(self.values))) and {"\0", "\ufffd"} & set(self.words[wrong[0]]):
+            raise self.error(int(self.lines[wrong[0]]), "the file is not UTF-8 text", "save it as UTF-8")
         self.forbid(~np.isfinite(self.values), np.arange(len(self.words)), "expected a number here")
         self.values[tagged] = np.inf
 
     def error(self, line: int, message: str, *notes: str, word: int = 0) -> ProblemError:
+        return ProblemError(message, self._locate(line, word), *notes)
+
+    def warning(self, line: int, message: str, *notes: str) -> Diagnostic:
+        return Diagnostic(message, self._locate(line, 0), notes, "warning")
+
+    def _locate(self, line: int, word: int) -> Location:
         start = self.source.line_starts[line - 1]
         spans = [match.span() for match in re.finditer(r"\S+", self.source.text[start:].partition("\n")[0])] or [(0, 0)]
         begin, end = spans[min(word, len(spans) - 1)]
-        return ProblemError(message, Location(self.source, start + begin, start + end), *notes)
+        return Location(self.source, start + begin, start + end)
 
     def forbid(self, wrong: Bools, places: Ints, message: str, *notes: str) -> None:
         """Reports the first that is wrong. `places` gives each one's position in `values`."""

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from csnc.base.arrays import sum_by
+from csnc.base.arrays import Ints, sum_by
 from csnc.base.diagnostics import Source
 from csnc.formats.builder import Builder
 from csnc.formats.lines import NUMBER, Lines
 from csnc.formats.names import declare_labels
 from csnc.language.statements import Terms
+from csnc.language.values import Column
 from csnc.lower.matrix import Matrix
+
+LARGEST_ID = 2**53 - 1  # Past this, two ids could be read as one float.
 
 
 def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
@@ -19,17 +22,31 @@ def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
     size, diagonals, couplers = file.sizes("p qubo * NODES DIAGONALS COUPLERS")
     *ends, strengths = file.table("I J STRENGTH")
     names, offset = _annotations(file, size)
-    if names:
-        declare_labels(builder, names)
-    else:
-        builder.family("x", builder.numbers("Node", 0, size - 1))
-    i, j = (file.whole(places, 0, size - 1, "a node") for places in ends)
+    i, j = (file.whole(places, 0, min(size - 1, LARGEST_ID), "a node") for places in ends)
     file.expect(int((i == j).sum()), diagonals, "diagonal lines")
     file.expect(int((i != j).sum()), couplers, "couplers")
+    if names:
+        ids: Ints = np.arange(size)
+        declare_labels(builder, names)
+    else:  # The header gives the size of a topology, and only the nodes that are used are variables.
+        ids = np.union1d(i, j)
+        builder.family("x", builder.axis("Node", Column.of_numbers(ids)))
+    i, j = np.searchsorted(ids, i), np.searchsorted(ids, j)
+    _warn_of_repeats(builder, file, np.minimum(i, j) * len(ids) + np.maximum(i, j))
     sign = 1 if maximize else -1
     gains = sign * file.values[strengths]
-    builder.quadratic(i[i != j], j[i != j], gains[i != j], sum_by(i[i == j], gains[i == j], size), sign * offset)
+    biases = sum_by(i[i == j], gains[i == j], len(ids))
+    builder.quadratic(i[i != j], j[i != j], gains[i != j], biases, sign * offset, ids)
     builder.program.terms = Terms("objective" if maximize else "energy", sign)
+
+
+def _warn_of_repeats(builder: Builder, file: Lines, pairs: Ints) -> None:
+    """A sum is what a whole matrix means, when it is listed with both `I J` and `J I`."""
+    order = np.argsort(pairs, kind="stable")
+    if len(repeats := order[1:][np.diff(pairs[order]) == 0]):
+        message = "this node or coupler is repeated, and its strengths are added"
+        note = "qbsolv's format allows no repeats, and other tools may keep only the last"
+        builder.scope.warnings.append(file.warning(int(file.numbers[repeats.min()]), message, note))
 
 
 def _annotations(file: Lines, size: int) -> tuple[list[str], float]:

@@ -6,9 +6,10 @@ from typing import BinaryIO
 
 from csnc.base.diagnostics import ProblemError, Source
 from csnc.base.limits import Limits
-from csnc.base.text import read_stream, tidy
+from csnc.base.text import read_bytes
 from csnc.formats.builder import Builder
 from csnc.formats.dimacs import read_cnf, read_colouring, read_cut, read_wcnf
+from csnc.formats.lines import decode
 from csnc.formats.npz import read_npz
 from csnc.formats.qubo import read_qubo
 from csnc.language.statements import Program
@@ -38,7 +39,7 @@ def read_program(
     if format == "npz":
         read_npz(builder, stream)
         return builder.program
-    source = Source(name, tidy(read_stream(stream, name, limits)))
+    source = Source(name, decode(read_bytes(stream, name, limits)))
     if format == "col":
         colours = str(params.get("colours", ""))
         if not (colours.isdecimal() and 0 < len(colours.lstrip("0")) < 10):
