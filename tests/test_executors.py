@@ -6,17 +6,26 @@ import os
 import signal
 from concurrent.futures import ProcessPoolExecutor
 
+import dask
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Nanny
 
 import csnc
 from csnc.base.resources import shipped
+from csnc.solve.runtime import remote
 
 NURSES = shipped("problems") / "nurses.csn"
+QUIET = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
 
 
 def answers(result):
     return result.runs, [(solution.active, solution.count) for solution in result.solutions]
+
+
+class Mortal(Nanny):
+    async def instantiate(self):
+        """Starts its worker once, and never again."""
+        return await super().instantiate() if self.process is None else self.status
 
 
 class Counting(ProcessPoolExecutor):
@@ -50,8 +59,7 @@ def test_a_lost_executor_leaves_the_runs_that_had_finished():
 def test_dask_with_a_worker_killed_mid_run(csnc_command):
     problem = csnc.load(NURSES)
     expected = problem.solve("anneal(sweeps = 200)", runs=60, seed=1)
-    quiet = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **QUIET) as cluster, Client(cluster) as client:
         victims = list(client.run(os.getpid).values())[:1]
 
         def kill_one(share, best):
@@ -63,3 +71,41 @@ def test_dask_with_a_worker_killed_mid_run(csnc_command):
         options = "--method", "anneal(sweeps = 200)", "--runs", 60, "--seed", 1, "--json"
         data = json.loads(csnc_command("solve", NURSES, *options, "--scheduler", cluster.scheduler_address).out)
     assert data["solutions"] == expected.to_dict()["solutions"]
+
+
+def test_an_adaptive_cluster_may_start_with_no_workers():
+    problem = csnc.load(NURSES)
+    with LocalCluster(n_workers=0, threads_per_worker=1, **QUIET) as cluster, Client(cluster) as client:
+        cluster.adapt(minimum=0, maximum=1)
+        result = problem.solve("threshold", runs=9, seed=1, executor=client)
+    assert answers(result) == answers(problem.solve("threshold", runs=9, seed=1))
+
+
+def test_a_cluster_with_no_workers_is_given_up_on(monkeypatch, caplog):
+    monkeypatch.setattr(remote, "NO_WORKERS", 0)
+    monkeypatch.setattr(remote, "CENSUS", 0.01)
+    with (
+        LocalCluster(n_workers=0, threads_per_worker=1, **QUIET) as cluster,
+        Client(cluster) as client,
+        pytest.raises(csnc.ProblemError, match="no workers"),
+    ):
+        csnc.load(NURSES).solve("threshold", executor=client)
+    assert "waiting" in caplog.text
+
+
+@pytest.mark.parametrize(("failures", "reason"), [(0, "KilledWorker"), (3, "no workers for")])
+def test_losing_the_only_worker_leaves_the_runs_that_had_finished(monkeypatch, caplog, failures, reason):
+    monkeypatch.setattr(remote, "NO_WORKERS", 0)
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": failures}),
+        LocalCluster(n_workers=1, threads_per_worker=1, worker_class=Mortal, **QUIET) as cluster,
+        Client(cluster) as client,
+    ):
+        victims = list(client.run(os.getpid).values())
+
+        def kill(share, best):
+            if best is not None and victims:
+                os.kill(victims.pop(), signal.SIGTERM)
+
+        result = csnc.load(NURSES).solve("anneal", runs=500, seed=1, threads=4, executor=client, progress=kill)
+    assert 0 < result.runs < 500 and reason in caplog.text

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from csnc.base.diagnostics import ProblemError
 from csnc.base.options import finite_number, whole_number
+from csnc.solve.runtime.remote import Cluster
 
 MOST_LISTED = 10_000
 MOST_RUNS = 1_000_000
@@ -54,9 +55,11 @@ class Request:
     ) -> "Request":
         """With an executor, `threads` is how many blocks are out at once."""
         if hasattr(executor, "get_executor"):  # A Dask client.
-            if not (slots := sum(executor.nthreads().values())):
-                raise ProblemError("the cluster has no workers")
-            threads, executor = threads or min(slots, MOST_THREADS), executor.get_executor(pure=False)
+            executor = Cluster(executor)
+            if not (slots := executor.slots):
+                executor.wait_for_worker()  # Now, so that the wait is no part of the search's time.
+                slots = max(executor.slots, all_cores())  # An adaptive cluster grows only if blocks queue.
+            threads = min(slots, MOST_THREADS) if threads is None else threads
         elif threads is None:  # The standard library's pools give their size only privately.
             threads = getattr(executor, "_max_workers", None)
         if executor is not None and not hasattr(executor, "submit"):
