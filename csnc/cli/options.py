@@ -105,7 +105,7 @@ def _cluster(address: str | None) -> AbstractContextManager[Any]:
         from distributed import Client
     except ImportError:
         raise ProblemError(
-            "--scheduler needs Dask", None, 'install it with: python -m pip install "dask[distributed]"'
+            "--scheduler needs Dask", None, f'install it with: {sys.executable} -m pip install "dask[distributed]"'
         ) from None
     try:
         client: AbstractContextManager[Any] = Client(address, timeout=10, set_as_default=False)
