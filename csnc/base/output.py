@@ -41,6 +41,11 @@ class Inputs:
                 if os.path.samestat(status, os.stat(name)):  # A stream's name may no longer lead to it.
                     self._paths.add(Path(name).resolve())
 
+    def protect(self, path: Path) -> None:
+        if path in self or Path(os.path.realpath(path)) in self:  # The second drops steps such as absent/..
+            message = "the output would replace the table or problem that it comes from"
+            raise ProblemError(message, str(path), "give it another name")
+
     def __contains__(self, path: Path) -> bool:
         if not path.is_file():  # Writing to a terminal or a pipe destroys nothing.
             return False
@@ -64,8 +69,7 @@ def check_output(path: Path, inputs: Inputs) -> None:
         raise ProblemError("cannot write the file: its name has a null character", str(path))
     with _reported(path):
         target = Path(os.path.realpath(path))
-        if path in inputs or target in inputs:
-            raise ProblemError("the output would replace the table or problem that it comes from", str(path), "give it another name")
+        inputs.protect(path)
         if path.is_dir():
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
         if _is_stream(path):

@@ -12,7 +12,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from csnc.base.output import Inputs, check_output
+from csnc.base.output import Inputs
 
 # Only the user knows which font has the characters of their names.
 FONTS = ("font.family", "font.serif", "font.sans-serif", "font.monospace", "font.cursive", "font.fantasy")
@@ -43,6 +43,6 @@ class Page(Figure):
 
     def savefig(self, fname: Any, **options: Any) -> None:
         if isinstance(fname, str | PathLike):
-            check_output(Path(fname), self.inputs)
+            self.inputs.protect(Path(fname))
         with own_style(*SAVING):
             super().savefig(fname, **options)
