@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from csnc.art.estimator import Estimator, in_range
-from csnc.art.layer import Layer, Search, Survey
+from csnc.art.layer import Layer, Presentation, Survey
 from csnc.art.rows import blocks_of, require
 from csnc.base.arrays import Array, Floats, Ints
 
@@ -33,10 +33,10 @@ class ART1(Estimator):
         if self.initial_weight is not None:
             start = (in_range("initial_weight", self.initial_weight, 0, gain / (gain - 1 + n)), 1.0)
         time = np.inf if self.learning_time is None else in_range("learning_time", self.learning_time, 0)
-        return BinaryLayer(n, bool(self.complement), Rule(gain, *start, time))
+        return BinaryLayer(n, bool(self.complement), BinaryRule(gain, *start, time))
 
 
-class Rule(NamedTuple):
+class BinaryRule(NamedTuple):
     """The initial weight is a fraction, so that an exact tie with the uncommitted unit stays one."""
 
     gain: float
@@ -45,7 +45,7 @@ class Rule(NamedTuple):
     time: float
 
 
-class Weights(NamedTuple):
+class BinaryWeights(NamedTuple):
     """`prototypes[word, cluster]` has a bit for each top-down weight above one half, and `sizes` counts them.
 
     They determine all the weights under fast learning, so `top_down` and `bottom_up` then have no columns.
@@ -58,14 +58,14 @@ class Weights(NamedTuple):
 
 
 class BinaryLayer(Layer):
-    rule: Rule
+    rule: BinaryRule
 
-    def __init__(self, width: int, complement: bool, rule: Rule) -> None:
+    def __init__(self, width: int, complement: bool, rule: BinaryRule) -> None:
         self.width, self.complement, self.rule = width, complement, rule
         self.words, self.slow = -(-width // 64), rule.time < np.inf
         self.form = complement, self.slow
         graded = np.zeros((0, width * self.slow))
-        self.weights = Weights(np.zeros((self.words, 0), np.uint64), np.zeros(0, np.int64), graded, graded)
+        self.weights = BinaryWeights(np.zeros((self.words, 0), np.uint64), np.zeros(0, np.int64), graded, graded)
 
     def encode(self, table: Any) -> Array:
         packed = np.zeros((table.shape[0], 8 * self.words), np.uint8)
@@ -84,18 +84,18 @@ class BinaryLayer(Layer):
     def grow(self, more: int) -> None:
         prototypes, sizes, top_down, bottom_up = self.weights
         self.capacity += more
-        self.weights = Weights(
+        self.weights = BinaryWeights(
             np.pad(prototypes, ((0, 0), (0, more)), constant_values=~np.uint64(0)),
             np.pad(sizes, (0, more)),
             np.pad(top_down, ((0, more), (0, 0)), constant_values=1),
             np.pad(bottom_up, ((0, more), (0, 0))),
         )
 
-    def present(self, rows: Array, order: Ints, labels: Ints, search: Search) -> int:
+    def present(self, rows: Array, order: Ints, labels: Ints, presentation: Presentation) -> int:
         from csnc.art.art1_kernel import present
 
         shared = np.zeros(self.capacity, np.int64)
-        done, used = present(rows, order, labels, self.weights, self.used, self.rule, search, shared)
+        done, used = present(rows, order, labels, self.weights, self.used, self.rule, presentation, shared)
         self.used = used
         return done
 

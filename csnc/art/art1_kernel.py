@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numba.extending import intrinsic
 
-from csnc.art.layer import OUTLIER, Search
+from csnc.art.layer import OUTLIER, Presentation
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.jit import inlined, kernel
 
 if TYPE_CHECKING:
-    from csnc.art.art1 import Rule, Weights
+    from csnc.art.art1 import BinaryRule, BinaryWeights
 
 EXPECTED = 0.5  # Under slow learning, a top-down weight above this lets its input through.
 
@@ -43,7 +43,7 @@ def _overlaps(row: Array, prototypes: Array, used: int, shared: Ints) -> int:
 
 
 @inlined
-def _net_input(row: Array, weights: "Weights", cluster: int, shared: int, rule: "Rule") -> float:
+def _net_input(row: Array, weights: "BinaryWeights", cluster: int, shared: int, rule: "BinaryRule") -> float:
     if rule.time == np.inf:
         return float(rule.gain * shared / (rule.gain - 1 + weights.sizes[cluster]))
     total = 0.0
@@ -54,12 +54,14 @@ def _net_input(row: Array, weights: "Weights", cluster: int, shared: int, rule: 
 
 
 @inlined
-def _uncommitted_input(size: int, rule: "Rule") -> float:
+def _uncommitted_input(size: int, rule: "BinaryRule") -> float:
     return size * rule.numerator / rule.denominator
 
 
 @inlined
-def _winner(row: Array, weights: "Weights", used: int, rule: "Rule", search: Search, shared: Ints) -> int:
+def _winner(
+    row: Array, weights: "BinaryWeights", used: int, rule: "BinaryRule", presentation: Presentation, shared: Ints
+) -> int:
     """Trying units in falling order of input ends at the one with most input among those that pass vigilance."""
     size = _overlaps(row, weights.prototypes, used, shared)
     winner, most = OUTLIER, -1.0
@@ -68,17 +70,17 @@ def _winner(row: Array, weights: "Weights", used: int, rule: "Rule", search: Sea
             if weights.sizes[cluster] == 0:
                 return cluster
     else:
-        too_few = int(search.vigilance * size) - 1  # Spares most clusters the division.
+        too_few = int(presentation.vigilance * size) - 1  # Spares most clusters the division.
         for cluster in range(used):
-            if shared[cluster] > too_few and shared[cluster] / size >= search.vigilance:
+            if shared[cluster] > too_few and shared[cluster] / size >= presentation.vigilance:
                 signal = _net_input(row, weights, cluster, shared[cluster], rule)
                 if signal > most:
                     winner, most = cluster, signal
-    return used if used < search.units and _uncommitted_input(size, rule) > most else winner
+    return used if used < presentation.units and _uncommitted_input(size, rule) > most else winner
 
 
 @inlined
-def _learn(row: Array, weights: "Weights", winner: int, rule: "Rule") -> None:
+def _learn(row: Array, weights: "BinaryWeights", winner: int, rule: "BinaryRule") -> None:
     prototype, top_down, bottom_up = weights.prototypes[:, winner], weights.top_down[winner], weights.bottom_up[winner]
     size = 0
     for word in range(len(row)):
@@ -105,15 +107,22 @@ def _learn(row: Array, weights: "Weights", winner: int, rule: "Rule") -> None:
 
 @kernel
 def present(
-    rows: Array, order: Ints, labels: Ints, weights: "Weights", used: int, rule: "Rule", search: Search, shared: Ints
+    rows: Array,
+    order: Ints,
+    labels: Ints,
+    weights: "BinaryWeights",
+    used: int,
+    rule: "BinaryRule",
+    presentation: Presentation,
+    shared: Ints,
 ) -> tuple[int, int]:
     """Gives how many rows were labelled, and how many clusters are then in use."""
     for done, index in enumerate(order):
-        winner = _winner(rows[index], weights, used, rule, search, shared)
-        if winner == len(weights.sizes) or (winner == OUTLIER and search.pause):
+        winner = _winner(rows[index], weights, used, rule, presentation, shared)
+        if winner == len(weights.sizes) or (winner == OUTLIER and presentation.pause):
             return done, used
         labels[index] = winner
-        if search.learn and winner != OUTLIER:
+        if presentation.learn and winner != OUTLIER:
             if winner == used:
                 weights.bottom_up[winner, :], used = _uncommitted_input(1, rule), used + 1
             _learn(rows[index], weights, winner, rule)
@@ -122,7 +131,7 @@ def present(
 
 @kernel
 def survey(
-    row: Array, weights: "Weights", used: int, rule: "Rule", shared: Ints, inputs: Floats, matches: Floats
+    row: Array, weights: "BinaryWeights", used: int, rule: "BinaryRule", shared: Ints, inputs: Floats, matches: Floats
 ) -> None:
     size = _overlaps(row, weights.prototypes, used, shared)
     for cluster in range(used):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from csnc.art.estimator import Estimator, in_range
-from csnc.art.layer import Layer, Search, Survey
+from csnc.art.layer import Layer, Presentation, Survey
 from csnc.art.rows import blocks_of, require
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.options import whole_number
@@ -45,7 +45,7 @@ class ART2(Estimator):
         in_range("c * d / (1 - d)", round(c * d / (1 - d), 12), 0, 1, ends="[]")
         bound = 1 / ((1 - d) * root)
         start = bound / 2 if self.initial_weight is None else self.initial_weight
-        rule = Rule(
+        rule = GradedRule(
             a=in_range("a", self.a, 0, ends="[)"),
             b=in_range("b", self.b, 0, ends="[)"),
             c=c,
@@ -59,7 +59,7 @@ class ART2(Estimator):
         return GradedLayer(n, bool(self.signed), bool(self.complement), rule)
 
 
-class Rule(NamedTuple):
+class GradedRule(NamedTuple):
     a: float
     b: float
     c: float
@@ -71,18 +71,18 @@ class Rule(NamedTuple):
     start: float
 
 
-class Weights(NamedTuple):
+class GradedWeights(NamedTuple):
     top_down: Floats
     bottom_up: Floats
 
 
 class GradedLayer(Layer):
-    rule: Rule
+    rule: GradedRule
 
-    def __init__(self, width: int, signed: bool, complement: bool, rule: Rule) -> None:
+    def __init__(self, width: int, signed: bool, complement: bool, rule: GradedRule) -> None:
         self.width, self.signed, self.complement, self.rule = width, signed, complement, rule
         self.form = signed, complement
-        self.weights = Weights(np.zeros((0, width)), np.zeros((0, width)))
+        self.weights = GradedWeights(np.zeros((0, width)), np.zeros((0, width)))
 
     def encode(self, table: Any) -> Array:
         encoded = np.zeros((table.shape[0], self.width))
@@ -102,12 +102,14 @@ class GradedLayer(Layer):
 
     def grow(self, more: int) -> None:
         self.capacity += more
-        self.weights = Weights(*(np.pad(weights, ((0, more), (0, 0))) for weights in self.weights))
+        self.weights = GradedWeights(*(np.pad(weights, ((0, more), (0, 0))) for weights in self.weights))
 
-    def present(self, rows: Array, order: Ints, labels: Ints, search: Search) -> int:
+    def present(self, rows: Array, order: Ints, labels: Ints, presentation: Presentation) -> int:
         from csnc.art.art2_kernel import present
 
-        done, used = present(rows, order, labels, self.weights, self.used, self.rule, search, np.zeros((3, self.width)))
+        done, used = present(
+            rows, order, labels, self.weights, self.used, self.rule, presentation, np.zeros((3, self.width))
+        )
         self.used = used
         return done
 

@@ -3,12 +3,12 @@
 from math import sqrt
 from typing import TYPE_CHECKING
 
-from csnc.art.layer import OUTLIER, Search
+from csnc.art.layer import OUTLIER, Presentation
 from csnc.base.arrays import Floats, Ints
 from csnc.base.jit import inlined, kernel
 
 if TYPE_CHECKING:
-    from csnc.art.art2 import Rule, Weights
+    from csnc.art.art2 import GradedRule, GradedWeights
 
 STILL = 1e-12  # An update that moves no weight further than this is the last.
 
@@ -28,7 +28,7 @@ def _scale(squares: float, e: float) -> float:
 
 
 @inlined
-def _pass(s: Floats, t: Floats, d: float, u: Floats, v: Floats, theta: float, rule: "Rule") -> None:
+def _pass(s: Floats, t: Floats, d: float, u: Floats, v: Floats, theta: float, rule: "GradedRule") -> None:
     """Updates the input field once. `d` is 0 while there is no winner."""
     to_u, w_squares, p_squares = _scale(_dot(v, v), rule.e), 0.0, 0.0
     for i in range(len(s)):
@@ -42,7 +42,7 @@ def _pass(s: Floats, t: Floats, d: float, u: Floats, v: Floats, theta: float, ru
 
 
 @inlined
-def _settle(s: Floats, field: Floats, rule: "Rule") -> float:
+def _settle(s: Floats, field: Floats, rule: "GradedRule") -> float:
     """Fills `field` with p, v and the next u. Gives the threshold, eased if it would wipe out the whole row."""
     p, v, u = field[0], field[1], field[2]
     largest = 0.0
@@ -58,7 +58,7 @@ def _settle(s: Floats, field: Floats, rule: "Rule") -> float:
 
 
 @inlined
-def _match(u: Floats, t: Floats, rule: "Rule") -> float:
+def _match(u: Floats, t: Floats, rule: "GradedRule") -> float:
     """The length of r. Rows of all zeros match their own cluster, which has no weights, and nothing else."""
     u_squares, t_squares = _dot(u, u), _dot(t, t)
     if u_squares == 0 or t_squares == 0:
@@ -72,7 +72,7 @@ def _match(u: Floats, t: Floats, rule: "Rule") -> float:
 
 
 @inlined
-def _uncommitted_input(p: Floats, rule: "Rule") -> float:
+def _uncommitted_input(p: Floats, rule: "GradedRule") -> float:
     total = 0.0
     for i in range(len(p)):
         total += rule.start * p[i]
@@ -80,7 +80,7 @@ def _uncommitted_input(p: Floats, rule: "Rule") -> float:
 
 
 @inlined
-def _learn(s: Floats, t: Floats, bottom_up: Floats, field: Floats, theta: float, rule: "Rule") -> None:
+def _learn(s: Floats, t: Floats, bottom_up: Floats, field: Floats, theta: float, rule: "GradedRule") -> None:
     v, u = field[1], field[2]
     if _dot(u, u) == 0:
         bottom_up[:] = 0.0
@@ -100,11 +100,20 @@ def _learn(s: Floats, t: Floats, bottom_up: Floats, field: Floats, theta: float,
 
 @kernel
 def present(
-    rows: Floats, order: Ints, labels: Ints, weights: "Weights", used: int, rule: "Rule", search: Search, field: Floats
+    rows: Floats,
+    order: Ints,
+    labels: Ints,
+    weights: "GradedWeights",
+    used: int,
+    rule: "GradedRule",
+    presentation: Presentation,
+    field: Floats,
 ) -> tuple[int, int]:
     """Gives how many rows were labelled, and how many clusters are then in use."""
     p, u = field[0], field[2]
-    least = max(search.vigilance - rule.e - STILL, STILL)  # Rounding must not fail a perfect match at vigilance 1.
+    least = max(
+        presentation.vigilance - rule.e - STILL, STILL
+    )  # Rounding must not fail a perfect match at vigilance 1.
     for done, index in enumerate(order):
         theta = _settle(rows[index], field, rule)
         winner, most = OUTLIER, -1.0
@@ -112,12 +121,12 @@ def present(
             signal = _dot(weights.bottom_up[cluster], p)
             if signal > most and _match(u, weights.top_down[cluster], rule) >= least:
                 winner, most = cluster, signal
-        if used < search.units and _uncommitted_input(p, rule) > most:
+        if used < presentation.units and _uncommitted_input(p, rule) > most:
             winner = used
-        if winner == len(weights.top_down) or (winner == OUTLIER and search.pause):
+        if winner == len(weights.top_down) or (winner == OUTLIER and presentation.pause):
             return done, used
         labels[index] = winner
-        if search.learn and winner != OUTLIER:
+        if presentation.learn and winner != OUTLIER:
             if winner == used:
                 weights.bottom_up[winner, :], used = rule.start, used + 1
             _learn(rows[index], weights.top_down[winner], weights.bottom_up[winner], field, theta, rule)
@@ -126,7 +135,7 @@ def present(
 
 @kernel
 def survey(
-    row: Floats, weights: "Weights", used: int, rule: "Rule", field: Floats, inputs: Floats, matches: Floats
+    row: Floats, weights: "GradedWeights", used: int, rule: "GradedRule", field: Floats, inputs: Floats, matches: Floats
 ) -> None:
     _settle(row, field, rule)
     for cluster in range(used):

@@ -8,9 +8,9 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csnc.art.layer import OUTLIER, Layer, Search
+from csnc.art.layer import OUTLIER, Layer, Presentation
 from csnc.art.rows import as_table
-from csnc.art.trace import Step, Trace, trials_of
+from csnc.art.trace import SearchStep, SearchTrace, trials_of
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.diagnostics import ProblemError, plural, suggestion
 from csnc.base.options import finite_number, whole_number
@@ -73,13 +73,13 @@ class Estimator(ABC):
         layer, table = self._fitted, as_table(X)
         labels = np.full(table.shape[0], OUTLIER)
         if len(labels) and layer.used:
-            search = Search(self.vigilance_, 0, learn=False)
-            self._present(self._encoded(table, X), np.arange(len(labels)), labels, search)
+            presentation = Presentation(self.vigilance_, 0, learn=False)
+            self._present(self._encoded(table, X), np.arange(len(labels)), labels, presentation)
         return labels
 
-    def trace(self, X: ArrayLike) -> Trace:
+    def trace(self, X: ArrayLike) -> SearchTrace:
         """Fits as `fit` does, and gives every step of the search."""
-        steps = Trace()
+        steps = SearchTrace()
         self._learn(X, afresh=True, epochs=self.max_epochs, trace=steps)
         return steps
 
@@ -126,7 +126,7 @@ class Estimator(ABC):
             raise ProblemError("the columns must have the names, and the order, that they had in fit")
         return self._layer.encode(table)
 
-    def _learn(self, X: ArrayLike, *, afresh: bool, epochs: int, trace: Trace | None = None) -> None:
+    def _learn(self, X: ArrayLike, *, afresh: bool, epochs: int, trace: SearchTrace | None = None) -> None:
         self._check_options()
         table = as_table(X)
         if afresh:
@@ -156,40 +156,40 @@ class Estimator(ABC):
     def _teach(self, rows: Array, order: Ints) -> None:
         """One pass, with the chosen answer for each row that every cluster refuses."""
         while len(order):
-            search = Search(self.vigilance_, self._units, pause=self.when_full != "outlier")
-            order = order[self._present(rows, order, self.labels_, search) :]
+            presentation = Presentation(self.vigilance_, self._units, pause=self.when_full != "outlier")
+            order = order[self._present(rows, order, self.labels_, presentation) :]
             if len(order):
                 if self.when_full == "lower":  # To 0 would be no test at all, so such a row stays an outlier.
                     self._lowered = float(self._layer.survey(rows[order[0]]).matches[:-1].max()) or self._lowered
                 units = UNLIMITED if self.when_full == "add" else self._units
-                self._present(rows, order[:1], self.labels_, Search(self.vigilance_, units))
+                self._present(rows, order[:1], self.labels_, Presentation(self.vigilance_, units))
                 order = order[1:]
 
     @property
     def _units(self) -> int:
         return int(self.max_clusters or UNLIMITED)
 
-    def _present(self, rows: Array, order: Ints, labels: Ints, search: Search) -> int:
+    def _present(self, rows: Array, order: Ints, labels: Ints, presentation: Presentation) -> int:
         """Says how many rows were labelled before the first pause."""
         layer, done = self._layer, 0
         while done < len(order):
-            if search.learn and layer.used == layer.capacity:
+            if presentation.learn and layer.used == layer.capacity:
                 layer.grow(max(8, layer.capacity))
             chunk = order[done : done + max(1, CHUNK // layer.work)]
-            taken = layer.present(rows, chunk, labels, search)
+            taken = layer.present(rows, chunk, labels, presentation)
             done += taken
             if taken < len(chunk) and layer.used < layer.capacity:  # It had room, so it paused.
                 break
         return done
 
-    def _step(self, rows: Array, row: int) -> Step:
+    def _step(self, rows: Array, row: int) -> SearchStep:
         layer = self._layer
         survey, used, vigilance = layer.survey(rows[row]), layer.used, self.vigilance_
         self._teach(rows, np.array([row]))
         winner, pattern = int(self.labels_[row]), layer.decode(rows[row])
         inputs = survey.inputs[: used + (used < self._units)]
         learned = slice(winner, winner + 1) if winner != OUTLIER else slice(0)
-        return Step(
+        return SearchStep(
             epoch=self.n_iter_,
             row=row,
             pattern=pattern,

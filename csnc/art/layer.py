@@ -9,7 +9,7 @@ from csnc.base.diagnostics import ProblemError
 OUTLIER = -1
 
 
-class Search(NamedTuple):
+class Presentation(NamedTuple):
     """An uncommitted unit competes while fewer than `units` are in use. With `pause`, a refusal ends the call."""
 
     vigilance: float
@@ -52,7 +52,7 @@ class Layer(ABC):
         """Adds room for uncommitted units."""
 
     @abstractmethod
-    def present(self, rows: Array, order: Ints, labels: Ints, search: Search) -> int:
+    def present(self, rows: Array, order: Ints, labels: Ints, presentation: Presentation) -> int:
         """Labels rows in order, and says how many. It stops short at a pause, or when it needs more room."""
 
     @abstractmethod

@@ -16,7 +16,7 @@ from csnc.art.features import Feature, Kind, doubts_about, features_of, inputs_o
 from csnc.art.layer import OUTLIER
 from csnc.art.table_file import Column, TableFile
 from csnc.art.table_output import write_labels
-from csnc.art.trace import Trace
+from csnc.art.trace import SearchTrace
 from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
 from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
@@ -47,7 +47,7 @@ class TableClusters:
     separation: float | None
     labels: Ints = field(repr=False)
     clusters: list[RowCluster] = field(repr=False)
-    trace: Trace | None = field(repr=False)
+    trace: SearchTrace | None = field(repr=False)
 
     @property
     def name_columns(self) -> list[Column]:

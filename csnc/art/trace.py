@@ -16,7 +16,7 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SearchStep:
     """One row's presentation. Rows and clusters count from 0, as in `labels_`.
 
     `inputs` has the net input of each of the `committed` clusters, and then of the uncommitted unit if there is one.
@@ -58,7 +58,7 @@ class Step:
         return "an outlier" if self.winner == OUTLIER else f"cluster {self.winner} is added"
 
 
-class Trace(list[Step]):
+class SearchTrace(list[SearchStep]):
     def __str__(self) -> str:
         return "\n".join(map(str, self))
 
