@@ -6,7 +6,7 @@ from math import exp, sqrt
 import numpy as np
 
 
-def art1(rows, vigilance, units, epochs, *, L=2, start=None, time=None, when_full="outlier"):
+def art1(rows, vigilance, units, epochs, *, L=2, start=None, time=None, fast_commit=False, when_full="outlier"):
     """Gives labels, and the bottom-up and top-down weights of the clusters in use. Fast learning is exact."""
     n, vigilance = len(rows[0]), Fraction(str(vigilance))
     start = Fraction(1, 1 + n) if start is None else Fraction(start)
@@ -34,9 +34,10 @@ def art1(rows, vigilance, units, epochs, *, L=2, start=None, time=None, when_ful
             labels.append(j)
             if j < 0:
                 continue
+            at_once = time is None or (fast_commit and j not in used)
             used.add(j)
             x = resonance(s, j)
-            if time is None:
+            if at_once:
                 b[j], t[j] = [Fraction(L * xi, L - 1 + sum(x)) for xi in x], x
                 continue
             for i in range(n):

@@ -16,7 +16,8 @@ class ART1(Estimator):
     """Clusters rows of 0s and 1s. A row joins a cluster only if the prototype has `vigilance` of the row's 1s.
 
     `initial_weight` is an uncommitted unit's bottom-up weight, 1 / (1 + n) by default. Learning is fast unless
-    `learning_time` says how long each resonance lasts. `complement` appends 1 - x to each row, so that 0s count too.
+    `learning_time` says how long each resonance lasts; with `fast_commit`, a new cluster still learns its first row
+    at once. `complement` appends 1 - x to each row, so that 0s count too.
     Once `max_clusters` are in use, `when_full` says what becomes of a row that they all refuse: it is an "outlier",
     labelled -1; or "add" a cluster for it; or "lower" the vigilance until one accepts it.
     """
@@ -26,6 +27,7 @@ class ART1(Estimator):
     L: float = 2.0
     initial_weight: float | None = None
     learning_time: float | None = None
+    fast_commit: bool = False
 
     def _new_layer(self, width: int) -> Layer:
         gain, n = in_range("L", self.L, 1), width * (2 if self.complement else 1)
@@ -33,7 +35,7 @@ class ART1(Estimator):
         if self.initial_weight is not None:
             start = (in_range("initial_weight", self.initial_weight, 0, gain / (gain - 1 + n)), 1.0)
         time = np.inf if self.learning_time is None else in_range("learning_time", self.learning_time, 0)
-        return BinaryLayer(n, bool(self.complement), BinaryRule(gain, *start, time))
+        return BinaryLayer(n, bool(self.complement), BinaryRule(gain, *start, time, bool(self.fast_commit)))
 
 
 class BinaryRule(NamedTuple):
@@ -43,6 +45,7 @@ class BinaryRule(NamedTuple):
     numerator: float
     denominator: float
     time: float
+    fast_commit: bool
 
 
 class BinaryWeights(NamedTuple):
@@ -59,6 +62,7 @@ class BinaryWeights(NamedTuple):
 
 class BinaryLayer(Layer):
     rule: BinaryRule
+    weights: BinaryWeights
 
     def __init__(self, width: int, complement: bool, rule: BinaryRule) -> None:
         self.width, self.complement, self.rule = width, complement, rule

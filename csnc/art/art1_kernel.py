@@ -47,9 +47,12 @@ def _net_input(row: Array, weights: "BinaryWeights", cluster: int, shared: int, 
     if rule.time == np.inf:
         return float(rule.gain * shared / (rule.gain - 1 + weights.sizes[cluster]))
     total = 0.0
-    for i in range(weights.bottom_up.shape[1]):
-        if row[i >> 6] & _bit(i):
-            total += weights.bottom_up[cluster, i]
+    for word in range(len(row)):
+        bits = row[word]
+        while bits:  # From one 1 to the next, since a test of every bit is a branch that cannot be predicted.
+            below = bits - np.uint64(1)
+            total += weights.bottom_up[cluster, 64 * word + np.int64(ones(below & ~bits))]
+            bits &= below
     return total
 
 
@@ -80,7 +83,7 @@ def _winner(
 
 
 @inlined
-def _learn(row: Array, weights: "BinaryWeights", winner: int, rule: "BinaryRule") -> None:
+def _learn(row: Array, weights: "BinaryWeights", winner: int, rule: "BinaryRule", time: float) -> None:
     prototype, top_down, bottom_up = weights.prototypes[:, winner], weights.top_down[winner], weights.bottom_up[winner]
     size = 0
     for word in range(len(row)):
@@ -92,7 +95,7 @@ def _learn(row: Array, weights: "BinaryWeights", winner: int, rule: "BinaryRule"
         return
     # The exact solution of the learning equations, for inputs that resonate and for the rest.
     rate = size + rule.gain - 1
-    goal, kept_on, kept_off, kept = rule.gain / rate, exp(-rate * rule.time), exp(-size * rule.time), exp(-rule.time)
+    goal, kept_on, kept_off, kept = rule.gain / rate, exp(-rate * time), exp(-size * time), exp(-time)
     weights.sizes[winner] = 0
     for i in range(len(top_down)):
         if row[i >> 6] & prototype[i >> 6] & _bit(i):
@@ -123,9 +126,10 @@ def present(
             return done, used
         labels[index] = winner
         if presentation.learn and winner != OUTLIER:
+            time = np.inf if winner == used and rule.fast_commit else rule.time
             if winner == used:
                 weights.bottom_up[winner, :], used = _uncommitted_input(1, rule), used + 1
-            _learn(rows[index], weights, winner, rule)
+            _learn(rows[index], weights, winner, rule, time)
     return len(order), used
 
 
