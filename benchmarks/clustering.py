@@ -20,8 +20,12 @@ VIGILANCE = 0.7
 # File, the column that holds the class, and the options of each run.
 TABLES = [
     ("zoo.data", 18, [{}, {"categorical": ["14"]}, {"categorical": ["14"], "complement": True, "vigilance": 0.6}]),
-    ("house-votes-84.data", 1, [{}, {"complement": True}, {"complement": True, "vigilance": 0.3}]),
-    ("agaricus-lepiota.data", 1, [{}, {"vigilance": 0.6}]),
+    (
+        "house-votes-84.data",
+        1,
+        [{}, {"learning": "fast"}, {"complement": True}, {"complement": True, "vigilance": 0.3}],
+    ),
+    ("agaricus-lepiota.data", 1, [{}, {"learning": "fast"}, {"vigilance": 0.6}]),
 ]
 
 
@@ -81,6 +85,10 @@ def million():
     )
 
 
+def flag(name, value):
+    return f"--{name}" if value is True else f"--{name} {np.ravel(value)[0]}"
+
+
 def purities(folder):
     print("| Table | Options | Model | Vigilance | Clusters | Purity | One cluster |")
     print("| --- | --- | --- | ---: | ---: | ---: | ---: |")
@@ -88,9 +96,10 @@ def purities(folder):
         classes = [line.split(",")[column - 1] for line in (folder / file).read_text().split()]
         for options in runs:
             found = csnc.cluster_table(folder / file, ignore=[str(column)], **options).to_dict()
-            flags = [f"--{name}" + f" {np.ravel(value)[0]}" * (value is not True) for name, value in options.items()]
+            flags = [flag(name, value) for name, value in options.items()]
+            method = found["method"] + (", slow" if "learning_time" in found["options"] else "")
             scores = (f"{purity(labels, classes):.3f}" for labels in (found["labels"], [0] * len(classes)))
-            facts = found["method"], f"{found['vigilance']:g}", str(len(found["clusters"])), *scores
+            facts = method, f"{found['vigilance']:g}", str(len(found["clusters"])), *scores
             print(f"| {file} | `{' '.join([f'--ignore {column}', *flags])}` | {' | '.join(facts)} |")
 
 

@@ -55,6 +55,26 @@ def test_slow_learning():
     assert_allclose(ART1(0.7, learning_time=50).fit(FOUR).bottom_up_, ART1(0.7).fit(FOUR).bottom_up_, atol=1e-12)
 
 
+def test_fast_commit_learns_the_first_row_at_once_and_forgives_a_later_gap():
+    art = ART1(0.4, learning_time=0.1, fast_commit=True).partial_fit([[1, 1, 1, 0]])
+    assert_array_equal(art.top_down_, [[1, 1, 1, 0]])
+    assert_allclose(art.bottom_up_, [[0.5, 0.5, 0.5, 0]])
+    assert_allclose(art.partial_fit([[1, 1, 0, 0]]).top_down_, [[1, 1, np.exp(-0.1), 0]])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_fast_commit_matches_the_naive_twin(seed):
+    random = np.random.default_rng(seed)
+    kinds = random.random((3, random.choice([40, 64, 130]))) < 0.5
+    rows = (kinds[random.integers(3, size=30)] ^ (random.random((30, kinds.shape[1])) < 0.1)).astype(int)
+    vigilance, time = (0.3, 0.55, 0.7)[seed % 3], (0.05, 0.4)[seed % 2]
+    art = ART1(vigilance, max_clusters=8, max_epochs=2, learning_time=time, fast_commit=True).fit(rows)
+    labels, bottom_up, top_down = naive_art.art1(rows.tolist(), vigilance, 8, 2, time=time, fast_commit=True)
+    assert art.labels_.tolist() == labels
+    assert_allclose(art.bottom_up_, bottom_up, atol=1e-12)
+    assert_allclose(art.top_down_, top_down, atol=1e-12)
+
+
 def test_the_uncommitted_unit_competes_and_loses_ties():
     rows = [[1, 1, 1, 1, 1, 0, 0, 0], [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 0, 1, 1, 1, 0]]
     assert ART1(0.1, max_epochs=1).fit_predict(rows[:2]).tolist() == [0, 1]  # 1/3 against 4/9
@@ -120,9 +140,10 @@ def test_copies_zeros_one_row_and_none(time):
     assert art.fit_predict([[0, 0], [1, 0], [0, 0]]).tolist() == [0, 1, 0]
     assert art.fit_predict([[1, 0]]).tolist() == [0]
     assert art.predict([[0, 0], [1, 0]]).tolist() == [-1, 0]
-    assert art.fit_predict([[], []]).tolist() == [0, 0]
-    assert art.fit(np.zeros((0, 3))).top_down_.shape == art.bottom_up_.shape == (0, 3)
-    assert art.fit([]).predict([[1, 0]]).tolist() == [-1]
+    assert ART1(learning_time=time).partial_fit([[], []]).labels_.tolist() == [0, 0]
+    art = ART1(learning_time=time)
+    assert art.partial_fit(np.zeros((0, 3))).top_down_.shape == art.bottom_up_.shape == (0, 3)
+    assert art.partial_fit([]).predict([[1, 0]]).tolist() == [-1]
 
 
 def test_the_trace_can_be_checked_by_hand():

@@ -70,7 +70,7 @@ def test_a_uniform_row_is_not_all_noise(width):
 
 def test_zeros_signs_and_full_layers():
     assert ART2().fit_predict([[0, 0], [1, 2], [0, 0]]).tolist() == [0, 1, 0]
-    assert ART2().fit([]).n_clusters_ == 0
+    assert ART2().partial_fit([]).n_clusters_ == 0
     assert ART2(signed=True).fit_predict([[0.8, -0.7], [-0.7, 0.8], [0.7, -0.6]]).tolist() == [0, 1, 0]
     assert ART2(complement=True).fit_predict([[0.1, 0.1], [0.9, 0.9]]).tolist() == [0, 1]
     for when_full, last in (("outlier", -1), ("add", 1), ("lower", 0)):

@@ -1,9 +1,12 @@
 import io
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+import csnc
 
 PETS = """name,furry,flies,home
 cat,yes,no,house
@@ -98,6 +101,65 @@ def test_outliers_a_trace_and_standard_input(csnc_command, monkeypatch):
     assert "1 outlier:  1" in out
 
 
+def noisy_rows(count):
+    random = np.random.default_rng(0)
+    return (random.random((3, 50)) < 0.4)[np.arange(count) % 3] ^ (random.random((count, 50)) < 0.08)
+
+
+def renumbered(labels):
+    """As the command numbers clusters: without those that lost all their rows."""
+    used = sorted(set(labels) - {-1})
+    return [used.index(label) if label >= 0 else -1 for label in labels]
+
+
+def as_csv(rows):
+    return "".join(",".join(f"{cell:g}" for cell in row) + "\n" for row in rows.astype(float))
+
+
+@pytest.mark.parametrize("graded", [False, True])
+@pytest.mark.parametrize(
+    "options", [[], ["--complement"], ["--seed", 3], ["--max-epochs", 1], ["--max-clusters", 2, "--when-full", "lower"]]
+)
+def test_the_printed_vigilance_repeats_the_clusters(run, clustered, graded, options):
+    text = as_csv(noisy_rows(90)[:, :8] + np.random.default_rng(1).random((90, 8)) if graded else noisy_rows(90))
+    printed = re.search(r"at vigilance ([\d.]+)", run(text, *options).out)[1]
+    first = clustered(text, *options)
+    assert clustered(text, *options, "--vigilance", printed) == first
+    learned = getattr(csnc, first["method"])(**first["options"]).fit_predict(
+        csnc.cluster_table("t.csv", 1, complement="--complement" in options).inputs
+    )
+    assert renumbered(learned) == first["labels"]
+
+
+def test_a_vigilance_is_printed_in_full_and_as_it_started(run):
+    assert "at vigilance 0.6666666666666666\n" in run(FOUR, "--vigilance", 2 / 3).out
+    out = run(FOUR, "--vigilance", 0.7, "--max-clusters", 3, "--when-full", "lower").out
+    assert "at vigilance 0.7," in out
+    assert "the vigilance fell to 0.5" in out
+
+
+def test_slow_learning_is_stated_traced_and_can_be_refused(run, clustered):
+    rows = noisy_rows(90)
+    text, slow = as_csv(rows), clustered(as_csv(rows))
+    assert slow["labels"] == [0, 1, 2] * 30
+    assert "learning_time=0.05" in run(text).out
+    assert clustered(text, "--trace") == slow
+    fast = clustered(text, "--vigilance", slow["vigilance"], "--learning", "fast")
+    learned = csnc.ART1(slow["vigilance"]).fit_predict(rows)
+    assert fast["labels"] == renumbered(learned) != slow["labels"]
+
+
+def test_any_vigilance_but_the_chosen_one_learns_fast_unless_asked(clustered):
+    text = as_csv(noisy_rows(90))
+    other = round(clustered(text)["vigilance"] - 0.02, 2)
+    assert clustered(text, "--vigilance", other)["options"] == {"vigilance": other}
+    assert clustered(text, "--vigilance", other, "--learning", "slow")["labels"] == [0, 1, 2] * 30
+
+
+def test_a_table_small_enough_to_work_by_hand_learns_fast(clustered):
+    assert "learning_time" not in clustered(as_csv(noisy_rows(29)))["options"]
+
+
 @pytest.mark.parametrize(("text", "labels"), [("a,b\n", []), ("a,b\n1,0\n", [0]), ("0,0\n1,0\n0,0\n", [0, 1, 0])])
 def test_small_tables(run, clustered, text, labels):
     assert run(text).code == 0
@@ -122,6 +184,8 @@ def test_small_tables(run, clustered, text, labels):
         (PETS, ["--numeric", "home"], "'house' in row 2"),
         (PETS, ["--vigilance", "2"], "at most 1"),
         (PETS, ["--when-full", "grow"], "outlier, add, lower"),
+        (PETS, ["--learning", "quick"], "auto, fast, slow"),
+        ("a\n1.5\n7\n2.5\n", ["--learning", "slow"], "a choice for ART1"),
         (PETS, ["-o", "t.csv"], "would replace the table"),
         (PETS.encode("utf-16"), [], "UTF-8"),
         ("\n", [], "is empty"),

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 import csnc
 from csnc.analysis.families import cluster
 from csnc.analysis.symmetry import find_interchangeable, rename
-from csnc.art.vigilance import separation
+from csnc.art.separation import separation
 from csnc.model.evaluate import evaluate
 from csnc.solve.outcome import Tally
 from csnc.views.families_text import describe_families
@@ -181,3 +181,31 @@ def test_noisy_planted_kinds_are_recovered_at_the_default_vigilance(seed, tmp_pa
     np.savetxt(tmp_path / "t.csv", rows, "%d", ",")
     labels = csnc.cluster_table(tmp_path / "t.csv").labels
     assert len(set(labels)) == len(set(zip(labels, kinds, strict=True))) == 4
+
+
+@pytest.mark.parametrize(
+    ("kinds", "size", "width", "density", "noise"),
+    [(3, 30, 150, 0.2, 0.05), (6, 25, 100, 0.5, 0.1), (4, 100, 250, 0.35, 0.15)],
+)
+def test_noisy_families_are_art1s_own_and_the_printed_vigilance_repeats_them(kinds, size, width, density, noise):
+    random = np.random.default_rng(7)
+    planted = random.integers(kinds, size=kinds * size)
+    states = (random.random((kinds, width)) < density)[planted] ^ (random.random((len(planted), width)) < noise)
+    problem = csnc.compile(f"hypothesis x[1..{width}]")
+    solutions = solutions_of(problem, states)
+    families = cluster(problem.network, solutions, None, None)
+    kind_of = {state.tobytes(): kind for state, kind in zip(states, planted.tolist(), strict=True)}
+    assert partition(families, solutions, kind_of) == [[kind] for kind in range(kinds)]
+
+    members = [family.members for family in families]
+    heading, learning, *_ = describe_families(families, len(states), 200)
+    assert repr(families.model) in learning
+    again = cluster(problem.network, solutions, float(heading.split()[4]), None)
+    assert [family.members for family in again] == members
+    labels = csnc.ART1(**families.to_dict()["options"]).fit_predict(families.states)
+    assert [np.flatnonzero(labels == label).tolist() for label in dict.fromkeys(labels)] == members
+
+
+def test_no_solutions_give_no_families():
+    network = csnc.compile("hypothesis a, b").network
+    assert [len(cluster(network, [], vigilance, None)) for vigilance in (None, 0.5)] == [0, 0]

@@ -11,7 +11,8 @@ from csnc.analysis.symmetry import Interchangeable, find_interchangeable
 from csnc.art.art1 import ART1
 from csnc.art.contrast import Mark, marks_of
 from csnc.art.estimator import check_vigilance, in_range
-from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
+from csnc.art.separation import groups_of, separation
+from csnc.art.vigilance import fit_any, tuned
 from csnc.base.arrays import Bools
 from csnc.model.graph import Network
 from csnc.solve.outcome import Solution
@@ -38,18 +39,23 @@ class SolutionFamily:
 class Families:
     """`states[member]` is a clustered solution with its `interchangeable` values renamed to match the others.
 
-    `chosen` says that no vigilance was given. `left_out` counts the valid solutions that were not `within` reach.
+    `model` is the ART1 that was fitted to the `states`, and `chosen` says that no vigilance was given.
+    `left_out` counts the valid solutions that were not `within` reach.
     """
 
     network: Network = field(repr=False)
     families: list[SolutionFamily]
-    vigilance: float
+    model: ART1
     chosen: bool
     separation: float | None
     within: float | None
     left_out: int
     interchangeable: list[Interchangeable]
     states: Bools = field(repr=False)
+
+    @property
+    def vigilance(self) -> float:
+        return self.model.vigilance
 
     @property
     def common(self) -> Bools:
@@ -65,6 +71,7 @@ class Families:
         """The keys that clustering adds to a result's JSON."""
         return {
             "vigilance": self.vigilance,
+            "options": self.model.changed_options(),
             "separation": self.separation,
             "interchangeable": [{"set": each.name, "values": each.values} for each in self.interchangeable],
             "common": self.network.names_of(self.common),
@@ -120,10 +127,8 @@ def cluster(
     for symmetry in interchangeable * min(len(interchangeable), 2):  # Aligning one set can unsettle another.
         alignment.align(states, symmetry)
 
-    level = choose_vigilance(ART1(), states) if vigilance is None else float(vigilance)
-    model = ART1(level)
-    labels = model.fit_predict(states)
-    labels = refined(model, states, labels) if vigilance is None else labels
+    model = tuned(ART1(), states, vigilance)
+    labels = fit_any(model, states)
     groups, families = sorted(groups_of(labels), key=lambda group: int(group[0])), []
     for group, marks in zip(groups, marks_of(states, groups, network.names), strict=True):
         members, shared = group.tolist(), np.asarray(states[group].all(axis=0))
@@ -132,7 +137,7 @@ def cluster(
     return Families(
         network,
         families,
-        vigilance=level,
+        model=model,
         chosen=vigilance is None,
         separation=separation(states, labels, np.array([solution.count for solution in kept], np.int64)),
         within=within,

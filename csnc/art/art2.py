@@ -78,6 +78,7 @@ class GradedWeights(NamedTuple):
 
 class GradedLayer(Layer):
     rule: GradedRule
+    weights: GradedWeights
 
     def __init__(self, width: int, signed: bool, complement: bool, rule: GradedRule) -> None:
         self.width, self.signed, self.complement, self.rule = width, signed, complement, rule
@@ -88,12 +89,15 @@ class GradedLayer(Layer):
         encoded = np.zeros((table.shape[0], self.width))
         for rows, block in blocks_of(table):
             values = block.astype(np.float64)
-            require(np.abs(values) < LARGEST, block, rows, f"ART2 takes finite values, up to a limit of {LARGEST:g}")
+            finite = f"ART2 takes finite values, up to a limit of {LARGEST:g}"
+            require(np.abs(values) < LARGEST, block, rows, finite, "fill in or drop any NaN or inf")
             if self.complement:
                 require(np.abs(values) <= 1, block, rows, "complement coding takes values up to 1", "rescale them")
             if self.signed:
                 values = np.maximum(np.hstack([values, -values]), 0)
-            require(values >= 0, block, rows, "ART2 takes no negative values", "signed=True accepts them")
+            require(
+                values >= 0, block, rows, "ART2 takes no negative values", "Negative values in data need signed=True"
+            )
             encoded[rows] = np.hstack([values, 1 - values]) if self.complement else values
         return encoded
 

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from csnc.art.layer import OUTLIER, Layer, Presentation
-from csnc.art.rows import as_table
+from csnc.art.not_fitted import NotFitted as NotFitted
+from csnc.art.not_fitted import not_fitted
+from csnc.art.rows import as_table, require_cells
 from csnc.art.trace import SearchStep, SearchTrace, trials_of
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.diagnostics import ProblemError, plural, suggestion
@@ -20,16 +22,12 @@ UNLIMITED = 2**62
 CHUNK = 50_000_000  # Operations in one call of a kernel, which Ctrl-C has to wait for.
 
 
-class NotFitted(ProblemError, AttributeError):
-    """Also an AttributeError, so that `hasattr` is false for weights that do not exist yet."""
-
-
 def in_range(name: str, value: Any, low: float, high: float = np.inf, *, ends: str = "()") -> float:
     """`ends` has a square bracket for each bound that is allowed."""
     number = finite_number(name, value)
     if not (low < number < high or (number, ends[0]) == (low, "[") or (number, ends[1]) == (high, "]")):
         least = f"{'at least' if ends[0] == '[' else 'above'} {low:g}"
-        most = f" and {'at most' if ends[1] == ']' else 'below'} {high:g}" * (high < np.inf)
+        most = f" and {'at most' if ends[1] == ']' else 'below'} {high:g}" if high < np.inf else ""
         raise ProblemError(f"{name} must be {least}{most}, not {value!r}")
     return number
 
@@ -57,12 +55,13 @@ class Estimator(ABC):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Starts afresh, and presents the rows until an epoch changes no weight or `max_epochs` have passed."""
-        self._learn(X, afresh=True, epochs=self.max_epochs)
+        self._learn(require_cells(as_table(X)), _column_names(X), afresh=True, epochs=self.max_epochs)
         return self
 
     def partial_fit(self, X: ArrayLike, y: object = None) -> Self:
         """Presents more rows, once. `labels_` then describes those rows."""
-        self._learn(X, afresh=not (self.__sklearn_is_fitted__() and self.n_clusters_), epochs=1)
+        afresh = not (self.__sklearn_is_fitted__() and self.n_clusters_)
+        self._learn(as_table(X), _column_names(X), afresh=afresh, epochs=1)
         return self
 
     def fit_predict(self, X: ArrayLike, y: object = None) -> Ints:
@@ -74,13 +73,13 @@ class Estimator(ABC):
         labels = np.full(table.shape[0], OUTLIER)
         if len(labels) and layer.used:
             presentation = Presentation(self.vigilance_, 0, learn=False)
-            self._present(self._encoded(table, X), np.arange(len(labels)), labels, presentation)
+            self._present(self._encoded(table, _column_names(X)), np.arange(len(labels)), labels, presentation)
         return labels
 
     def trace(self, X: ArrayLike) -> SearchTrace:
         """Fits as `fit` does, and gives every step of the search."""
         steps = SearchTrace()
-        self._learn(X, afresh=True, epochs=self.max_epochs, trace=steps)
+        self._learn(require_cells(as_table(X)), _column_names(X), afresh=True, epochs=self.max_epochs, trace=steps)
         return steps
 
     @property
@@ -97,6 +96,13 @@ class Estimator(ABC):
         return self._fitted.used
 
     @property
+    def feature_names_in_(self) -> Array:
+        """It exists only after a fit to columns whose names are all strings."""
+        if not (self._fitted and self._names and all(isinstance(name, str) for name in self._names)):
+            raise AttributeError(f"this {type(self).__name__} was fitted without feature names")
+        return np.array(self._names, object)
+
+    @property
     def vigilance_(self) -> float:
         """The vigilance in force, which `when_full="lower"` may have brought down."""
         return min(check_vigilance(self.vigilance), self._lowered if self._fitted else 1)
@@ -104,10 +110,10 @@ class Estimator(ABC):
     @property
     def _fitted(self) -> Layer:
         if not self.__sklearn_is_fitted__():
-            raise NotFitted(f"this {type(self).__name__} is not fitted yet", None, "call fit or partial_fit first")
+            raise not_fitted(f"this {type(self).__name__} is not fitted yet", None, "call fit or partial_fit first")
         return self._layer
 
-    def _check_options(self) -> None:
+    def check_options(self) -> None:
         check_vigilance(self.vigilance)
         in_range("tol", self.tol, 0, ends="[)")
         whole_number("max_epochs", self.max_epochs, 1, UNLIMITED)
@@ -118,24 +124,25 @@ class Estimator(ABC):
         if self.when_full not in get_args(WhenFull):
             raise ProblemError(f"when_full must be one of {', '.join(get_args(WhenFull))}, not {self.when_full!r}")
 
-    def _encoded(self, table: Any, X: object) -> Array:
+    def _encoded(self, table: Any, names: list[object]) -> Array:
         if table.shape[0] and table.shape[1] != self.n_features_in_:
             expected = f"{type(self).__name__} is expecting {plural(self.n_features_in_, 'feature')} as input"
             raise ProblemError(f"X has {plural(table.shape[1], 'feature')}, but {expected}")
-        if (names := _column_names(X)) and self._names and names != self._names:
+        if names and self._names and names != self._names:
             raise ProblemError("the columns must have the names, and the order, that they had in fit")
         return self._layer.encode(table)
 
-    def _learn(self, X: ArrayLike, *, afresh: bool, epochs: int, trace: SearchTrace | None = None) -> None:
-        self._check_options()
-        table = as_table(X)
+    def _learn(
+        self, table: Any, names: list[object], *, afresh: bool, epochs: int, trace: SearchTrace | None = None
+    ) -> None:
+        self.check_options()
         if afresh:
             layer = self._new_layer(table.shape[1])
             rows = layer.encode(table)  # Before anything is replaced, so that bad input leaves the model as it was.
             self._layer: Layer = layer
-            self._lowered, self._names, self.n_features_in_ = 1.0, _column_names(X), int(table.shape[1])
+            self._lowered, self._names, self.n_features_in_ = 1.0, names, int(table.shape[1])
         else:
-            rows = self._encoded(table, X)
+            rows = self._encoded(table, names)
             self._layer.follow(self._new_layer(self.n_features_in_))
         order = np.arange(len(rows))
         if self.shuffle_seed is not None:
@@ -172,6 +179,7 @@ class Estimator(ABC):
     def _present(self, rows: Array, order: Ints, labels: Ints, presentation: Presentation) -> int:
         """Says how many rows were labelled before the first pause."""
         layer, done = self._layer, 0
+        layer.own_weights()
         while done < len(order):
             if presentation.learn and layer.used == layer.capacity:
                 layer.grow(max(8, layer.capacity))
@@ -214,9 +222,14 @@ class Estimator(ABC):
         vars(self).update(params)
         return self
 
+    def changed_options(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        options = self.get_params()
+        return {field.name: options[field.name] for field in fields(self) if options[field.name] != field.default}
+
     def __repr__(self) -> str:
-        changed = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
-        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+        options = ", ".join(f"{name}={value!r}" for name, value in self.changed_options().items())
+        return f"{type(self).__name__}({options})"
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_layer" in vars(self)
@@ -224,7 +237,7 @@ class Estimator(ABC):
     def __sklearn_tags__(self) -> Any:
         """Only scikit-learn calls this, so it is there to be imported."""
         utils = import_module("sklearn.utils")
-        inputs = utils.InputTags(sparse=True, positive_only=True)
+        inputs = utils.InputTags(sparse=True, positive_only=not self.get_params().get("signed"))
         return utils.Tags(estimator_type="clusterer", target_tags=utils.TargetTags(required=False), input_tags=inputs)
 
 

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.diagnostics import ProblemError
 
@@ -31,6 +33,7 @@ class Layer(ABC):
     used = 0
     capacity = 0
     rule: Any
+    weights: Any  # A named tuple of arrays.
     form: tuple[object, ...]  # The options that decide how weights are stored.
 
     def follow(self, fresh: "Layer") -> None:
@@ -38,6 +41,11 @@ class Layer(ABC):
         if fresh.form != self.form:
             raise ProblemError("the coding or the kind of learning has changed since the first fit", None, "call fit")
         self.rule = fresh.rule
+
+    def own_weights(self) -> None:
+        """Copies weights that are read-only or mapped from a file, as joblib leaves them. Kernels write to theirs."""
+        if not all(array.flags.writeable and array.flags.owndata for array in self.weights):
+            self.weights = self.weights._make(map(np.array, self.weights))
 
     @abstractmethod
     def encode(self, table: Any) -> Array:

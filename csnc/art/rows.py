@@ -1,4 +1,7 @@
-"""Checks the examples given to an estimator, a block at a time, so that a large table is never copied whole."""
+"""Checks the examples given to an estimator, a block at a time, so that a large table is never copied whole.
+
+Messages that start with a capital use the words that scikit-learn's estimator checks look for.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,10 +22,22 @@ def as_table(examples: Any) -> Any:
     except ValueError:
         raise ProblemError(SHAPE) from None
     table = table.reshape(0, 0) if table.shape == (0,) else table
+    if table.ndim == 1:
+        raise ProblemError(SHAPE, None, "Reshape your data: write a single example as [row]")
     if table.ndim != 2:
-        raise ProblemError(SHAPE, None, "write a single example as [row]" * (table.ndim == 1))
+        raise ProblemError(SHAPE)
+    if table.dtype.kind == "c":
+        raise ProblemError("Complex data not supported: the examples must be real numbers")
     if table.dtype.kind not in "biufO":
         raise ProblemError(f"the examples must be real numbers, not {table.dtype.name}", None, _about_words(table))
+    return table
+
+
+def require_cells(table: Any) -> Any:
+    """The table, unless it is empty. The wording is scikit-learn's."""
+    for count, what in zip(table.shape, ("sample(s)", "feature(s)"), strict=True):
+        if count == 0:
+            raise ProblemError(f"X has 0 {what} (shape={table.shape}) while a minimum of 1 is required to fit")
     return table
 
 
@@ -46,4 +61,4 @@ def require(fits: Bools, block: Array, rows: slice, rule: str, note: str = "") -
 
 
 def _about_words(table: Array) -> str:
-    return "give each category a column of 0s and 1s, as `csnc cluster` does" * (table.dtype.kind in "OSU")
+    return "give each category a column of 0s and 1s, as `csnc cluster` does" if table.dtype.kind in "OSU" else ""

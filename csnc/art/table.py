@@ -14,10 +14,11 @@ from csnc.art.contrast import Mark, marks_of
 from csnc.art.estimator import Estimator, WhenFull
 from csnc.art.features import Feature, Kind, doubts_about, features_of, inputs_of
 from csnc.art.layer import OUTLIER
+from csnc.art.separation import groups_of, separation
 from csnc.art.table_file import Column, TableFile
 from csnc.art.table_output import write_labels
 from csnc.art.trace import SearchTrace
-from csnc.art.vigilance import choose_vigilance, groups_of, refined, separation
+from csnc.art.vigilance import Learning, fit_any, tuned
 from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.limits import Limits
@@ -38,10 +39,14 @@ class RowCluster:
 
 @dataclass(eq=False)
 class TableClusters:
-    """`labels` number the `clusters` that have rows, in the order that they were made, with -1 for an outlier."""
+    """`labels` number the `clusters` that have rows, in the order that they were made, with -1 for an outlier.
+
+    `model` is the estimator that made them, fitted to `inputs`.
+    """
 
     table: TableFile = field(repr=False)
     features: list[Feature] = field(repr=False)
+    inputs: Array = field(repr=False)
     model: Estimator
     chosen: bool
     separation: float | None
@@ -68,7 +73,9 @@ class TableClusters:
         """What `csnc cluster --json` prints."""
         return {
             "method": type(self.model).__name__,
-            "vigilance": self.model.vigilance_,
+            "vigilance": self.model.vigilance,
+            "final_vigilance": self.model.vigilance_,
+            "options": self.model.changed_options(),
             "separation": self.separation,
             "header": self.table.has_header,
             "columns": [{"name": feature.column.name, "kind": feature.kind} for feature in self.features],
@@ -89,6 +96,7 @@ def cluster_table(
     numeric: Sequence[str] = (),
     header: bool | None = None,
     complement: bool = False,
+    learning: Learning = "auto",
     max_clusters: int | None = None,
     when_full: WhenFull = "outlier",
     max_epochs: int = 100,
@@ -117,15 +125,15 @@ def cluster_table(
     inputs = inputs_of(used, len(table.rows), graded=graded, opposites=graded or complement)
     model = ART2(theta=0.0) if graded else ART1()
     model.set_params(max_clusters=max_clusters, when_full=when_full, max_epochs=max_epochs, shuffle_seed=seed)
-    model.vigilance = choose_vigilance(model, inputs) if vigilance is None else vigilance
-    steps = model.trace(inputs) if trace else None
-    learned = model.labels_ if trace else model.fit_predict(inputs)
-    groups = groups_of(refined(model, inputs, learned) if vigilance is None else learned)
+    model = tuned(model, inputs, vigilance, learning)
+    steps = model.trace(inputs) if trace and inputs.size else None
+    groups = groups_of(model.labels_ if steps else fit_any(model, inputs))
     labels = np.full(len(inputs), OUTLIER)
     for label, group in enumerate(groups):
         labels[group] = label
     clusters = _describe(used, inputs, groups)
-    return TableClusters(table, features, model, vigilance is None, separation(inputs, labels), labels, clusters, steps)
+    chosen = vigilance is None
+    return TableClusters(table, features, inputs, model, chosen, separation(inputs, labels), labels, clusters, steps)
 
 
 def _describe(features: Sequence[Feature], inputs: Array, groups: Sequence[Ints]) -> list[RowCluster]:

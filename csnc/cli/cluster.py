@@ -29,6 +29,9 @@ def cluster(
     limit_factor: Annotated[float, _reading(help="Multiply every size limit by F.", metavar="F")] = 1,
     vigilance: Annotated[float | None, _learning(help="How alike a cluster must be, up to 1.", metavar="R")] = None,
     complement: Annotated[bool, _learning("--complement", help="Count a shared no as much as a shared yes.")] = False,
+    learning: Annotated[
+        str, _learning(help="ART1's learning: auto (the default), fast, or slow for noisy rows.", metavar="SPEED")
+    ] = "auto",
     max_clusters: Annotated[int | None, _learning(help="Use at most N clusters.", metavar="N")] = None,
     when_full: Annotated[
         str, _learning(help="For a row that all N refuse: outlier (the default), add or lower.", metavar="ANSWER")
@@ -45,7 +48,8 @@ def cluster(
     if output:
         format_of(output, [".csv"])
     text = read_stream(sys.stdin.buffer, "<stdin>", Limits(limit_factor)) if file == "-" else None
-    answer: Any = when_full  # The model checks it.
+    answer: Any = when_full  # cluster_table checks both.
+    speed: Any = learning
     with progress_bar("clustering"):
         result = csnc.cluster_table(
             file if text is None else "<stdin>",
@@ -55,6 +59,7 @@ def cluster(
             numeric=numeric or (),
             header=header,
             complement=complement,
+            learning=speed,
             max_clusters=max_clusters,
             when_full=answer,
             max_epochs=max_epochs,

@@ -3,18 +3,41 @@
 import textwrap
 from collections.abc import Sequence
 
+import numpy as np
+
+from csnc.art.art1 import ART1
 from csnc.art.contrast import Mark
-from csnc.art.vigilance import WEAK
+from csnc.art.estimator import Estimator
+from csnc.art.separation import WEAK
 from csnc.base.diagnostics import printable
-from csnc.views.layout_text import indent, number, table
+from csnc.views.layout_text import indent, table
 
 MOST_DESCRIBED = 12
 
 
+def at_vigilance(vigilance: float) -> str:
+    """With every digit that it takes to type the same number back."""
+    return f"at vigilance {np.format_float_positional(vigilance, trim='-')}"
+
+
+def learns_slowly(model: Estimator) -> bool:
+    return isinstance(model, ART1) and model.learning_time is not None
+
+
+def learning_notes(model: Estimator) -> list[str]:
+    if learns_slowly(model):
+        return [f"Learning was slow, to tolerate noise: {model!r}."]
+    return []
+
+
 def heading(what: str, vigilance: float, chosen: bool, separation: float | None) -> str:
-    line = f"{what} at vigilance {number(vigilance)}" + " (chosen automatically)" * chosen
+    line = f"{what} {at_vigilance(vigilance)}"
+    if chosen:
+        line += " (chosen automatically)"
     if separation is not None:
-        line += f", separation {round(separation, 2) + 0.0:.2f}" + " (weak: they overlap)" * (separation < WEAK)
+        line += f", separation {round(separation, 2) + 0.0:.2f}"
+        if separation < WEAK:
+            line += " (weak: they overlap)"
     return line
 
 

@@ -3,11 +3,20 @@
 import numpy as np
 
 from csnc.analysis.families import Families, SolutionFamily
-from csnc.art.vigilance import WEAK
+from csnc.art.separation import WEAK
 from csnc.base.arrays import Bools
 from csnc.base.diagnostics import listing, plural
 from csnc.language.values import spell
-from csnc.views.clusters_text import MOST_DESCRIBED, describe_marks, describe_rest, heading, percent, section, sentence
+from csnc.views.clusters_text import (
+    MOST_DESCRIBED,
+    describe_marks,
+    describe_rest,
+    heading,
+    learning_notes,
+    percent,
+    section,
+    sentence,
+)
 from csnc.views.layout_text import indent, number, share_of_runs
 from csnc.views.shapes import describe_state
 
@@ -28,7 +37,7 @@ def describe_families(families: Families, runs: int, width: int) -> list[str]:
 
 
 def _notes(families: Families, width: int) -> list[str]:
-    notes = []
+    notes = learning_notes(families.model)
     if families.within is not None:
         kept, left_out = plural(len(families.states), "solution"), f", and left out {families.left_out:,}"
         notes.append(

@@ -5,8 +5,17 @@ import numpy as np
 from csnc.art.layer import OUTLIER
 from csnc.art.table import RowCluster, TableClusters
 from csnc.base.diagnostics import listing, plural, printable
-from csnc.views.clusters_text import MOST_DESCRIBED, describe_marks, describe_rest, heading, percent, sentence
-from csnc.views.layout_text import clip, indent, labelled
+from csnc.views.clusters_text import (
+    MOST_DESCRIBED,
+    describe_marks,
+    describe_rest,
+    heading,
+    learning_notes,
+    learns_slowly,
+    percent,
+    sentence,
+)
+from csnc.views.layout_text import clip, indent, labelled, number
 
 MOST_NAMED = 12
 
@@ -14,7 +23,7 @@ MOST_NAMED = 12
 def describe_table(result: TableClusters, width: int) -> list[str]:
     model, clusters = result.model, result.clusters
     title = f"{type(model).__name__} finds {plural(len(clusters), 'cluster')}"
-    lines = [heading(title, model.vigilance_, result.chosen, result.separation)]
+    lines = [heading(title, model.vigilance, result.chosen, result.separation)]
     lines += [line for note in _notes(result) for line in sentence(note, width)]
     shared = [set(cluster.prototype) for cluster in clusters]
     common = [name for name in clusters[0].prototype if all(name in each for each in shared)] if clusters else []
@@ -33,17 +42,20 @@ def describe_table(result: TableClusters, width: int) -> list[str]:
 def _notes(result: TableClusters) -> list[str]:
     table, kinds = result.table, [feature.kind for feature in result.features if feature.kind != "name"]
     columns = ", ".join(plural(kinds.count(kind), f"{kind} column") for kind in dict.fromkeys(kinds))
-    top = ("a header" if table.has_header else "no header") + f", after {plural(table.titles, 'title row')}" * bool(
-        table.titles
-    )
+    top = "a header" if table.has_header else "no header"
+    if table.titles:
+        top += f", after {plural(table.titles, 'title row')}"
     notes = [f"Read {plural(len(table.rows), 'row')} with {top}: {columns}."]
     if names := [f"'{column.name}'" for column in result.name_columns]:
         notes.append(f"Taken as the rows' names, and not clustered: {listing(names)}.")
     if unknown := sum(int(np.isnan(feature.cells).sum()) for feature in result.features if feature.kind != "name"):
         notes.append(f"Empty or unknown: {plural(unknown, 'cell')}.")
-    if not result.model.converged_:
-        notes.append(f"The weights were still changing after {plural(result.model.n_iter_, 'epoch')}.")
-    return notes
+    model = result.model
+    if model.vigilance_ < model.vigilance:
+        notes.append(f"With every cluster in use, the vigilance fell to {number(model.vigilance_)}.")
+    if not model.converged_ and not learns_slowly(model):  # Slow learning is stopped early on purpose.
+        notes.append(f"The weights were still changing after {plural(model.n_iter_, 'epoch')}.")
+    return notes + learning_notes(model)
 
 
 def _cluster(result: TableClusters, cluster: RowCluster, common: set[str], width: int) -> list[str]:

@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from csnc.analysis.families import Families
 from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import plural
+from csnc.views.clusters_text import at_vigilance
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FILLS, INK, MUTED, PALE, STRONG, brief, shorten
@@ -22,7 +23,7 @@ LEFT, PROTOTYPE, GAP = 2.3, 0.2, 0.16
 def draw_clusters(families: Families) -> Figure:
     network, shown = families.network, list(families)[:MOST_FAMILIES]
     caption = f"{plural(sum(len(family.members) for family in families), 'solution')} in "
-    caption += f"{plural(len(families), 'family', 'families')} at vigilance {brief(families.vigilance)}"
+    caption += f"{plural(len(families), 'family', 'families')} {at_vigilance(families.vigilance)}"
     caption += f"; the best {len(shown)} families" * (len(shown) < len(families))
     caption += "; interchangeable values are renamed to match" * bool(families.interchangeable)
     if not shown or not network.size:
