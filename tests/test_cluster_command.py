@@ -172,7 +172,7 @@ def test_small_tables(run, clustered, text, labels):
         (PETS.replace("dog,yes", "dog,maybe"), [], "t.csv:3:2: error: 'maybe' in row 3, column 'furry'"),
         ("a,b\n1,0\n0,2\n1,1\n", [], "t.csv:3:2: error: '2' in row 3, column 'b', is not 0, 1"),
         ("a,b\n1.5,0\nlots,1\n2.5,1\n", [], "t.csv:3:1: error: 'lots' in row 3, column 'a', is not a number"),
-        ("a,b\n$5,0\n$7,1\n$9,1\n", [], "'$5' in row 2, column 'a', is a number with a unit"),
+        ("a,b\n5 kg,0\n7 kg,1\n9 kg,1\n", [], "'5 kg' in row 2, column 'a', is a number with a unit"),
         (PETS + "eel,no,no,sea,deep\n", [], "has 5 cells in row 6"),
         (FOUR + "1,0\n", [], "has 2 cells in row 5, but its top row has 4"),
         (FOUR + "1,0,0,0,1\n", [], "has 5 cells in row 5, but its top row, row 1, has 4"),

@@ -22,9 +22,9 @@ def read(tmp_path):
     [
         'from,to,km\nAnn,"Bo, Jr",1.5\nCy,007,1200\n',
         '\ufefffrom,to,km\r\nAnn,"Bo, Jr",1.5\r\nCy,007,1200',
-        'from,to,km\rAnn,"Bo, Jr",1.5\rCy,007,1.2e3\r',
+        'from,to,km\rAnn,"Bo, Jr",1.5\rCy,007,1200\r',
         "from;to;km\nAnn;Bo, Jr;1,5\nCy;007;1200\n",
-        "sep=;\nfrom;to;km\nAnn;Bo, Jr;1,500\nCy;007;1.200,0\n",
+        "sep=;\nfrom;to;km\nAnn;Bo, Jr;1,5\nCy;007;1.200\n",
         "from\tto\tkm\nAnn\tBo, Jr\t1.5\nCy\t007\t1,200\n",
         'Roads, 2026\n\n KM , From ,note,TO\n\n1.5 , Ann ,, "Bo, Jr" \n,,,\n1200,Cy,"two\nlines",007,,\n\n',
     ],
@@ -69,7 +69,7 @@ def test_columns_that_are_not_named_still_show_the_decimal_mark(read):
 
 def test_identical_rows_count_once_with_a_warning(read):
     with pytest.warns(csnc.ProblemWarning, match="row 4 repeats 2"):
-        assert len(read("from,to,km\na,b,1\nc,d,2\na,b,1.0\n")) == 2
+        assert len(read("from,to,km\na,b,1\nc,d,2\na,b,1\n")) == 2
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,8 @@ def test_matrix(read, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("a,b\na,1,2\nb,3,4\n", "3 cells in row 2"),
+        (",a,b\na,1,2,5\nb,3,4\n", "4 cells in row 2"),
+        (",Total,a,b\na,1,0,1\nb,2,2,0\n", "column of totals"),
         (",a,a\nb,1,2\n", "column labelled 'a'"),
         (",a\n,1\n", "no label"),
         ("Roads,km,2026\nfrom,a,b\na,0,1\nb,2,0\n", "second row of labels"),

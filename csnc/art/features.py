@@ -8,16 +8,19 @@ from unicodedata import normalize
 
 import numpy as np
 
-from csnc.art.table_file import NOT_A_VALUE, PAIRS, TRUTH, UNKNOWN, Column, TableFile
+from csnc.art.table_file import TableFile
 from csnc.base.arrays import Array, Bools, Floats
 from csnc.base.diagnostics import Diagnostic, ProblemError, listing
-from csnc.language.sheet import heading_key
+from csnc.base.numerals import Numeral
+from csnc.tables.header import NOT_A_VALUE, PAIRS, TRUTH, heading_key
+from csnc.tables.table import Column
 
 Kind = Literal["yes/no", "category", "number", "name"]
 STRAYS = 0.02  # Up to this share of a yes/no column, or one cell, other values are taken for slips.
 UNIQUE = 0.9  # A column with this share of distinct words names the rows.
 MOST_INPUTS = 500_000_000
-WITH_UNIT = re.compile(r"[-+(]?[$€£¥] ?-?\d[\d.,' ]*\)?|[-+]?\d[\d.,' ]*\s?([%$€£¥°]|[kcm]?[gm])")
+UNKNOWN = ("", "?")  # Among categories, NA may be North America.
+WITH_UNIT = re.compile(r"[-+]?\d[\d.,' ]*\s?(°|[kcm]?[gm])")
 
 
 @dataclass(eq=False)
@@ -47,16 +50,24 @@ class Feature:
 
 def features_of(table: TableFile, columns: Sequence[Column], kinds: dict[Column, Kind]) -> list[Feature]:
     """`kinds` are the ones that the user has given."""
-    readings = list(zip(columns, table.values_of(columns), strict=True))
-    guesses = [_Guess(table, column, values) for column, values in readings]
+    guesses = [_Guess(table, column) for column in columns]
     has_numbers = any(kinds.get(g.column) == "number" or (g.column not in kinds and g.is_graded) for g in guesses)
     return [guess.feature(kinds.get(guess.column) or guess.kind(has_numbers)) for guess in guesses]
+
+
+def _amount(atom: float | str) -> float | str:
+    """Digits that no number prints as, such as 007, are an id. Two of them, as in 08, are an hour or a month."""
+    if isinstance(atom, Numeral) and not (atom.isdecimal() and len(atom) > 2):
+        return float(atom.value)
+    return atom
 
 
 class _Guess:
     """Masks here are over a column's distinct texts."""
 
-    def __init__(self, table: TableFile, column: Column, values: Sequence[float | str]) -> None:
+    def __init__(self, table: TableFile, column: Column) -> None:
+        self.atoms = table.values(column)
+        values = list(map(_amount, self.atoms))
         self.table, self.column, self.values = table, column, values
         self.words = [value.casefold() if isinstance(value, str) else f"{value + 0.0:.17g}" for value in values]
         self.counts = np.bincount(column.codes, minlength=len(values))
@@ -122,11 +133,13 @@ class _Guess:
                 hint = "if the column holds amounts, say so with --numeric" * (not (wrong & ~self.numeric).any())
                 raise self._refusal(wrong, "is not 0, 1, yes or no, as the rest of the column is", hint)
             return Feature(self.column, kind, np.array([TRUTH.get(word, np.nan) for word in self.words], np.float64))
-        places: dict[float | str, int] = {}  # By value, so that 4 and 4.0 are one category.
+        places: dict[float | str, int] = {}
         categories: list[str] = []
         values = np.full(len(self.values), np.nan)
         for code in np.flatnonzero((self.counts > 0) & ~self._among(UNKNOWN)).tolist():
-            values[code] = places.setdefault(self.values[code], len(places))
+            # 4 and 4.0 are one category, but 1.1 and 1.10 are two.
+            key = self.values[code] if str(self.atoms[code]).rstrip("0").endswith(".") else self.atoms[code]
+            values[code] = places.setdefault(key, len(places))
             categories += [self.column.texts[code]] * (len(places) > len(categories))
         return Feature(self.column, kind, values, categories)
 
