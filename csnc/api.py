@@ -15,11 +15,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 import networkx as nx
 
+from csnc.analysis.alternatives import Alternatives
 from csnc.analysis.explain import accounts, reason
 from csnc.analysis.landscape import Landscape, survey
 from csnc.base.arrays import Floats
+from csnc.base.clock import Clock, working_time
 from csnc.base.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural
 from csnc.base.limits import Limits
+from csnc.base.options import finite_number
 from csnc.base.output import Inputs, check_output, format_of, whole_file
 from csnc.base.text import opened, read_stream, tidy
 from csnc.formats.objects import read_bqm, read_graph, write_bqm
@@ -33,7 +36,8 @@ from csnc.language.statements import MethodChoice, Program
 from csnc.model.graph import Network, build_graph
 from csnc.solve.methods import SETTLING, Solver, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
-from csnc.solve.request import Progress, Request, checked_seed
+from csnc.solve.request import Request, checked_seed
+from csnc.solve.runtime.watch import Listener
 from csnc.solve.settle.settler import Step, Trace
 from csnc.views import records, text
 from csnc.views.explanation import Explanation
@@ -46,6 +50,7 @@ if TYPE_CHECKING:
     from csnc.analysis.families import Families
 
 CLUSTER_RUNS = 200
+IMPROVED = "The searches for this explanation found a better state, so that is the one explained."
 
 
 class ProblemWarning(UserWarning):
@@ -144,7 +149,7 @@ class Problem:
         self.warnings: list[Diagnostic] = program.scope.warnings
         self.seconds = 0.0
         self.network = Network(constraint_graph)
-        self._solver = Solver(self.network)
+        self.solver = Solver(self.network)
         checked_options(self.method)
 
     def __repr__(self) -> str:
@@ -166,49 +171,38 @@ class Problem:
     @cached_property
     def units(self) -> list[str]:
         """The hypotheses, and then the matrix's hidden units: ~1, ~2, ..."""
-        hidden = len(self._solver.lowering.hidden_origins)
+        hidden = len(self.solver.lowering().hidden_origins)
         first = self.network.size - self.network.visible + 1
         return self.hypotheses + [f"{HIDDEN}{number}" for number in range(first, first + hidden)]
 
     @property
     def weights(self) -> csr_array:
-        return self._solver.lowering.matrix.weights
+        return self.solver.lowering().matrix.weights
 
     @property
     def biases(self) -> Floats:
-        return self._solver.lowering.matrix.biases
+        return self.solver.lowering().matrix.biases
 
     @property
     def offset(self) -> float:
-        return self._solver.lowering.matrix.offset
+        return self.solver.lowering().matrix.offset
 
     @cached_property
     def graph(self) -> nx.Graph[str]:
         """A node for each unit, with its `bias`, and an edge for each `weight`."""
-        return unit_graph(self._solver.lowering.matrix, self.units, self.network.visible)
+        return unit_graph(self.solver.lowering().matrix, self.units, self.network.visible)
 
     def to_bqm(self) -> Any:
         """The matrix as a binary dimod model over `units`, whose energy is minus G."""
-        return write_bqm(self._solver.lowering.matrix, self.units)
+        return write_bqm(self.solver.lowering().matrix, self.units)
 
     def check(self) -> Summary:
         """Sizes, and each statement's instances, hidden units and penalty."""
-        return summarise(self.network, lambda: self._solver.lowering)
+        return summarise(self.network, self.solver.lowering)
 
     def evaluate(self, active: State) -> Solution:
         """The goodness and validity of a state: the true hypotheses' names, values by name, an array or a Solution."""
         return solution_of(self.network, read_state(self, active))
-
-    def _find(self, hypotheses: Iterable[str]) -> list[int]:
-        """Printed names are looked up, and anything else is read as items."""
-        units: list[int] = []
-        for name in [hypotheses] if isinstance(hypotheses, str) else hypotheses:
-            units += [self._positions[name]] if name in self._positions else self.network.find(name).tolist()
-        return units
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.hypotheses)}
 
     def landscape(self) -> Landscape:
         """Every state's goodness, and the local maxima, for a small network."""
@@ -218,11 +212,13 @@ class Problem:
         self, method: str | None = None, *, seed: int | None = None, start: State | None = None
     ) -> Iterator[Step]:
         """Settles once, a cycle at a time, beginning with the starting state."""
-        return self._solver.settler(self._choice(method), read_start(self, start)).steps(checked_seed(seed))
+        return self.solver.settler(self._choice(method), read_start(self, start)).steps(checked_seed(seed))
 
     def explain(self, *hypotheses: str, **options: Any) -> Explanation:
         """Solves with the options of `solve`, and then explains the result."""
-        self._find(hypotheses)  # A slip in a name should not wait for the search.
+        self.network.units_named(hypotheses)  # A slip in a name should not wait for the search.
+        if hypotheses and options.get("time") is not None:  # The searches for the other ways get the second half.
+            options["time"] = finite_number("time", options["time"], positive=True) / 2
         return self.solve(**options).explain(*hypotheses)
 
     def _choice(self, method: str | None) -> MethodChoice:
@@ -232,7 +228,7 @@ class Problem:
         """Writes the matrix, in the format that the extension names."""
         format_of(Path(path), SUFFIXES)
         check_output(Path(path), self.inputs)
-        write_matrix(Path(path), self.inputs, self._solver.lowering.matrix, self.units, self.network.visible)
+        write_matrix(Path(path), self.inputs, self.solver.lowering().matrix, self.units, self.network.visible)
 
     def solve(
         self,
@@ -249,7 +245,8 @@ class Problem:
         within: float | None = None,
         start: State | None = None,
         executor: Any = None,
-        progress: Progress | None = None,
+        progress: Listener | None = None,
+        clock: Clock = working_time,
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
         if cluster := cluster or vigilance is not None or within is not None:
@@ -264,11 +261,13 @@ class Problem:
             time=time,
             target=target,
             top=top,
+            within=(within or 0) if cluster else None,
             progress=progress,
             executor=executor,
+            clock=clock,
         )
         choice = self._choice(method)
-        outcome = self._solver.solve(choice, request, read_start(self, start))
+        outcome = self.solver.solve(choice, request, read_start(self, start))
         result = Result(**vars(outcome), problem=self, request=request, choice=choice)
         result.clusters = result.cluster(vigilance, within) if cluster else None
         return result
@@ -301,15 +300,15 @@ class Result(Outcome):
 
     def explain(self, *hypotheses: str) -> Explanation:
         """The best state's goodness by statement, and why each of these hypotheses is as it is."""
-        units = list(dict.fromkeys(self.problem._find(hypotheses)))
-        explanation = Explanation(self, self.seed, accounts(self.best) if self.best.valid else [], [])
-        request = replace(self.request, target=None, top=5)
-        for unit in units if self.best.valid else ():
-            if not explanation.interrupted:
-                explanation.reasons.append(
-                    reason(self.best, unit, lambda forced: Solver(forced).solve(self.choice, request))
-                )
-        return explanation
+        units = list(dict.fromkeys(self.problem.network.units_named(hypotheses)))
+        if not self.best.valid:
+            return Explanation(self, self.seed, [], [])
+        search = Alternatives(self, self.choice, self.request)
+        alternatives, answer, result = search.find(units), search.answer, self
+        if answer is not self.best:
+            result = replace(self, status="valid", solutions=[answer, *self.solutions], notes=[*self.notes, IMPROVED])
+        reasons = [reason(answer, alternative) for alternative in alternatives]
+        return Explanation(result, self.seed, accounts(answer), reasons, search.is_interrupted)
 
     @property
     def best(self) -> Solution:
@@ -320,9 +319,24 @@ class Result(Outcome):
         return len(self.solutions)
 
     def cluster(self, vigilance: float | None = None, within: float | None = None) -> Families:
-        """Sorts the valid solutions into families with ART1."""
-        from csnc.analysis.families import cluster
+        """Sorts the valid solutions into families with ART1. An exact list first grows to hold all that are wanted."""
+        from csnc.analysis.families import check_options, cluster
 
+        check_options(vigilance, within)
+        reach = self.request.reach
+        if (
+            self.method == "exact"
+            and self.best.valid
+            and not self.interrupted
+            and (reach is None or reach < (within or 0))
+        ):
+            self.request = replace(self.request, within=within or 0)
+            longer = self.problem.solver.solve(MethodChoice("exact", self.choice.options), self.request)
+            if longer.solutions[0].merit == self.best.merit:
+                listed = {solution.bits.tobytes() for solution in self.solutions}
+                more = [solution for solution in longer.solutions if solution.bits.tobytes() not in listed]
+                self.solutions = sorted([*self.solutions, *more], key=lambda solution: solution.merit)
+                self.truncated = longer.truncated
         return cluster(self.problem.network, self.solutions, vigilance, within)
 
     def to_dict(self) -> dict[str, Any]:

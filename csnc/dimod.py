@@ -13,13 +13,14 @@ from csnc.base.options import whole_number
 from csnc.formats.objects import bqm_terms
 from csnc.formats.schedule import KINDS, Schedule
 from csnc.language.statements import LARGEST_WEIGHT
-from csnc.lower.flatten import Flat
+from csnc.lower.flat import Flat
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Task
 from csnc.solve.request import MOST_RUNS, Request
-from csnc.solve.runtime.workers import Block, Workers
+from csnc.solve.runtime.block import Block
+from csnc.solve.runtime.workers import Workers
 
 OPTIONS = ["beta_range", "beta_schedule", "num_reads", "num_sweeps", "num_sweeps_per_beta", "seed", "threads"]
 OPTIONS += ["initial_states", "initial_states_generator", "interrupt_function"]
@@ -95,7 +96,7 @@ class _Scheduled(Lanes):
             raise ProblemError(f"a bias is not a number within the limit of {LARGEST_WEIGHT:g}")
         terms = Quadratic(len(biases))
         terms.add_products(2 * first, 2 * second, weights)
-        super().__init__(Flat(terms.matrix(), biases, offset, Rules.chain([]), np.zeros(0, np.int32)))
+        super().__init__(Flat(Quadratic.of(terms.matrix(), biases, offset), Rules.chain([])))
         self.schedule, self.usual_betas = schedule, 1 / super().temperatures(np.array([0.0, 1.0]), 0)
 
     def temperatures(self, positions: Floats, variant: int) -> Floats:
@@ -108,7 +109,7 @@ class _Scheduled(Lanes):
         tries = max(1, self.width // reads) if starts is None else 1
         early: dict[int, Bools] = {}
         found: list[Bools] = []
-        workers, sweeps = Workers(request), self.schedule.sweeps
+        workers, sweeps = Workers(request, request.watch()), self.schedule.sweeps
 
         def work(block: Block) -> Bools:
             task = Task(block, block.generator(), block.runs * tries, sweeps, np.inf, True, np.inf)
@@ -131,6 +132,4 @@ class _Scheduled(Lanes):
                     workers.stop()
 
         workers.run(workers.share(reads, self.width, sweeps, timed=False), work, take, reads * sweeps)
-        if workers.interrupted:
-            raise KeyboardInterrupt
         return np.concatenate(found)

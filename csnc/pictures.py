@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.analysis.families import Families
+from csnc.analysis.families import Families, cluster
 from csnc.api import CLUSTER_RUNS, Problem, Result
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import ProblemError, suggestion
@@ -123,7 +123,7 @@ def report(
 
 
 def _units(problem: Problem, hypotheses: Hypotheses) -> Ints:
-    return np.unique(np.array(problem._find(hypotheses), np.int64))
+    return np.unique(np.array(problem.network.units_named(hypotheses), np.int64))
 
 
 class _Runs:
@@ -155,12 +155,14 @@ class _Runs:
             return given.clusters
         if anew and (not given or (self.method == "auto" and not given.request.runs)):
             return self._solve(CLUSTER_RUNS).cluster()
-        return self.result().cluster()
+        if anew:
+            return self.result().cluster()
+        return cluster(self.problem.network, self.result().solutions, None, None)
 
     def settler(self, runs: int, most_cycles: int, rate: float) -> Settler:
         """`sigmoid` suits any problem, since its gains follow the scale of the weights."""
         cycles = int(np.clip(SETTLING_WORK / runs / (self.problem.weights.nnz + 1), 8, most_cycles))
-        return self.problem._solver.settler(read_method(f"sigmoid(cycles = {cycles}, rate = {rate})"))
+        return self.problem.solver.settler(read_method(f"sigmoid(cycles = {cycles}, rate = {rate})"))
 
     def threshold(self) -> float:
         """The activation above which `trace` counts a hypothesis true."""
@@ -234,6 +236,6 @@ def _climbs(runs: _Runs, axes: tuple[Ints, Ints]) -> list[Floats]:
     for run, levels in enumerate(STARTS[: max(2, affordable)]):
         start = runs.result().best.state.astype(np.float64)
         start[axes[0]], start[axes[1]] = levels
-        settler = Settler(runs.problem._solver.lowering, dynamics, start)
+        settler = Settler("sigmoid", runs.problem.solver.lowering(), dynamics, start)
         paths.append(settler.trace(runs.seed, run, dynamics.cycles).activations)
     return paths

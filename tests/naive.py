@@ -28,7 +28,7 @@ OPERATORS = {
     ">=": operator.ge,
 }
 FUNCTIONS = {"abs": abs, "round": round, "sqrt": math.sqrt}
-AGGREGATES = {"min": min, "max": max, "sum": lambda terms: float(sum(map(exact, terms))), "size": len}
+AGGREGATES = {"min": min, "max": max, "sum": sum, "size": len}
 
 
 def flat(value):
@@ -36,7 +36,7 @@ def flat(value):
 
 
 def exact(number):
-    return Fraction(number).limit_denominator(10**6)
+    return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
 
 
 class Interpreter:
@@ -65,7 +65,9 @@ class Interpreter:
 
     def value(self, node, row):
         match node:
-            case syntax.Number() | syntax.String():
+            case syntax.Number():
+                return exact(node.value)
+            case syntax.String():
                 return node.value
             case syntax.Name():
                 return row.get(node.name, self.params.get(node.name, node.name))
@@ -76,10 +78,7 @@ class Interpreter:
             case syntax.Arithmetic():
                 result = self.value(node.parts[0], row)
                 for symbol, part in zip(node.operators, node.parts[1:], strict=True):
-                    operands = result, self.value(part, row)
-                    if symbol in "+-" and all(len(repr(float(x))) < 14 for x in operands):
-                        operands = map(exact, operands)  # Short decimals add exactly.
-                    result = float(OPERATORS[symbol](*operands))
+                    result = OPERATORS[symbol](exact(result), exact(self.value(part, row)))
                 return result
             case syntax.Call() if node.name.name in FUNCTIONS:
                 return FUNCTIONS[node.name.name](self.value(node.parts[0], row))

@@ -14,7 +14,7 @@ from csnc.solve.anneal.part import Task
 from csnc.solve.anneal.reduction import reduce
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.descent import descend
-from csnc.solve.runtime.workers import Block
+from csnc.solve.runtime.block import Block
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 

@@ -11,17 +11,17 @@ import pytest
 import csnc
 from csnc.base.resources import shipped
 from csnc.model.evaluate import evaluate, measure, truth_of
-from csnc.solve.exact import conflicts, highs, search
+from csnc.solve.exact import cpsat, enumeration, satisfier
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 PROBLEMS = shipped("problems")
 PIGEONS = "hypothesis x[1..n + 1, 1..n] exactly 1 of x[p, *] for p in 1..n + 1 exclusive x[*, h] for h in 1..n"
 
 
-@pytest.fixture(params=["enumeration", "milp"])
+@pytest.fixture(params=["enumeration", "cp-sat"])
 def path(request, monkeypatch):
-    if request.param == "milp":
-        for module in (search, conflicts):
+    if request.param == "cp-sat":
+        for module in (enumeration, satisfier):
             monkeypatch.setattr(module, "valid_states", lambda *arguments: None)
     return request.param
 
@@ -87,8 +87,9 @@ def test_top_all_says_when_it_stops_short():
 def test_a_proof_is_not_trusted_over_too_wide_a_range_of_weights():
     text = """hypothesis x[1..60] bias x[i] by k ** (i % 5 - 2) * (i + 1) for i in 1..60
     at most 300 of {i * x[i] for i in 1..60}"""
-    statuses = [csnc.compile(f"param k = {k} {text}").solve("exact", top=1).status for k in (2, 1000)]
-    assert statuses == ["optimal", "valid"]
+    results = [csnc.compile(f"param k = {k} {text}").solve("exact", top=1) for k in (2, 1000, 100_000)]
+    assert [result.status for result in results] == ["optimal", "optimal", "valid"]
+    assert "more digits than the exact solver holds" in str(results[-1])
 
 
 def test_auto_enumerates_only_small_problems_and_never_with_runs():
@@ -124,7 +125,7 @@ def test_a_conflict_is_found_deep_in_a_large_map():
 
 
 def test_a_conflict_says_when_it_may_not_be_minimal(monkeypatch):
-    monkeypatch.setattr(conflicts, "MOST_CHECKS", 3)
+    monkeypatch.setattr(satisfier, "MOST_CHECKS", 1)
     result = csnc.compile(f"param n = 4 {PIGEONS}").solve()
     assert not result.conflict.minimal and "fewer may do" in str(result)
 
@@ -133,7 +134,7 @@ def test_ctrl_c_in_the_exact_solver_leaves_the_best_so_far(monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(highs._Worker, "ask", interrupt)
+    monkeypatch.setattr(cpsat._Worker, "send", interrupt)
     result = csnc.load(PROBLEMS / "denoise.csn").solve("exact")
     assert (result.status, result.interrupted, result.best.valid) == ("valid", True, True)
 
@@ -169,13 +170,13 @@ def test_the_explain_command(csnc_command):
 
 
 def test_a_worse_answer_from_a_stopped_solver_does_not_end_the_ties(monkeypatch):
-    solve, calls = highs.solve, []
+    solve, calls = cpsat.solve, []
 
-    def stop_early(*arguments):
-        calls.append(answer := solve(*arguments))
-        return answer if len(calls) == 1 else highs.Answer("open", np.zeros(40, bool))
+    def stop_early(*arguments, **options):
+        calls.append(options)
+        return solve(*arguments, **options) if len(calls) == 1 else cpsat.Answer("open", np.zeros(40, bool))
 
-    monkeypatch.setattr(highs, "solve", stop_early)
+    monkeypatch.setattr(cpsat, "solve", stop_early)
     result = csnc.compile("hypothesis x[1..40] bias x[i] for i in 1..38").solve("exact", top="all")
     assert (result.status, result.distinct, result.truncated) == ("optimal", 1, True)
 

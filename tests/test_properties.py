@@ -58,7 +58,7 @@ def check_assignment(seed):
 def check_loop(seed):
     text = generate.loop_problem(seed)
     (axis,) = csnc.compile(text).network.families[0].axes
-    assert axis.labels == [unit[1:] for unit in naive.Interpreter(text).units]
+    assert axis.labels == [tuple(map(float, unit[1:])) for unit in naive.Interpreter(text).units]
 
 
 def check_mutant(seed):

@@ -232,7 +232,7 @@ def test_data_frames():
     scope = Scope(Source("p", ""), Limits())
 
     def read(frame, names):
-        return scope.symbols.decode(read_frame(scope, Span(0, 0), frame, names))
+        return scope.symbols.decode(read_frame(scope, Span(0, 0), frame, names).values)
 
     frame = pandas.DataFrame({"Worth": [14, 5], "item": ["tent", "mat"], "kg": [1.125, 0.1 + 0.2]})
     by_name = [("tent", 1.125, 14), ("mat", 0.1 + 0.2, 5)]

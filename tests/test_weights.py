@@ -97,6 +97,9 @@ def test_the_graph_of_units_is_the_matrix():
 def test_large_groups_can_stay_groups():
     text = "hypothesis x[1..3000], y[1..1000] inhibit x[*] by 0.5 support x[*] with not y[*], x[1] by 2"
     network = csnc.compile(text).network
-    flat, state = flatten(network, keep_groups=True), np.random.default_rng(0).random(4000) < 0.3
+    flat, state = flatten(network).with_cliques_as_squares(), np.random.default_rng(0).random(4000) < 0.3
     goodness, _ = flat.score(state)
-    assert flat.weights.nnz == 0 and goodness.sum() + flat.offset == evaluate(network, state[None]).goodness[0]
+    assert (
+        flat.weights.nnz == 0
+        and (goodness.sum() + flat.offset) / flat.scale == evaluate(network, state[None]).goodness[0]
+    )

@@ -1,21 +1,18 @@
 """Why this answer? Goodness by statement, the forces on a hypothesis, and the cost of having it the other way."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
 
 import numpy as np
 
+from csnc.analysis.alternatives import Alternative
 from csnc.base.arrays import Array, Bools, Floats, Ints
-from csnc.base.diagnostics import Location, Source
-from csnc.language.frames import Frame
-from csnc.language.statements import Bias, Body, Formula, Gate, Items, Statement, items_in
-from csnc.language.values import Symbols
-from csnc.lower.bounds import ideals, rounding_slack
-from csnc.model.evaluate import Instance, measure, truth_of
+from csnc.base.numbers import FEW, Numbers, calculate, plain, totals
+from csnc.language.statements import Body, Statement, items_in
+from csnc.model.evaluate import Instance, ideal_measure, measure, truth_of
 from csnc.model.graph import Network
-from csnc.solve.outcome import Conflict, Outcome, Solution, solution_of
-
-Solve = Callable[[Network], Outcome]
+from csnc.solve.outcome import Outcome, Solution, difference
 
 
 @dataclass
@@ -25,6 +22,7 @@ class Account:
     statement: Statement
     earned: float
     possible: float
+    lost: float
     rows: Ints = field(repr=False)
     losses: Floats = field(repr=False)
 
@@ -69,31 +67,32 @@ def accounts(solution: Solution) -> list[Account]:
     found = []
     for statement, body, amounts in _measures(solution.network, solution.state[None]):
         if body.weights is not None:
-            earned, ideal = body.weights * amounts[:, 0], ideals(body)
-            rows = np.flatnonzero(earned < ideal)
-            rows = rows[np.argsort((earned - ideal)[rows], kind="stable")]
-            found.append(
-                Account(statement, float(earned.sum()) + 0.0, float(ideal.sum()), rows, (ideal - earned)[rows])
-            )
+            measures, ideals, weights = amounts[:, 0].astype(np.float64), ideal_measure(body), statement.weights
+            losses = _times(weights, ideals - measures)
+            rows = np.flatnonzero(losses.floats > 0)
+            rows = rows[np.argsort(-losses.floats[rows], kind="stable")]
+            earned, possible = (_total(_times(weights, each)) for each in (measures, ideals))
+            found.append(Account(statement, earned, possible, _total(losses), rows, losses.floats[rows]))
     return found
 
 
-def reason(solution: Solution, unit: int, solve: Solve) -> Reason:
-    network, state = solution.network, solution.state
-    forced = _assumed(
-        network, "require", Formula(Gate("and", Items.of_columns(np.array([2 * unit + state[unit]]))), None)
-    )
-    otherwise = solve(forced)
-    found = Reason(network.names[unit], bool(state[unit]), _forces(network, state, unit), otherwise)
-    if otherwise.conflict:
-        others = [i for i in otherwise.conflict.instances if i.statement is not forced.statements[-1]]
-        otherwise.conflict = Conflict(others, otherwise.conflict.minimal)
-    elif otherwise.solutions[0].valid:
-        nearest = _nearest(solution, forced, otherwise, solve)
-        otherwise.solutions = [nearest]
-        cost = solution.goodness - nearest.goodness
-        found.cost, found.changes = cost if abs(cost) > rounding_slack(network) else 0.0, nearest.state != state
+def reason(answer: Solution, alternative: Alternative) -> Reason:
+    network, state, (unit, search) = answer.network, answer.state, alternative
+    found = Reason(network.names[unit], bool(state[unit]), _forces(network, state, unit), search)
+    if not search.conflict and (other := search.solutions[0]).valid:
+        found.cost, found.changes = difference(answer, other), other.state != state
     return found
+
+
+def _times(weights: Numbers, measures: Floats) -> Numbers:
+    return calculate("*", weights, Numbers(measures), FEW)
+
+
+def _total(terms: Numbers) -> float:
+    total = totals(terms, np.array([0, len(terms)]), FEW)
+    if total.fractions and total.fractions.bottom[0]:
+        return plain(Fraction(int(total.fractions.top[0]), int(total.fractions.bottom[0])))
+    return float(total.floats[0]) + 0.0
 
 
 def _measures(network: Network, states: Bools) -> Iterator[tuple[Statement, Body, Array]]:
@@ -107,36 +106,12 @@ def _forces(network: Network, state: Bools, unit: int) -> list[Force]:
     forces = []
     for statement, body, amounts in _measures(network, pair):
         change = amounts[:, 1].astype(np.float64) - amounts[:, 0]
-        change = -change if body.weights is None else change * body.weights
+        changes = Numbers(-change) if body.weights is None else _times(statement.weights, change)
+        change = changes.floats
         for rows in filter(len, (np.flatnonzero(change > 0), np.flatnonzero(change < 0))):
-            amount = float(change[rows].sum()) * (np.inf if statement.hard else 1)
+            amount = _total(changes[rows]) * (np.inf if statement.hard else 1)
             rows = rows[np.argsort(-np.abs(change[rows]), kind="stable")]
             forces.append(Force(statement, amount, [Instance(statement, row) for row in rows.tolist()]))
         if not change.any() and any((items.literals >> 1 == unit).any() for items in items_in(body)):
             forces.append(Force(statement, 0, []))
     return forces
-
-
-def _assumed(network: Network, keyword: str, body: Body) -> Network:
-    """The network with one more statement, which is no line of the user's."""
-    location = Location(Source("<assumption>", keyword), 0, len(keyword))
-    graph = network.graph.copy()
-    graph.add_node(
-        len(network.statements), kind="statement", statement=Statement(keyword, location, Frame(Symbols()), body, ())
-    )
-    return Network(graph)
-
-
-def _nearest(solution: Solution, forced: Network, otherwise: Outcome, solve: Solve) -> Solution:
-    """Of the equally good states, one that changes little, so that what does change is to the point."""
-    network, state, candidates = solution.network, solution.state, list(otherwise.solutions)
-    if (candidates[0].state != state).sum() > 2 and not otherwise.interrupted:
-        sizes = np.abs(np.concatenate([[0], *(b.body.weights for b in network.batches if b.body.weights is not None)]))
-        nudge = sizes[sizes > 0].min() / (2 * network.size) if sizes.any() else 1.0
-        staying = Items(np.array([0, network.size]), (2 * np.arange(network.size) + ~state).astype(np.int32))
-        nudged = solve(_assumed(forced, "bias", Bias(staying, np.array([nudge]))))
-        otherwise.interrupted = nudged.interrupted
-        candidates += [solution_of(network, found.state) for found in nudged.solutions[:1] if found.valid]
-    best = max(candidate.goodness for candidate in candidates) - rounding_slack(network)
-    nearest = min((c for c in candidates if c.goodness >= best), key=lambda c: (c.state != state).sum())
-    return replace(nearest, network=network)

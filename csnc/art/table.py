@@ -22,7 +22,7 @@ from csnc.art.vigilance import Learning, fit_any, tuned
 from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.limits import Limits
-from csnc.base.output import Inputs, format_of, whole_file
+from csnc.base.output import format_of, whole_file
 
 MOST_TRACED = 1000
 
@@ -66,7 +66,7 @@ class TableClusters:
         """Writes a CSV file with each row's number in the table, its names, and its label."""
         format_of(Path(path), [".csv"])
         names = [(column.name, map(column.texts.__getitem__, column.codes)) for column in self.name_columns]
-        with whole_file(Path(path), Inputs(self.table.name)) as stream:
+        with whole_file(Path(path), self.table.inputs) as stream:
             write_labels(stream, self.table.rows.tolist(), names, self.labels.tolist())
 
     def to_dict(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from csnc.base.diagnostics import listing, suggestion
 from csnc.base.limits import Limits
+from csnc.base.output import Inputs
 from csnc.base.text import tidy
 from csnc.tables.files import read_sheets
 from csnc.tables.header import find_start, heading_key
@@ -23,6 +24,7 @@ class TableFile(Table):
         start = find_start(name, sheets, header=header)
         super().__init__(start, limits, ragged=False)
         self.name, self.has_header, self.width = name, start.has_header, len(start.headings)
+        self.inputs = Inputs(name)
         self.titles = sum(width_of(row) > 0 for row in self.sheet.opening[: start.row])
         if repeated := [heading for heading, times in Counter(start.headings).items() if heading and times > 1]:
             raise self.mistake(f"has more than one column named '{repeated[0]}'", "give each its own name")

@@ -1,13 +1,14 @@
 """How kernels are compiled. Import it only from a module of kernels: numba is slow to load."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from time import perf_counter
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
+
+from csnc.base.clock import pauses
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -51,12 +52,14 @@ def is_loaded(function: Any) -> bool:
     return bool(function.signatures)
 
 
-@contextmanager
-def working_time() -> Iterator[Callable[[], float]]:
-    """Gives a clock for the time since entry, less any spent on compiling kernels or loading them."""
-    started, loading = perf_counter(), event.TimingListener()
-    with event.install_listener("numba:compiler_lock", loading):
-        yield lambda: perf_counter() - started - (loading.duration if loading.done else 0)
+class _Pauser(event.Listener):  # type: ignore[misc]
+    """numba holds this lock just while it compiles a kernel or loads one."""
+
+    def on_start(self, started: Any) -> None:
+        pauses.begin()
+
+    def on_end(self, ended: Any) -> None:
+        pauses.end()
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -74,3 +77,4 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Announcer())
+event.register("numba:compiler_lock", _Pauser())

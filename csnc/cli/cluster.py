@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import csnc
 from csnc.base.limits import Limits
-from csnc.base.output import format_of
+from csnc.base.output import Inputs, check_output, format_of
 from csnc.base.text import read_stream
 from csnc.cli.options import Json, panel
 from csnc.cli.progress import progress_bar
@@ -47,6 +47,7 @@ def cluster(
 
     if output:
         format_of(output, [".csv"])
+        check_output(output, Inputs(sys.stdin.buffer if file == "-" else file))
     text = read_stream(sys.stdin.buffer, "<stdin>", Limits(limit_factor)) if file == "-" else None
     answer: Any = when_full  # cluster_table checks both.
     speed: Any = learning

@@ -61,12 +61,10 @@ def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile
 def explain(source: Input, search: Search, hypotheses: Hypotheses = None, as_json: Json = False) -> None:
     """Show the best state's goodness by statement, or why each HYPOTHESIS is as it is."""
     problem = source.load()
-    problem.evaluate(hypotheses or ())  # A slip in a name should not wait for the search.
     with search.options() as options:
-        result = problem.solve(**options)
-        explanation = result.explain(*hypotheses or ())
+        explanation = problem.explain(*hypotheses or (), **options)
     print(json.dumps(explanation.to_dict()) if as_json else explanation)
-    raise Exit(INTERRUPTED) if explanation.interrupted else exit_for(result)
+    raise Exit(INTERRUPTED) if explanation.interrupted else exit_for(explanation.result)
 
 
 @app.command()

@@ -17,6 +17,7 @@ from csnc.cli import INTERRUPTED, NOT_FOUND
 from csnc.cli.progress import progress_bar
 from csnc.formats.readers import FORMATS
 from csnc.solve.methods import OPTIONS
+from csnc.solve.outcome import Outcome
 
 MOST_WARNINGS = 20
 
@@ -114,7 +115,7 @@ def _cluster(address: str | None) -> AbstractContextManager[Any]:
     return client
 
 
-def exit_for(result: csnc.Result) -> Exit:
+def exit_for(result: Outcome) -> Exit:
     return Exit(INTERRUPTED if result.interrupted else NOT_FOUND if result.status in ("unknown", "infeasible") else 0)
 
 

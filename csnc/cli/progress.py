@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
-from csnc.solve.request import Progress
+from csnc.solve.runtime.watch import Listener
 from csnc.views.layout_text import number
 
 PATIENCE = 0.7
 
 
 @contextmanager
-def progress_bar(activity: str = "preparing") -> Iterator[Progress | None]:
+def progress_bar(activity: str = "preparing") -> Iterator[Listener | None]:
     """Pulses until the first report of progress. It shows nothing unless standard error is a terminal."""
     if not sys.stderr.isatty():
         yield None

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import Location, ProblemError, Source
 from csnc.base.limits import Limits
+from csnc.base.numbers import Numbers
 from csnc.language.frames import Frame
 from csnc.language.scope import Axis, Family, Members, Scope
 from csnc.language.statements import (
@@ -40,7 +41,7 @@ class Builder:
 
     def numbers(self, name: str, first: int, last: int) -> Axis:
         self.afford("hypotheses", last - first + 1)
-        return self.axis(name, Column.of_numbers(np.arange(first, last + 1)))
+        return self.axis(name, Column.of_floats(np.arange(first, last + 1)))
 
     def axis(self, name: str, values: Values) -> Axis:
         self.scope.symbols.admit(values)
@@ -55,44 +56,48 @@ class Builder:
         self.scope.families[name], self.scope.declared[name] = family, Location(self.scope.source, 0, 0)
         self.program.families.append(family)
 
-    def add(self, label: str, text: str, body: Body, lines: Ints | None = None, **loop: Array | Column) -> None:
-        """`text` says what each instance does, `lines` where each is in the file, and `loop` gives its values."""
+    def add(
+        self,
+        label: str,
+        text: str,
+        body: Body,
+        lines: Ints | None = None,
+        weights: Numbers | None = None,
+        **loop: Array,
+    ) -> None:
+        """`text` says what each instance does, `lines` where each is in the file, and `loop` gives its values.
+
+        `weights` are the body's own, with every digit.
+        """
         size = len(items_in(body)[0])
         if body.weights is not None and not (np.abs(body.weights) <= LARGEST_WEIGHT).all():
             raise ProblemError(f"a weight is not a number within the limit of {LARGEST_WEIGHT:g}", self.program.name)
-        columns = {name: c if isinstance(c, Column) else Column.of_numbers(c) for name, c in loop.items()}
+        columns = {name: Column.of_floats(values) for name, values in loop.items()}
         frame = Frame(self.scope.symbols, size).bind(columns, np.arange(size))
         families, literals = self.program.families, np.concatenate([items.literals for items in items_in(body)])
         touched = np.bincount(np.searchsorted([2 * family.units.stop for family in families], literals, side="right"))
         location = Location(Source(self.program.name, text, label=label), 0, len(text))
         names = [families[position].name for position in np.flatnonzero(touched)]
+        if weights is not None and weights.is_rounded:
+            self.scope.roundings.append(location)
         if size:
-            self.program.statements.append(Statement(text.split()[0], location, frame, body, names, lines))
+            exact = None if weights is None or weights.is_plain else weights
+            self.program.statements.append(Statement(text.split()[0], location, frame, body, names, exact, lines))
 
     def quadratic(
-        self, first: Ints, second: Ints, weights: Floats, biases: Floats, offset: float, ids: Ints | None = None
+        self, first: Ints, second: Ints, weights: Numbers, biases: Numbers, offset: Numbers, ids: Ints | None = None
     ) -> None:
         """Terms of goodness, over units numbered from 0. `ids` has the file's own number for each, if that differs."""
         ids = np.arange(len(biases)) if ids is None else ids
-        biased, pairs = np.flatnonzero(biases), Items.of_columns(2 * first, 2 * second)
-        self.add(
-            "biases",
-            "bias unit i by w",
-            Bias(Items.of_columns(2 * biased), biases[biased]),
-            i=ids[biased],
-            w=biases[biased],
-        )
-        self.add(
-            "weights",
-            "support unit i, unit j by w",
-            Pairs(pairs, None, weights),
-            i=ids[first],
-            j=ids[second],
-            w=weights,
-        )
-        if offset:
+        biased = np.flatnonzero((biases.floats != 0) | biases.rounded)
+        biases, pairs = biases[biased], Pairs(Items.of_columns(2 * first, 2 * second), None, weights.floats)
+        singles = Bias(Items.of_columns(2 * biased), biases.floats)
+        self.add("biases", "bias unit i by w", singles, None, biases, i=ids[biased], w=biases.floats)
+        ends = {"i": ids[first], "j": ids[second]}
+        self.add("weights", "support unit i, unit j by w", pairs, None, weights, **ends, w=weights.floats)
+        if offset.floats.any():
             always = Gate("and", Items(np.zeros(2, np.int64), np.zeros(0, np.int32)))
-            self.add("offset", "prefer all() by the offset", Formula(always, np.array([float(offset)])))
+            self.add("offset", "prefer all() by the offset", Formula(always, offset.floats), None, offset)
 
     def column(self, atoms: Sequence[float | str]) -> Column:
-        return self.scope.symbols.column(atoms)
+        return self.scope.symbols.cells(atoms)

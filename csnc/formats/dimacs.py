@@ -53,7 +53,16 @@ def read_cut(builder: Builder, source: Source) -> None:
     a, b = (file.whole(places, 1, nodes, "a node") for places in ends)
     file.expect(len(a), promised, "edges")
     body = Formula(Gate("xor", Items.of_columns(2 * a - 2, 2 * b - 2)), file.values[weights])
-    builder.add("edges", "prefer side[a] xor side[b] by w", body, file.numbers[1:], a=a, b=b, w=file.values[weights])
+    builder.add(
+        "edges",
+        "prefer side[a] xor side[b] by w",
+        body,
+        file.numbers[1:],
+        file.exact(weights),
+        a=a,
+        b=b,
+        w=file.values[weights],
+    )
     builder.program.terms = Terms("cut", 1)
 
 
@@ -86,7 +95,10 @@ def read_wcnf(builder: Builder, source: Source) -> None:
     soft = np.flatnonzero(~is_hard)
     body = Formula(Gate("and", clauses.select(soft).negated()), -weights[soft])
     lines = file.lines[firsts[soft]]
-    builder.add("soft clauses", "prefer not any(its literals) by -w", body, lines, clause=soft + 1, w=weights[soft])
+    exact = -file.exact(firsts[soft])
+    builder.add(
+        "soft clauses", "prefer not any(its literals) by -w", body, lines, exact, clause=soft + 1, w=weights[soft]
+    )
     builder.program.terms = Terms("cost", -1)
 
 

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, starts_of
 from csnc.base.diagnostics import Diagnostic, Location, ProblemError, Source
+from csnc.base.numbers import FEW, Numbers
+from csnc.base.ratios import Ratios
 from csnc.base.text import tidy
+from csnc.language.parser import MOST_DIGITS
 
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 # A carriage return ends a line only if something like a line follows. Otherwise it is one of a comment's bytes.
@@ -105,6 +109,17 @@ class Lines:
             f"{what} must be a whole number from {low} to {high}",
         )
         return values.astype(np.int64)
+
+    def exact(self, places: Ints) -> Numbers:
+        """These numbers, with any digits that their floats drop."""
+        numbers = Numbers(self.values[places])
+        words = [self.words[place] for place in places.tolist()]
+        lengths = np.fromiter(map(len, words), np.int64, len(words))
+        rows = np.flatnonzero((lengths > 15) & (lengths < MOST_DIGITS) & (numbers.floats != 0))
+        # Many long decimals are the floats of some program, and too long for any proof to rest on.
+        if len(rows) > 10 * FEW and not (numbers.whole.all() or Ratios.of_short_decimals(numbers.floats)):
+            return numbers
+        return numbers.replacing(rows, Numbers.of([Fraction(words[row]) for row in rows.tolist()]))
 
     def expect(self, found: int, promised: int, what: str, *also: int) -> None:
         if promised not in (found, *also):

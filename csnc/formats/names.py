@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from itertools import groupby, product
 from math import isfinite, prod
 from typing import Any
 
 import numpy as np
 
+from csnc.base.numerals import Numeral
 from csnc.base.text import tidy
 from csnc.formats.builder import Builder
 from csnc.language.parser import keywords, unquote
 from csnc.language.scope import HIDDEN
-from csnc.language.values import Plain, plain_number, spell
+from csnc.language.values import Plain, Quoted, plain_number, spell
 
 INDEX = re.compile(r'"(?:[^"\\]|\\.)*"|[^,"]+')
 Rows = list[tuple[Any, ...]]
@@ -54,9 +56,13 @@ def _parse(label: str) -> tuple[str, tuple[Plain, ...]] | None:
 
 
 def _index(text: str) -> Plain:
-    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?(e[+-][0-9]{1,3})?", text) and isfinite(float(text)):
-        return plain_number(float(text))
-    return unquote(text) if text[0] == '"' else text
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?", text) and isfinite(float(text)):
+        number = plain_number(float(text))
+        return number if repr(number) == text else Numeral(text, Decimal(text))
+    if text[0] != '"':
+        return text
+    symbol = unquote(text)
+    return symbol if spell(symbol) == text else Quoted(symbol)
 
 
 def _indices(labels: Sequence[Hashable]) -> Rows:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from csnc.base.diagnostics import ProblemError
+from csnc.base.numbers import Numbers
 from csnc.formats.builder import Builder
 from csnc.formats.names import declare_labels
 from csnc.language.scope import HIDDEN
@@ -78,6 +79,5 @@ def read_npz(builder: Builder, stream: BinaryIO) -> None:
     if visible != np.count_nonzero(~np.strings.startswith(units, HIDDEN)):
         raise damaged(f"'visible' must count the units whose names do not start with {HIDDEN}")
     declare_labels(builder, units.tolist())
-    builder.quadratic(
-        row.astype(np.int64), col.astype(np.int64), weight.astype(float), bias.astype(float), float(offset)
-    )
+    weights, biases, constant = map(Numbers.given, (weight, bias, offset[None]))
+    builder.quadratic(row.astype(np.int64), col.astype(np.int64), weights, biases, constant)

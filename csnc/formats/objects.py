@@ -10,6 +10,7 @@ import numpy as np
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.limits import Limits
+from csnc.base.numbers import FEW, Numbers, calculate, totals_by
 from csnc.formats.builder import Builder
 from csnc.formats.names import declare_labels
 from csnc.language.statements import Program, Terms
@@ -19,16 +20,16 @@ from csnc.lower.matrix import Matrix
 def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Program:
     builder, places = Builder("<graph>", Limits()), {node: place for place, node in enumerate(graph)}
     declare_labels(builder, list(graph))
-    edges = [(places[a], places[b], data.get(weight, 1)) for a, b, data in graph.edges(data=True)]
+    first, second = np.array([(places[a], places[b]) for a, b in graph.edges()], np.int64).reshape(-1, 2).T
     try:
-        first, second, weights = np.array(edges, float).reshape(-1, 3).T
-        biases = np.array([data.get(bias, 0) for _, data in graph.nodes(data=True)], float)
-        offset = float(graph.graph.get("offset", 0))
+        weights = Numbers.given([data.get(weight, 1) for _, _, data in graph.edges(data=True)])
+        biases = Numbers.given([data.get(bias, 0) for _, data in graph.nodes(data=True)])
+        offset = Numbers.given([graph.graph.get("offset", 0)])
     except (TypeError, ValueError) as error:
         raise ProblemError(f"each '{weight}', '{bias}' and 'offset' must be a number: {error}") from None
-    builder.quadratic(first.astype(np.int64), second.astype(np.int64), weights.copy(), biases, offset)
+    builder.quadratic(first, second, weights, biases, offset)
     if graph.is_directed():
-        _check_directions(builder, list(graph), first.astype(np.int64), second.astype(np.int64), weights)
+        _check_directions(builder, list(graph), first, second, weights.floats)
     return builder.program
 
 
@@ -65,9 +66,21 @@ def bqm_terms(bqm: Any) -> tuple[Ints, Ints, Floats, Floats, float]:
 def read_bqm(bqm: Any) -> Program:
     builder = Builder("<bqm>", Limits())
     declare_labels(builder, list(bqm.variables))
-    builder.quadratic(*bqm_terms(bqm))
+    linear, (first, second, quadratic), constant = bqm.to_numpy_vectors(list(bqm.variables))
+    biases, weights, offset = map(Numbers.given, (linear, quadratic, [constant]))
+    if bqm.vartype.name == "SPIN":  # As in `bqm_terms`, but with no rounding.
+        terms = Numbers.chain([offset, weights, -biases])
+        offset = totals_by(np.zeros(len(terms), np.int64), terms, 1)
+        units = np.concatenate([np.arange(len(biases)), first, second])
+        biases = _times(2, totals_by(units, Numbers.chain([biases, -weights, -weights]), len(biases)))
+        weights = _times(4, weights)
+    builder.quadratic(first, second, -weights, -biases, -offset)
     builder.program.terms = Terms("energy", -1)
     return builder.program
+
+
+def _times(factor: int, numbers: Numbers) -> Numbers:
+    return calculate("*", numbers, Numbers(np.full(len(numbers), float(factor))), FEW)
 
 
 def write_bqm(matrix: Matrix, units: list[str]) -> Any:

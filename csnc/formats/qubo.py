@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from csnc.base.arrays import Ints, sum_by
+from csnc.base.arrays import Ints
 from csnc.base.diagnostics import Source
+from csnc.base.numbers import Numbers, totals_by
 from csnc.formats.builder import Builder
 from csnc.formats.lines import NUMBER, Lines
 from csnc.formats.names import declare_labels
@@ -30,13 +31,13 @@ def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
         declare_labels(builder, names)
     else:  # The header gives the size of a topology, and only the nodes that are used are variables.
         ids = np.union1d(i, j)
-        builder.family("x", builder.axis("Node", Column.of_numbers(ids)))
+        builder.family("x", builder.axis("Node", Column.of_floats(ids)))
     i, j = np.searchsorted(ids, i), np.searchsorted(ids, j)
     _warn_of_repeats(builder, file, np.minimum(i, j) * len(ids) + np.maximum(i, j))
     sign = 1 if maximize else -1
-    gains = sign * file.values[strengths]
-    biases = sum_by(i[i == j], gains[i == j], len(ids))
-    builder.quadratic(i[i != j], j[i != j], gains[i != j], biases, sign * offset, ids)
+    gains = file.exact(strengths) if maximize else -file.exact(strengths)
+    biases = totals_by(i[i == j], gains[i == j], len(ids))
+    builder.quadratic(i[i != j], j[i != j], gains[i != j], biases, Numbers.given([sign * offset]), ids)
     builder.program.terms = Terms("objective" if maximize else "energy", sign)
 
 

@@ -65,7 +65,7 @@ def _by_name(problem: "Problem", given: Mapping[Any, Any]) -> Floats:
         if not isinstance(name, str):
             raise ProblemError(f"a hypothesis is named by a string such as 'x[1]', not by {name!r}")
         if name not in hidden:
-            values[problem._find(name)] = _number(name, value)
+            values[problem.network.units_named(name)] = _number(name, value)
     return values
 
 

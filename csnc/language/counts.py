@@ -1,53 +1,80 @@
 """Grounds counts. Factors and bounds are scaled to whole numbers, so that every later test is exact."""
 
+from contextlib import suppress
+from typing import NamedTuple
+
 import numpy as np
 
-from csnc.base.arrays import Array, Bools, Floats, reduce_rows
+from csnc.base import numbers
+from csnc.base.arrays import Array, Bools, Ints, owners_of, reduce_rows
 from csnc.base.index import Index
+from csnc.base.numbers import FEW, Numbers
+from csnc.base.ratios import Ratios, TooLong, largest, over_common_bottoms
 from csnc.language import syntax
 from csnc.language.frames import Frame
 from csnc.language.items import ItemGrounder
-from csnc.language.scaling import LONG, finest_decimal, makes_whole, whole_scale
 from csnc.language.statements import UNBOUNDED, Count, Items
 from csnc.language.values import spell
 
-LARGEST_TOTAL = 2.0**60
-MOST_APART = 20_000  # Instances that are worth scaling one by one, if a long common scale would do.
+LARGEST_TOTAL = 2**60  # Sums and differences of totals then fit in int64.
+KEPT = 1e-9  # Rounding a count must keep each of its numbers to within this share.
 TOO_WIDE = (
     "the factors of this count span more than the limit of 18 digits, so they cannot be added exactly",
     "round them, or rescale the largest and the smallest",
 )
 
 
-def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Count:
+class Scaled(NamedTuple):
+    """A count's numbers, times each instance's `scales`. Where they had to be rounded, a total may be `slack` out."""
+
+    factors: Ints | None
+    bound: Ints
+    scales: Numbers | None = None
+    slack: Ints | None = None
+
+
+def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> tuple[Count, Numbers | None]:
+    """The count, and if it is soft, its exact weights."""
     evaluator = grounder.evaluator
-    bound = np.ones(frame.size) if node.bound is None else evaluator.number(node.bound, frame).numbers
-    items, factors = grounder.counted(node.subject, frame, factors=node.keyword != "exclusive")
-    _check_no_repeats(grounder, items, None if factors is None else np.isnan(factors), node, frame)
+    items, factors, bare = grounder.counted(node.subject, frame, factors=node.keyword != "exclusive")
+    _check_no_repeats(grounder, items, bare, node, frame)
+    has_low, has_high = node.keyword in ("exactly", "at least"), node.keyword != "at least"
     weights = None
     if node.weight is not None:
         weights = evaluator.amount(node.weight, frame, "weight")
-        frame.forbid(weights <= 0, node.weight, "a penalty must be positive")
+        frame.forbid(weights.floats <= 0, node.weight, "a penalty must be positive")
 
-    factors = None if factors is None else np.nan_to_num(factors, nan=1)
-    with np.errstate(over="ignore"):
-        reach = items.lengths if factors is None else reduce_rows(np.add, np.abs(factors), items.starts)
-        has_low, has_high = node.keyword in ("exactly", "at least"), node.keyword != "at least"
+    if node.bound is None:
+        scaled = Scaled(None, np.broadcast_to(np.int64(1), frame.size))
+    else:
+        bound = evaluator.number(node.bound, frame).numbers
+        with np.errstate(over="ignore"):
+            reach = items.lengths if factors is None else reduce_rows(np.add, np.abs(factors.floats), items.starts)
+            far = np.ceil(2.0 * reach + 1)
         # A bound that no total comes near would only waste digits.
-        far = np.ceil(2.0 * reach + 1)
-        bound = np.where((bound > far) & (weights is None or not has_low), far, bound)
-        bound = np.where((bound < -far) & (weights is None or not has_high), -far, bound)
-    scales = _scales(items, factors, bound, reach + np.abs(bound), node, frame)
-    if factors is None and (scales != 1).any():
-        factors = np.ones(len(items.literals))
-    whole = np.rint(bound * scales).astype(np.int64)
-    return Count(
+        too_high = (bound.floats > far) & (weights is None or not has_low)
+        too_low = (bound.floats < -far) & (weights is None or not has_high)
+        if len(rows := np.flatnonzero(too_high | too_low)):
+            bound = bound.replacing(rows, Numbers(np.where(too_high, far, -far)[rows]))
+        frame.forbid(reach + np.abs(bound.floats) > 1e100, node, *TOO_WIDE)
+        scaled = _scaled(items, factors, bound, node, frame)
+
+    low = high = scaled.bound
+    if scaled.slack is not None:
+        evaluator.scope.round_off(node)
+        if weights is None:  # Widened, it allows every state that the true count does, so a conflict is still one.
+            low, high = low - scaled.slack, high + scaled.slack
+    if weights is not None and scaled.scales is not None:
+        for _ in range(2):
+            weights = numbers.calculate("/", weights, scaled.scales, FEW)
+    count = Count(
         items,
-        None if factors is None else np.rint(factors * scales.repeat(items.lengths)).astype(np.int64),
-        whole if has_low else np.broadcast_to(-UNBOUNDED, frame.size),
-        whole if has_high else np.broadcast_to(UNBOUNDED, frame.size),
-        None if weights is None else weights / scales / scales,
+        scaled.factors,
+        low if has_low else np.broadcast_to(-UNBOUNDED, frame.size),
+        high if has_high else np.broadcast_to(UNBOUNDED, frame.size),
+        None if weights is None else weights.floats,
     )
+    return count, weights
 
 
 def _check_no_repeats(
@@ -65,30 +92,54 @@ def _check_no_repeats(
         unit, negated = divmod(int(items.literals[repeats[0]]), 2)
         family = next(family for family in grounder.scope.families.values() if unit < family.units.stop)
         indices = list(map(spell, family.indices_of(unit)))
-        name = "not " * negated + family.name + f"[{','.join(indices)}]" * bool(indices)
+        name = f"{family.name}[{','.join(indices)}]" if indices else family.name
         raise frame.mistake(
             syntax.Node(node.subject[0].start, node.subject[-1].end),
             int(items.owners[repeats[0]]),
-            f"{name} appears twice in one count",
+            f"{'not ' if negated else ''}{name} appears twice in one count",
             "leave such rows out with 'where', or to count an item twice, give it a factor, as in 2 * h",
         )
 
 
-def _scales(
-    items: Items, factors: Floats | None, bound: Floats, totals: Array, node: syntax.Constraint, frame: Frame
-) -> Floats:
-    """A multiplier for each instance that makes its numbers whole: one for all, if there is one."""
-    frame.forbid(totals > 1e100, node, *TOO_WIDE)
-    largest = LARGEST_TOTAL / np.maximum(totals, 1e-100)
-    numbers = np.concatenate([bound, [1.0] if factors is None else factors])
-    scale = whole_scale(numbers, largest.min(initial=1e100))
-    if scale and (np.abs(numbers).max(initial=0) * scale < LONG or frame.size > MOST_APART):
-        return np.broadcast_to(float(scale), frame.size)
-    scales = np.empty(frame.size)
-    for row in range(frame.size):
-        numbers = np.append(1 if factors is None else factors[items.starts[row] : items.starts[row + 1]], bound[row])
-        # What no scale makes whole, such as a square root, is rounded at the finest that fits.
-        scales[row] = whole_scale(numbers, largest[row]) or finest_decimal(largest[row])
-        if not makes_whole(numbers, scales[row], 1e-9):
-            raise frame.mistake(node, row, *TOO_WIDE)
-    return scales
+def _scaled(items: Items, factors: Numbers | None, bound: Numbers, node: syntax.Constraint, frame: Frame) -> Scaled:
+    given = [bound] if factors is None else [factors, bound]
+    if all(part.is_plain and largest(part.floats) < 2**32 and part.whole.all() for part in given):
+        return Scaled(None if factors is None else factors.floats.astype(np.int64), bound.floats.astype(np.int64))
+
+    # Each instance becomes a ragged row of its factors and then its bound.
+    starts = items.starts + np.arange(frame.size + 1)
+    is_bound = np.zeros(starts[-1], bool)
+    is_bound[starts[1:] - 1] = True
+    order = np.where(is_bound, len(items.literals) + is_bound.cumsum(), (~is_bound).cumsum()) - 1
+    entries = Numbers.chain([Numbers(np.ones(len(items.literals))) if factors is None else factors, bound])[order]
+
+    whole, scales, is_exact = np.zeros(starts[-1], np.int64), Numbers(np.ones(frame.size)), np.zeros(frame.size, bool)
+    with suppress(TooLong, OverflowError):
+        whole, scales, is_exact = _exactly(entries, starts)
+    if is_exact.all():
+        return Scaled(whole[~is_bound], whole[is_bound], scales)
+
+    sizes = reduce_rows(np.add, np.abs(entries.floats), starts)
+    finest = 10.0 ** np.floor(np.log10(LARGEST_TOTAL / 2 / np.maximum(sizes, 1e-100)))
+    owners = owners_of(np.diff(starts))
+    stretched, kept = entries.floats * finest[owners], is_exact[owners]
+    blur = np.where(kept, 0, (2 * entries.blur) * finest[owners] + 1)
+    lost = ~kept & (np.abs(stretched - np.rint(stretched)) > KEPT * np.abs(stretched))
+    slack = reduce_rows(np.add, blur, starts)
+    frame.forbid(reduce_rows(np.logical_or, lost, starts) | ~(slack < LARGEST_TOTAL / 2), node, *TOO_WIDE)
+    whole = np.where(kept, whole, np.rint(stretched).astype(np.int64))
+    scales = scales.replacing(np.flatnonzero(~is_exact), Numbers(finest[~is_exact]))
+    return Scaled(whole[~is_bound], whole[is_bound], scales, np.ceil(slack).astype(np.int64))
+
+
+def _exactly(entries: Numbers, starts: Ints) -> tuple[Ints, Numbers, Bools]:
+    """The entries as whole numbers, each row's multiplier, and the rows for which that is exact and fits."""
+    lengths = np.diff(starts)
+    unrounded = Numbers(np.where(entries.rounded, 0, entries.floats), entries.fractions)
+    top, bottom = over_common_bottoms(unrounded.ratios(allow_long=len(entries) <= 10 * FEW), starts)
+    divisors: Array = np.maximum(reduce_rows(np.gcd, np.abs(top), starts), 1)
+    top = top // divisors.repeat(lengths)
+    fits = reduce_rows(np.add, np.abs(top), starts) <= LARGEST_TOTAL
+    is_exact: Bools = fits & ~reduce_rows(np.logical_or, entries.rounded, starts)
+    scales = Ratios(np.where(is_exact, bottom, 1), np.where(is_exact, divisors, 1)).reduced()
+    return np.where(is_exact.repeat(lengths), top, 0).astype(np.int64), Numbers.of_ratios(scales), is_exact

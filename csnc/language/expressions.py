@@ -1,22 +1,24 @@
 """Evaluates values and conditions for all the rows of a frame at once."""
 
 import re
+from fractions import Fraction
 from itertools import chain
 
 import numpy as np
 
-from csnc.base.arrays import Bools, Floats, Ints
+from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import Mistake, suggestion
-from csnc.base.index import Index
-from csnc.language import functions, loops, sets, syntax
-from csnc.language.arithmetic import calculate, compare
+from csnc.base.numbers import Numbers
+from csnc.language import functions, loops, matching, sets, syntax
+from csnc.language.arithmetic import as_numbers, calculate, compare, to_add
 from csnc.language.frames import Frame
 from csnc.language.scope import Members, Scope
 from csnc.language.syntax import Node
-from csnc.language.values import Column, Values, codes_of, leaves, shape, take
+from csnc.language.values import STRING, WRITTEN, Column, Values, leaves, shape, take
 
 NOT_VALUES: dict[type, str] = {
     syntax.Subscript: "only hypotheses take indices, and a hypothesis has no value here",
+    syntax.Option: "only csv() and matrix() take an option; to compare, write ==",
     syntax.Star: "'*' stands only for a whole index of a hypothesis",
     **dict.fromkeys((syntax.Braces, syntax.Range, syntax.Comprehension), "this is a set, but a value is needed"),
 }
@@ -41,15 +43,21 @@ class Evaluator:
         match node:
             case syntax.Name():
                 return self._name(node, frame, new_symbols)
-            case syntax.Number(value=atom) | syntax.String(value=atom):
-                return self._constant(atom, frame)
+            case syntax.Number(exact=None) | syntax.String():
+                return self._constant(node.value, frame)
+            case syntax.Number(exact=Fraction() as exact):
+                return Column.of(Numbers.of([exact]))[np.zeros(frame.size, np.int64)]
             case syntax.Tuple():
                 return self._tuple(node, frame, new_symbols)
             case syntax.Sign():
                 operand = self.number(node.parts[0], frame)
-                return Column.of_numbers(-operand.numbers, operand.merged) if node.negative else operand
+                return Column.of(
+                    -operand.numbers if node.negative else operand.numbers, operand.origin.computed(WRITTEN)
+                )
             case syntax.Arithmetic():
                 self._check_not_hyphenated(node, frame)
+                if node.operators == ["**"] and getattr(node.parts[1], "value", None) == 0.5:
+                    frame = frame.hurried()
                 result = self.number(node.parts[0], frame)
                 for operator, part in zip(node.operators, node.parts[1:], strict=True):
                     result = calculate(operator, result, self.number(part, frame), node, frame)
@@ -59,11 +67,11 @@ class Evaluator:
         raise Mistake(node, NOT_VALUES.get(type(node), "this is a condition, but a value is needed"))
 
     def number(self, node: Node, frame: Frame) -> Column:
-        return functions.as_numbers(self.value(node, frame), node, frame)
+        return as_numbers(self.value(node, frame), node, frame)
 
-    def amount(self, node: Node, frame: Frame, role: str) -> Floats:
-        """Numbers that will be added up, so that a table row lost on the way would change the answer."""
-        return functions.to_add(self.number(node, frame), node, role)
+    def amount(self, node: Node, frame: Frame, role: str) -> Numbers:
+        """Weights or factors. No solver holds long fractions, so many of them are not worth working out."""
+        return to_add(self.number(node, frame.hurried()), node, role)
 
     def condition(self, node: Node, frame: Frame) -> Bools:
         match node:
@@ -95,24 +103,34 @@ class Evaluator:
         raise Mistake(node, "this is a value, but a condition is needed", "compare it with something, as in n != 0")
 
     def _link(self, node: syntax.Comparison, link: int, frame: Frame) -> Bools:
-        operator, left, right = (
-            node.operators[link],
-            self.value(node.parts[link], frame),
-            node.parts[link + 1],
-        )
-        if operator not in ("in", "not in"):
-            return compare(operator, left, self.value(right, frame), node, frame)
-        members = self.members(right, frame)
+        operator, sides = node.operators[link], node.parts[link : link + 2]
+        if operator in ("in", "not in"):
+            found = self._is_member(node, *sides, frame=frame)
+            return found if operator == "in" else ~found
+
+        def attempt(rows: Frame) -> tuple[Bools, Bools]:
+            return compare(self.scope, operator, self.value(sides[0], rows), self.value(sides[1], rows), node, rows)
+
+        holds, unsure = attempt(frame.hurried())
+        if unsure.any():
+            rows = np.flatnonzero(unsure)
+            holds[rows], unsure = attempt(frame.select(rows).patient())
+            if unsure.any():
+                self.scope.doubt(node)
+        return holds
+
+    def _is_member(self, place: Node, member: Node, source: Node, *, frame: Frame) -> Bools:
+        values, members = self.value(member, frame), self.members(source, frame)
         if not (frame.size and len(members)):
-            return np.full(frame.size, operator == "not in")
-        if shape(left) != shape(members.values):
-            message = f"{frame.show(left, 0)} cannot be in a set of members like {frame.show(members.values, 0)}"
-            raise frame.mistake(node, 0, message)
-        if members.owners is None:
-            found = members.index(tuple(range(len(members.codes)))).find(codes_of(left))
-        else:
-            found = Index([members.owners, *members.codes]).find([np.arange(frame.size), *codes_of(left)])
-        return found >= 0 if operator == "in" else found < 0
+            return np.zeros(frame.size, bool)
+        if shape(values) != shape(members.values):
+            message = f"{frame.show(values, 0)} cannot be in a set of members like {frame.show(members.values, 0)}"
+            raise frame.mistake(place, 0, message)
+        if members.owners is not None:
+            values = (Column.of_floats(np.arange(frame.size)), values)
+            members = Members((Column.of_floats(members.owners), members.values))
+        index, wanted = matching.lookup(self.scope, members, dict(enumerate(leaves(values))), place)
+        return index.find(wanted) >= 0
 
     def _tuple(self, node: syntax.Tuple, frame: Frame, new_symbols: bool) -> Values:
         parts: list[Values] = []
@@ -125,7 +143,8 @@ class Evaluator:
         return tuple(parts)
 
     def _constant(self, atom: float | str, frame: Frame) -> Column:
-        return Column(np.array([self.scope.symbols.code(atom)]).repeat(frame.size))
+        codes = np.array([self.scope.symbols.code(atom)]).repeat(frame.size)
+        return Column(codes, STRING if isinstance(atom, str) else WRITTEN)
 
     def _name(self, node: syntax.Name, frame: Frame, new_symbols: bool) -> Values:
         name, scope = node.name, self.scope

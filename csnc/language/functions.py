@@ -1,109 +1,163 @@
-"""The functions that give a value: abs, round, sqrt, min, max, size and sum."""
+"""The functions that give a value, such as abs, round and sum."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from datetime import date
 
 import numpy as np
 
-from csnc.base.arrays import Floats, Ints, owners_of, starts_of, sum_by
-from csnc.base.diagnostics import Mistake, Placed, suggestion
-from csnc.language import sets, syntax
-from csnc.language.arithmetic import INEXACT, is_whole
+from csnc.base import numbers
+from csnc.base.arrays import Bools, Ints, max_by, owners_of, starts_of
+from csnc.base.diagnostics import Mistake, suggestion
+from csnc.base.moments import DAY
+from csnc.base.numbers import Numbers
+from csnc.language import matching, sets, syntax
+from csnc.language.arithmetic import TOO_LARGE, as_numbers, calculate, to_add
+from csnc.language.context import Context
 from csnc.language.frames import Frame
-from csnc.language.scaling import whole_scale
-from csnc.language.values import LARGEST_EXACT, Column, Values, leaves, length, nothing, take
+from csnc.language.symbols import FIRST_DATE, FIRST_TIME
+from csnc.language.values import WRITTEN, Column, Values, leaves, nothing, take
 
-if TYPE_CHECKING:
-    from csnc.language.expressions import Evaluator
-
-ARGUMENTS = {"abs": (1,), "sqrt": (1,), "round": (1, 2)}
 AGGREGATES = ("min", "max", "size", "sum")
+EPOCH = date(1970, 1, 1).toordinal()  # days() counts from here, as numpy and pandas do.
 
 
-def call(evaluator: Evaluator, node: syntax.Call, frame: Frame) -> Values:
+def call(context: Context, node: syntax.Call, frame: Frame) -> Values:
     name = node.name.name
     if name in AGGREGATES:
-        return _aggregate(evaluator, node, frame)
+        return _aggregate(context, node, frame)
     if name in sets.FUNCTIONS:
         raise Mistake(node, f"{name}() gives a set, but a value is needed")
     if name in ("any", "all"):
         raise Mistake(node, f"{name}() joins hypotheses, and stands only in 'prefer' and 'require'")
-    if name not in ARGUMENTS:
-        known = [*ARGUMENTS, *AGGREGATES]
+    if name not in FUNCTIONS:
+        known = [*FUNCTIONS, *AGGREGATES]
         hint = suggestion(name, [*known, *sets.FUNCTIONS]) or f"the functions are {', '.join(known)}"
         raise Mistake(
             node.name, f"unknown function '{name}'", "to count a set, write size()" if name == "len" else hint
         )
-    if len(node.parts) not in ARGUMENTS[name]:
-        raise Mistake(node, f"{name}() takes one number" + ", and then how many decimals" * (name == "round"))
-    operand = evaluator.number(node.parts[0], frame)
-    if name == "sqrt":
-        frame.forbid(operand.numbers < 0, node, "a negative number has no square root")
-    if len(node.parts) == 2:
-        decimals = evaluator.number(node.parts[1], frame).numbers
-        frame.forbid(~np.isin(decimals, range(-15, 16)), node.parts[1], "decimals must be whole, from -15 to 15")
-        rounded = map(round, operand.numbers.tolist(), decimals.astype(int).tolist())
-        return Column.of_numbers(np.fromiter(rounded, float), operand.merged)
-    function = {"abs": np.abs, "sqrt": np.sqrt, "round": np.rint}[name]
-    return Column.of_numbers(function(operand.numbers), operand.merged)
+    if name == "round" and len(node.parts) not in (1, 2):
+        raise Mistake(node, "round() takes one number, and then how many decimals")
+    if name != "round" and len(node.parts) != 1:
+        raise Mistake(node, f"{name}() takes one value")
+    return FUNCTIONS[name](context, node, frame)
 
 
-def as_numbers(values: Values, place: Placed, frame: Frame, rows: Ints | None = None) -> Column:
-    """The values, which must be numbers. `rows` gives each one's row of the frame, if not its own."""
-    if isinstance(values, Column) and not values.is_symbol.any():
-        return values
-    if not length(values):
-        return nothing()
-    wrong = int(values.is_symbol.argmax()) if isinstance(values, Column) else 0
-    found = f"the {'symbol' if isinstance(values, Column) else 'tuple'} {frame.show(values, wrong)}"
-    raise frame.mistake(place, wrong if rows is None else int(rows[wrong]), f"expected a number, but this is {found}")
+def _abs(context: Context, node: syntax.Call, frame: Frame) -> Column:
+    operand = context.number(node.parts[0], frame)
+    return Column.of(abs(operand.numbers), operand.origin.computed(WRITTEN))
 
 
-def to_add(column: Column, place: Placed, role: str) -> Floats:
-    if column.merged:
-        raise Mistake(
-            place,
-            f"this {role} would miss rows: {column.merged}",
-            "in csv(), also name a column that tells the rows apart",
+def _sqrt(context: Context, node: syntax.Call, frame: Frame) -> Column:
+    operand = context.number(node.parts[0], frame.hurried())
+    frame.forbid(operand.floats < 0, node, "a negative number has no square root")
+    return Column.of(numbers.square_root(operand.numbers), operand.origin.computed(WRITTEN))
+
+
+def _round(context: Context, node: syntax.Call, frame: Frame) -> Column:
+    def attempt(rows: Frame) -> tuple[Column, Bools]:
+        operand = context.number(node.parts[0], rows)
+        if len(node.parts) == 1:
+            whole, unsure = numbers.rounded_to_whole(operand.numbers)
+            return Column.of(whole, operand.origin.computed(WRITTEN)), unsure
+        decimals = context.number(node.parts[1], rows).floats
+        rows.forbid(~np.isin(decimals, range(-15, 16)), node.parts[1], "decimals must be whole, from -15 to 15")
+        ten, power = Column.of_floats(np.full(rows.size, 10)), Column.of_floats(decimals)
+        scale = calculate("**", ten, power, node, rows)
+        whole, unsure = numbers.rounded_to_whole(calculate("*", operand, scale, node, rows).numbers)
+        return calculate("/", Column.of(whole, operand.origin), scale, node, rows), unsure
+
+    result, unsure = attempt(frame.hurried())
+    if len(rows := np.flatnonzero(unsure)):
+        exact, unsure = attempt(frame.select(rows).patient())
+        result = Column.of(result.numbers.replacing(rows, exact.numbers), result.origin)
+        if unsure.any():
+            context.scope.doubt(node)
+    return result
+
+
+def _moment(context: Context, node: syntax.Call, frame: Frame) -> Column:
+    """A clock time as minutes from midnight, or a date as a count of days."""
+    column, wants_date = context.value(node.parts[0], frame), node.name.name == "days"
+    wanted = 'a date, such as "2025-01-31"' if wants_date else 'a clock time, such as "9:30"'
+    if not isinstance(column, Column):
+        raise Mistake(node, f"{node.name.name}() takes {wanted}")
+    order = column.origin.day_first
+    keys = frame.symbols.keys(column, day_first=order)
+    if (wrong := keys < (FIRST_DATE if wants_date else FIRST_TIME)).any():
+        row = int(wrong.argmax())
+        raise frame.mistake(node, row, f"{node.name.name}() takes {wanted}, but this is {frame.show(column, row)}")
+    if not wants_date:
+        seconds = np.where(keys < FIRST_DATE, keys - FIRST_TIME, (keys - FIRST_DATE) % DAY)
+        return calculate("/", Column.of_floats(seconds), Column.of_floats(np.full(frame.size, 60)), node, frame)
+    if order is None:
+        frame.forbid(
+            keys != frame.symbols.keys(column, day_first=True),
+            node,
+            "this date is ambiguous: either the day or the month could come first",
+            "write dates with the year first, as in 2025-01-31",
         )
-    return column.numbers
+    return Column.of_floats((keys - FIRST_DATE) // DAY - EPOCH)
 
 
-def _aggregate(evaluator: Evaluator, node: syntax.Call, frame: Frame) -> Values:
+def _aggregate(context: Context, node: syntax.Call, frame: Frame) -> Values:
     name = node.name.name
     if frame.bindings and frame.size > 0 and not sets.depends_on(node, frame):
-        return take(_aggregate(evaluator, node, evaluator.outside), np.zeros(frame.size, np.int64))
+        return take(_aggregate(context, node, context.outside), np.zeros(frame.size, np.int64))
     if len(node.parts) == 1:
-        members = evaluator.members(node.parts[0], frame)
+        members = context.members(node.parts[0], frame)
     elif name == "size" or not node.parts:
-        raise Mistake(node, f"{name}() takes one set" + ", or several values" * (name != "size"))
+        raise Mistake(node, f"{name}() takes one set" + ("" if name == "size" else ", or several values"))
     else:
-        members = sets.listed([evaluator.value(part, frame) for part in node.parts], node.parts, frame)
+        members = sets.listed([context.value(part, frame) for part in node.parts], node.parts, frame)
     if not frame.size:
         return nothing()
     owners = owners_of(np.array([len(members)])) if members.owners is None else members.owners
     counts = np.bincount(owners, minlength=frame.size)
     if name == "size":
-        return Column.of_numbers(counts)
+        return Column.of_floats(counts)
     if name == "sum":
         terms = to_add(as_numbers(members.values, node.parts[0], frame, owners), node, "sum")
-        reach = float(sum_by(owners, np.abs(terms), frame.size).max())
-        if reach >= LARGEST_EXACT and (reach > 1e300 or is_whole(terms).all()):
-            raise Mistake(node, INEXACT)
-        # Decimals are added as whole numbers, so that no rounding builds up.
-        scale = whole_scale(terms, 1e14 / max(reach, 1e-100))
-        totals = sum_by(owners, terms if scale is None else np.rint(terms * scale), frame.size) / (scale or 1)
-        return Column.of_numbers(totals)
-
+        totals = numbers.totals(terms, starts_of(counts), frame.most_long)
+        frame.forbid(~np.isfinite(totals.floats), node, TOO_LARGE)
+        return Column.of(totals)
     frame.forbid(counts == 0, node, f"{name}() of nothing has no value")
-    columns = leaves(members.values)
-    for column in columns:
-        symbols = sum_by(owners, column.is_symbol, frame.size)
-        frame.forbid((symbols > 0) & (symbols < counts), node, "cannot order a number against a symbol")
-    order = np.lexsort([*(frame.symbols.order(column) for column in reversed(columns)), owners])
-    starts = starts_of(counts)
-    extreme = take(members.values, order[starts[:-1] if name == "min" else starts[1:] - 1])
+    extreme = _extreme(context, node, members.values, owners, frame)
     for column in leaves(extreme) if len(node.parts) == 1 else ():
-        column.merged = ""  # Repeats make no difference to an extreme.
+        column.origin = column.origin._replace(merged="")  # Repeats make no difference to an extreme.
     return extreme
+
+
+def _extreme(context: Context, node: syntax.Call, values: Values, owners: Ints, frame: Frame) -> Values:
+    """The least or the greatest of each row's values."""
+    symbols, columns = frame.symbols, [frame.symbols.as_numbers(column) for column in leaves(values)]
+    order = np.lexsort([*(symbols.order(column, column.origin.day_first) for column in reversed(columns)), owners])
+    starts, direction = starts_of(np.bincount(owners)), -1 if node.name.name == "min" else 1
+    chosen = order[starts[:-1] if direction < 0 else starts[1:] - 1]
+    if all(column.is_plain and not column.is_symbol.any() for column in columns):
+        return take(values, chosen)
+    # Sorting has only the nearest floats to go by, and cannot tell what is ambiguous.
+    while True:
+        signs, unsure = matching.ordering(
+            context.scope, values, take(values, chosen[owners]), node, frame.select(owners)
+        )
+        if not (beyond := (signs == direction) & ~unsure).any():
+            break
+        chosen[owners[beyond]] = np.flatnonzero(beyond)
+    unsure[chosen] = False
+    if not unsure.any():
+        return take(values, chosen)
+    if not isinstance(values, Column):
+        context.scope.doubt(node)
+        return take(values, chosen)
+    found, blur = columns[0].numbers[chosen], max_by(owners[unsure], columns[0].numbers.blur[unsure], frame.size)
+    errors = np.where(blur > 0, blur + found.blur, 0 if found.errors is None else found.errors)
+    return Column.of(Numbers(found.floats, found.fractions, errors), values.origin)
+
+
+FUNCTIONS: dict[str, Callable[[Context, syntax.Call, Frame], Column]] = {
+    "abs": _abs,
+    "sqrt": _sqrt,
+    "round": _round,
+    "minutes": _moment,
+    "days": _moment,
+}

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from csnc.base.arrays import Floats, Ints
+from csnc.base.arrays import Ints
 from csnc.base.diagnostics import Mistake, ProblemError, Source, listing, located, suggestion
 from csnc.base.limits import Limits
+from csnc.base.numbers import Numbers
 from csnc.base.text import tidy
 from csnc.language import syntax
+from csnc.language.arithmetic import as_numbers
 from csnc.language.counts import ground_count
 from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
-from csnc.language.functions import as_numbers
 from csnc.language.items import ItemGrounder
 from csnc.language.overrides import replace_param, replace_set
 from csnc.language.parser import parse
@@ -103,6 +104,7 @@ class _Grounder:
             if not isinstance(value, Column):
                 raise Mistake(node.value, "a param is a number or a string, not a tuple")
             scope.declare(node.name)
+            scope.symbols.shadow(name)
             scope.params[name] = replace_param(scope, node, value, self.params[name]) if name in self.params else value
             return
         if name in self.params:
@@ -140,32 +142,53 @@ class _Grounder:
 
     def _constraint(self, node: syntax.Constraint) -> None:
         frame, grounder = self._rows(node.loop), ItemGrounder(self.evaluator)
-        body = self._body(grounder, node, frame)
-        if body.weights is not None:
-            too_large = np.abs(body.weights) > LARGEST_WEIGHT
+        body, weights = self._body(grounder, node, frame)
+        if weights is not None:
+            if weights.is_rounded:
+                self.scope.round_off(node.weight or node)
+            self._warn_of_merged_rows(node, frame)
+            too_large = np.abs(weights.floats) > LARGEST_WEIGHT
             frame.forbid(too_large, node.weight or node, f"this weight is past the limit of {LARGEST_WEIGHT:g}")
         if node.keyword in ("support", "inhibit", "exclusive") and node.partners is None:
             _check_not_alone(node, self.scope)
         location = self.scope.locate(node)
-        self.program.statements.append(Statement(node.keyword, location, frame, body, list(grounder.mentioned)))
+        exact = None if weights is None or weights.is_plain else weights
+        self.program.statements.append(Statement(node.keyword, location, frame, body, list(grounder.mentioned), exact))
 
-    def _body(self, grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Body:
+    def _body(self, grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> tuple[Body, Numbers | None]:
+        """What the statement says, and if it is soft, its exact weights."""
         match node.keyword:
             case "bias":
-                return Bias(grounder.items(node.subject, frame), self._weights(node, frame))
+                items, weights = grounder.items(node.subject, frame), self._weights(node, frame)
+                return Bias(items, weights.floats), weights
             case "support" | "inhibit":
                 items = grounder.items(node.subject, frame)
                 partners = None if node.partners is None else grounder.items(node.partners, frame)
-                weights = self._weights(node, frame)
-                return Pairs(items, partners, weights if node.keyword == "support" else -weights)
+                weights = self._weights(node, frame) if node.keyword == "support" else -self._weights(node, frame)
+                return Pairs(items, partners, weights.floats), weights
             case "prefer":
-                return Formula(grounder.formula(node.subject[0], frame), self._weights(node, frame))
+                gate, weights = grounder.formula(node.subject[0], frame), self._weights(node, frame)
+                return Formula(gate, weights.floats), weights
             case "require":
-                return Formula(grounder.formula(node.subject[0], frame), None)
+                return Formula(grounder.formula(node.subject[0], frame), None), None
         return ground_count(grounder, node, frame)
 
-    def _weights(self, node: syntax.Constraint, frame: Frame) -> Floats:
-        return np.ones(frame.size) if node.weight is None else self.evaluator.amount(node.weight, frame, "weight")
+    def _weights(self, node: syntax.Constraint, frame: Frame) -> Numbers:
+        if node.weight is None:
+            return Numbers(np.ones(frame.size))
+        return self.evaluator.amount(node.weight, frame, "weight")
+
+    def _warn_of_merged_rows(self, node: syntax.Constraint, frame: Frame) -> None:
+        """A soft statement over a table's rows earns once for rows that look alike, unless they name hypotheses."""
+        for merged in filter(None, (binding.merged for binding in frame.bindings)):
+            axes = (axis for family in self.scope.families.values() for axis in family.axes)
+            if not any(axis.members.merged == merged for axis in axes):
+                self.scope.warn(
+                    node.loop or node,
+                    f"{merged} in this statement",
+                    "to count each row, also name a column that tells them apart in csv(), such as an id",
+                    "if once is right, loop over {row for row in ...}",
+                )
 
     def _place(self, node: syntax.Place) -> None:
         frame = self._rows(node.loop)
@@ -177,7 +200,7 @@ class _Grounder:
             if frame.size:
                 raise Mistake(node.position, "a position is two numbers, (x, y)")
             return
-        coordinates = np.column_stack([as_numbers(part, node.position, frame).numbers for part in position])
+        coordinates = np.column_stack([as_numbers(part, node.position, frame).floats for part in position])
         self.program.places.append((items.literals >> 1, coordinates))
 
     def _method(self, node: syntax.Method) -> None:
@@ -185,7 +208,8 @@ class _Grounder:
         if earlier and earlier.location and earlier.location.source is self.scope.source:
             raise Mistake(node, "the method is already set", f"the first 'method' is at {earlier.location}")
         options: dict[str, Plain] = {}
-        for name, value in node.options:
+        for option in node.options:
+            name, value = option.name, option.parts[0]
             if name.name in options:
                 raise Mistake(name, f"the option '{name.name}' is given twice")
             values = self.evaluator.value(value, self.evaluator.outside, new_symbols=True)

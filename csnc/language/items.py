@@ -5,28 +5,33 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from csnc.base.arrays import Floats, Ints, owners_of, runs
+from csnc.base.arrays import Bools, Ints, owners_of, runs
 from csnc.base.diagnostics import Mistake, listing, plural, suggestion
-from csnc.language import syntax
-from csnc.language.arithmetic import calculate
+from csnc.base.numbers import Numbers
+from csnc.base.numerals import Numeral
+from csnc.language import matching, syntax
+from csnc.language.arithmetic import calculate, to_add
 from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
-from csnc.language.functions import to_add
-from csnc.language.scope import Axis, Family
+from csnc.language.scope import Axis, Family, Scope
 from csnc.language.statements import Gate, Items, Operator
 from csnc.language.syntax import Node
-from csnc.language.values import Column, leaves, spell, take
+from csnc.language.values import STRING, Column, leaves, spell, take
 
 ITEM_FORMS = "an item is h, not h, a slice such as h[r, *], or {h[i] for i in S}"
 
 
 @dataclass(eq=False)
 class Entry:
-    """The literals of one entry in a list. No `owners` means one for each row; no `factors` means bare."""
+    """The literals of one entry in a list. No `owners` means one for each row.
+
+    `bare` marks those that were written with no factor, if some have `factors` and some do not.
+    """
 
     literals: Ints
     owners: Ints | None = None
-    factors: Floats | None = None
+    factors: Numbers | None = None
+    bare: Bools | None = None
 
     @property
     def rows(self) -> Ints:
@@ -43,13 +48,15 @@ class ItemGrounder:
     def items(self, nodes: Sequence[Node], frame: Frame) -> Items:
         return self.counted(nodes, frame, factors=False)[0]
 
-    def counted(self, nodes: Sequence[Node], frame: Frame, *, factors: bool = True) -> tuple[Items, Floats | None]:
-        """The items, and their factors if any has one. A bare item's factor is then NaN."""
+    def counted(
+        self, nodes: Sequence[Node], frame: Frame, *, factors: bool = True
+    ) -> tuple[Items, Numbers | None, Bools | None]:
+        """The items; and if any has a factor, all their factors, and which were written with none."""
         entries = [self._entry(node, frame, factors) for node in nodes]
         if all(entry.owners is None and entry.factors is None for entry in entries) and entries:
-            return Items.of_columns(*(entry.literals for entry in entries)), None
+            return Items.of_columns(*(entry.literals for entry in entries)), None, None
         merged = _merge(entries)
-        return Items.of_owners(merged.rows, merged.literals, frame.size), merged.factors
+        return Items.of_owners(merged.rows, merged.literals, frame.size), merged.factors, merged.bare
 
     def formula(self, node: Node, frame: Frame) -> Gate:
         match node:
@@ -123,16 +130,31 @@ class ItemGrounder:
         position = max(i for i, part in enumerate(node.parts) if self._is_item(part))
         if operators[position] == "/" or any(map(self._is_item, node.parts[:position])):
             raise Mistake(node, "a factor must be a number that multiplies one item")
-        factor = Column.of_numbers(np.full(frame.size, -1 if isinstance(node, syntax.Sign) and node.negative else 1))
-        for operator, part in zip(operators, node.parts, strict=True):
-            if part is not node.parts[position]:
-                factor = calculate(operator, factor, self.evaluator.number(part, frame), node, frame)
+        factor = Column.of_floats(np.full(frame.size, -1 if isinstance(node, syntax.Sign) and node.negative else 1))
+        hurried = frame.hurried()
+        for step, (operator, part) in enumerate(zip(operators, node.parts, strict=True)):
+            if step == 0 != position:
+                factor = self.evaluator.number(part, hurried)
+            elif step != position:
+                factor = calculate(operator, factor, self.evaluator.number(part, hurried), node, hurried)
         entry = self._entry(node.parts[position], frame, True)
-        factors = Column.of_numbers(to_add(factor, node, "factor")[entry.rows])
+        factors = to_add(factor, node, "factor")[entry.rows]
         if entry.factors is not None:
-            inner = Column.of_numbers(np.nan_to_num(entry.factors, nan=1))
-            factors = calculate("*", factors, inner, node, frame.select(entry.rows))
-        return replace(entry, factors=factors.numbers)
+            rows = frame.select(entry.rows).hurried()
+            factors = calculate("*", Column.of(factors), Column.of(entry.factors), node, rows).numbers
+        return replace(entry, factors=factors, bare=np.zeros(len(factors), bool))
+
+    def _index(self, node: Node, frame: Frame) -> list[Column]:
+        """A number written as an index may spell a cell, so that x[1.10] is not x[1.1]."""
+        symbols = self.scope.symbols
+        if symbols.numerals and isinstance(node, syntax.Number):
+            code = symbols.known(self.scope.source.text[node.start : node.end])
+            if code is not None and isinstance(symbols.at(spelled := Column(np.array([code]), STRING), 0), Numeral):
+                return [spelled[np.zeros(frame.size, np.int64)]]
+        columns = leaves(self.evaluator.value(node, frame))
+        if symbols.numerals:
+            return [replace(column, origin=column.origin._replace(is_typed=True)) for column in columns]
+        return columns
 
     def _family(self, name: syntax.Name, frame: Frame) -> Family:
         if name.name in self.scope.families:
@@ -148,7 +170,7 @@ class ItemGrounder:
         family = self._family(node if isinstance(node, syntax.Name) else node.name, frame)
         indices: list[tuple[Node, Column | None]] = []
         for part in node.parts if isinstance(node, syntax.Subscript) else ():
-            columns = [None] if isinstance(part, syntax.Star) else leaves(self.evaluator.value(part, frame))
+            columns = [None] if isinstance(part, syntax.Star) else self._index(part, frame)
             indices += [(part, column) for column in columns]
         widths = _widths(family, [column is None for _, column in indices])
         if not frame.size and (widths or not all(family.shape) or 0 < len(indices) <= _arity(family)):
@@ -163,12 +185,12 @@ class ItemGrounder:
             given = {i: (place, column) for i, (place, column) in enumerate(indices[:width]) if column is not None}
             indices = indices[width:]
             if len(given) == width:
-                found = _locate(family, axis, list(given.values()), frame)
+                found = _locate(self.scope, family, axis, list(given.values()), frame)
                 units *= len(axis)
                 units += found if owners is None else found[owners]
                 continue
             owners = np.arange(frame.size) if owners is None else owners
-            rows, firsts, counts = _slice(family, axis, given, frame)
+            rows, firsts, counts = _slice(self.scope, family, axis, given, frame)
             counts = counts[owners]
             self.scope.afford("items", counts.sum(dtype=np.float64), node)
             parents = owners_of(counts)
@@ -206,10 +228,13 @@ def _wrong_arity(family: Family, node: Node, given: int) -> Mistake:
     )
 
 
-def _locate(family: Family, axis: Axis, given: list[tuple[Node, Column]], frame: Frame) -> Ints:
-    found = axis.members.index(tuple(range(axis.width))).find([column.codes for _, column in given])
+def _locate(scope: Scope, family: Family, axis: Axis, given: list[tuple[Node, Column]], frame: Frame) -> Ints:
+    place, columns = syntax.Node(given[0][0].start, given[-1][0].end), dict(enumerate(column for _, column in given))
+    table, wanted = matching.lookup(scope, axis.members, columns, place, may_miss=False)
+    found = table.find(wanted)
     if found.min() >= 0:
         return found
+    matching.lookup(scope, axis.members, columns, place)  # It may know a likelier cause.
     row = int(found.argmin())
     index = ", ".join(frame.show(column, row) for _, column in given)
     first = (frame.symbols.decode(leaf) for leaf in leaves(take(axis.members.values, slice(20_000))))
@@ -218,22 +243,26 @@ def _locate(family: Family, axis: Axis, given: list[tuple[Node, Column]], frame:
         index, members = f"({index})", [f"({member})" for member in members]
     hint = suggestion(index, members) if given[0][1].is_symbol[row] and axis.width == 1 else ""
     raise frame.mistake(
-        syntax.Node(given[0][0].start, given[-1][0].end),
+        place,
         row,
         f"{index} is not in {axis.name}, so it cannot index '{family.name}'",
         hint or f"{axis.name} has {plural(len(axis), 'member')}" + f": {listing(members)}" * bool(members),
     )
 
 
-def _slice(family: Family, axis: Axis, given: dict[int, tuple[Node, Column]], frame: Frame) -> tuple[Ints, Ints, Ints]:
+def _slice(
+    scope: Scope, family: Family, axis: Axis, given: dict[int, tuple[Node, Column]], frame: Frame
+) -> tuple[Ints, Ints, Ints]:
     """The members of the axis that fit each row's given indices, in the form of `Index.matches`."""
     if not given:
         return np.arange(len(axis)), np.zeros(frame.size, np.int64), np.full(frame.size, len(axis))
-    rows, firsts, counts = axis.members.index(tuple(given)).matches([column.codes for _, column in given.values()])
+    columns, first = {position: column for position, (_, column) in given.items()}, next(iter(given.values()))[0]
+    table, wanted = matching.lookup(scope, axis.members, columns, first)
+    rows, firsts, counts = table.matches(wanted)
     # A node with no outgoing edge has an empty slice, but a constant that is nowhere in the set is a slip.
     for place, column in given.values() if not counts.all() else ():
         if not any(name.name in frame for name in syntax.names_in(place)) and not any(
-            (codes == column.codes[0]).any() for codes in axis.members.codes
+            np.isin(*matching.keys(scope, column[:1], own, place)).any() for own in axis.members.columns
         ):
             raise Mistake(
                 place,
@@ -251,8 +280,10 @@ def _merge(entries: Sequence[Entry]) -> Entry:
     order = np.argsort(owners, kind="stable")
     merged = Entry(np.concatenate([nothing, *(entry.literals for entry in entries)])[order], owners[order])
     if any(entry.factors is not None for entry in entries):
-        factors = [np.full(len(e.literals), np.nan) if e.factors is None else e.factors for e in entries]
-        merged.factors = np.concatenate(factors)[order]
+        ones = [np.ones(len(entry.literals)) for entry in entries]
+        factors = [Numbers(one) if e.factors is None else e.factors for e, one in zip(entries, ones, strict=True)]
+        bare = [one > 0 if entry.bare is None else entry.bare for entry, one in zip(entries, ones, strict=True)]
+        merged.factors, merged.bare = Numbers.chain(factors)[order], np.concatenate(bare)[order]
     return merged
 
 

@@ -8,23 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from csnc.base.arrays import Ints, owners_of, runs, starts_of
-from csnc.base.diagnostics import Mistake
+from csnc.base.diagnostics import Mistake, Span
 from csnc.base.index import Index
-from csnc.language import syntax
-from csnc.language.arithmetic import is_whole, largest
+from csnc.base.ratios import largest
+from csnc.language import matching, syntax
+from csnc.language.context import Context
 from csnc.language.frames import Frame
 from csnc.language.scope import Members
 from csnc.language.sets import depends_on
 from csnc.language.syntax import Node
-from csnc.language.values import Column, Values, codes_of, shape
-
-if TYPE_CHECKING:
-    from csnc.language.expressions import Evaluator
+from csnc.language.values import Column, Values, leaves, shape
 
 Keys = list[tuple[Ints, Ints]]
 """Pairs of columns that must be equal: one over the frame's rows, one over the set's members."""
@@ -51,39 +49,45 @@ def is_equality(node: Node) -> bool:
 
 
 def candidates(
-    evaluator: Evaluator, frame: Frame, members: Members, slots: Sequence[Slot], conditions: Sequence[Node]
+    context: Context, frame: Frame, members: Members, slots: Sequence[Slot], conditions: Sequence[Node]
 ) -> Candidates:
     nowhere = np.zeros(frame.size, np.int64)
     if not (frame.size and len(members)):
         return Candidates(None, nowhere, nowhere)
     variables: dict[str, Values] = {}
-    keys: Keys = []
-    columns: list[int] = []
-    for name, values, column in slots:
+    scope, keys, given = context.scope, Keys(), dict[int, Column]()
+    new = Frame(frame.symbols, len(members))
+    for name, values, first in slots:
         earlier = frame[name.name] if name.name in frame else variables.setdefault(name.name, values)
         if shape(earlier) != shape(values):
             raise Mistake(
                 name,
                 f"'{name.name}' is like {frame.show(earlier, 0)}, and cannot match {frame.show(values, 0)}",
             )
-        pairs = list(zip(codes_of(earlier), codes_of(values), strict=True))
         if name.name in frame:
-            keys += pairs
-            columns += range(column, column + len(pairs))
+            given.update(enumerate(leaves(earlier), first))
         elif earlier is not values:
-            keys += [(nowhere, (a != b).astype(np.int64)) for a, b in pairs]
+            same, unsure = matching.equal(scope, earlier, values, name, new)
+            keys.append((nowhere, (~same).astype(np.int64)))
+            if unsure.any():
+                scope.doubt(name)
     if members.owners is not None:
         keys.append((np.arange(frame.size), members.owners))
 
-    sides = _Sides(evaluator, frame, Frame(frame.symbols, len(members)).bind(variables, np.arange(len(members))))
+    sides = _Sides(context, frame, new.bind(variables, np.arange(len(members))))
     tests = [node for node in conditions if isinstance(node, syntax.Comparison)]
     for test in tests:
         if test.operators[0] == "==":
             with suppress(Mistake):
                 keys += list(sides.equate(*test.parts))
+    if given:
+        place = Span(slots[0].name.start, slots[-1].name.end)
+        index, wanted = matching.lookup(scope, members, given, place)
+        if not keys:
+            return Candidates(*index.matches(wanted))
+        keys += zip(wanted, index.columns, strict=True)
     if keys:
-        index = members.index(tuple(columns)) if len(keys) == len(columns) else Index([b for _, b in keys])
-        return Candidates(*index.matches([a for a, _ in keys]))
+        return Candidates(*Index([b for _, b in keys]).matches([a for a, _ in keys]))
     for test in tests:
         with suppress(Mistake):
             if test.operators[0] == "in" and (related := sides.relate(*test.parts)):
@@ -94,8 +98,8 @@ def candidates(
 class _Sides:
     """The rows so far and the new set's members, each as a frame that expressions can be evaluated in."""
 
-    def __init__(self, evaluator: Evaluator, old: Frame, new: Frame) -> None:
-        self.evaluator, self.old, self.new = evaluator, old, new
+    def __init__(self, context: Context, old: Frame, new: Frame) -> None:
+        self.context, self.old, self.new = context, old, new
 
     def side(self, node: Node) -> Frame | None:
         """The frame that has all the expression's variables, if one does."""
@@ -111,9 +115,11 @@ class _Sides:
         if self.side(left) is self.new:
             left, right = right, left
         if self.side(left) is self.old and self.side(right) is self.new:
-            old, new = self.evaluator.value(left, self.old), self.evaluator.value(right, self.new)
+            old, new = self.context.value(left, self.old), self.context.value(right, self.new)
             if shape(old) == shape(new):
-                yield from zip(codes_of(old), codes_of(new), strict=True)
+                for one, other in zip(leaves(old), leaves(new), strict=True):
+                    if _can_be_hashed(one, other) and _can_be_hashed(other, one):
+                        yield matching.keys(self.context.scope, one, other, left)
         else:
             yield from self._rearrange([*_terms(left, 1), *_terms(right, -1)])
 
@@ -124,38 +130,45 @@ class _Sides:
             side = self.side(term)
             if side is None:
                 return
-            numbers = self.evaluator.number(term, side).numbers
-            if not is_whole(numbers).all() or largest(numbers) > 2**52 / len(terms):
+            numbers = self.context.number(term, side).numbers
+            if numbers.is_rounded or not numbers.whole.all() or largest(numbers.floats) > 2**52 / len(terms):
                 return
             if side is self.old:
-                old -= sign * numbers
+                old -= sign * numbers.floats
             else:
-                new += sign * numbers
-        yield Column.of_numbers(old).codes, Column.of_numbers(new).codes
+                new += sign * numbers.floats
+        yield Column.of_floats(old).codes, Column.of_floats(new).codes
 
     def relate(self, member: Node, relation: Node) -> Candidates | None:
         """Reads `(a, b) in Edge` as two joins: from the rows to Edge, and from Edge to the members."""
         if not isinstance(member, syntax.Tuple) or depends_on(relation, self.old) or depends_on(relation, self.new):
             return None
         sides = [self.side(part) for part in member.parts]
-        table = self.evaluator.members(relation, self.evaluator.outside)
+        table = self.context.members(relation, self.context.outside)
         if set(sides) != {self.old, self.new} or shape(table.values) != f"({', '.join('_' * len(sides))})":
             return None
-        keys: dict[Frame, dict[int, Ints]] = {self.old: {}, self.new: {}}
-        for column, (part, side) in enumerate(zip(member.parts, sides, strict=True)):
-            if side is None or not isinstance(values := self.evaluator.value(part, side), Column):
+        given: dict[Frame, dict[int, Column]] = {self.old: {}, self.new: {}}
+        for position, (part, side) in enumerate(zip(member.parts, sides, strict=True)):
+            values = None if side is None else self.context.value(part, side)
+            if side is None or not (isinstance(values, Column) and values.is_plain):
                 return None
-            keys[side][column] = values.codes
-        parents, links = self._pairs(table.index(tuple(keys[self.old])), list(keys[self.old].values()), member)
-        linked = [table.codes[column][links] for column in keys[self.new]]
-        through, rows = self._pairs(Index(list(keys[self.new].values())), linked, member)
+            given[side][position] = values
+        scope = self.context.scope
+        parents, links = self._pairs(*matching.lookup(scope, table, given[self.old], member), member)
+        index, own = matching.lookup(scope, table, given[self.new], member)
+        through, rows = self._pairs(Index(own), [column[links] for column in index.columns], member)
         counts = np.bincount(parents[through], minlength=self.old.size)
         return Candidates(rows[np.lexsort([rows, parents[through]])], starts_of(counts)[:-1], counts)
 
     def _pairs(self, index: Index, keys: list[Ints], place: Node) -> tuple[Ints, Ints]:
         rows, firsts, counts = index.matches(keys)
-        self.evaluator.scope.afford("ground instances", counts.sum(), place)
+        self.context.scope.afford("ground instances", counts.sum(), place)
         return owners_of(counts), rows[runs(firsts, counts)]
+
+
+def _can_be_hashed(column: Column, other: Column) -> bool:
+    """Whether equal values are sure to have equal keys. A very long numeral's key is not its nearest float."""
+    return not column.numbers.is_rounded and (column.fractions is None or not other.is_symbol.any())
 
 
 def _terms(node: Node, sign: int) -> Iterator[tuple[int, Node]]:

@@ -8,20 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from csnc.base.arrays import Ints, owners_of, runs, starts_of
 from csnc.base.diagnostics import Mistake
 from csnc.language import joins, syntax
+from csnc.language.context import Context
 from csnc.language.frames import Frame
 from csnc.language.scope import Members
 from csnc.language.syntax import Node
 from csnc.language.values import Column, Values, leaves, length, nothing
-
-if TYPE_CHECKING:
-    from csnc.language.expressions import Evaluator
 
 BLOCK = 1 << 18
 
@@ -34,8 +31,8 @@ class Clause:
     reads: frozenset[str]
 
 
-def expand(evaluator: Evaluator, loop: syntax.Loop, outer: Frame) -> tuple[Frame, Ints]:
-    binds = [_variables(evaluator, generator.pattern) for generator in loop.generators]
+def expand(context: Context, loop: syntax.Loop, outer: Frame) -> tuple[Frame, Ints]:
+    binds = [_variables(context, generator.pattern) for generator in loop.generators]
     own = frozenset().union(*binds) - set(outer)
     conditions = [Clause(node, _reads(node) & own) for node in _conjuncts(loop.condition)]
     sources = [
@@ -50,9 +47,9 @@ def expand(evaluator: Evaluator, loop: syntax.Loop, outer: Frame) -> tuple[Frame
         position = _next_generator(waiting, binds, sources, conditions, frozenset(frame))
         waiting.remove(position)
         order.append(position)
-        frame = _extend(evaluator, loop, loop.generators[position], frame, conditions)
+        frame = _extend(context, loop, loop.generators[position], frame, conditions)
     for condition in conditions:
-        frame = frame.select(np.flatnonzero(evaluator.condition(condition.node, frame)))
+        frame = frame.select(np.flatnonzero(context.condition(condition.node, frame)))
 
     kept = len(outer.bindings)
     written = [frame.bindings[kept + 1 + step] for step in np.argsort(order)]
@@ -68,10 +65,10 @@ def _reads(node: Node) -> frozenset[str]:
     return frozenset(name.name for name in syntax.names_in(node))
 
 
-def _variables(evaluator: Evaluator, pattern: Node) -> frozenset[str]:
+def _variables(context: Context, pattern: Node) -> frozenset[str]:
     for name in syntax.names_in(pattern):
-        if name.name in evaluator.scope.declared:
-            kind = evaluator.scope.kind(name.name)
+        if name.name in context.scope.declared:
+            kind = context.scope.kind(name.name)
             raise Mistake(name, f"'{name.name}' is {kind}, so a loop variable needs another name")
     return _reads(pattern) - {"_"}
 
@@ -126,22 +123,22 @@ def _destructure(pattern: Node, values: Values, frame: Frame, column: int = 0) -
 
 
 def _extend(
-    evaluator: Evaluator,
+    context: Context,
     loop: syntax.Loop,
     generator: syntax.Generator,
     frame: Frame,
     conditions: list[Clause],
 ) -> Frame:
     """Joins one generator to the frame, and removes from `conditions` those that it applied."""
-    members: Members = evaluator.members(generator.source, frame)
+    members: Members = context.members(generator.source, frame)
     if not isinstance(generator.source, syntax.Name):
         frame.symbols.admit(members.values, briefly=True)
     slots = [slot for slot in _destructure(generator.pattern, members.values, frame) if slot.name.name != "_"]
     variables = {slot.name.name: slot.values for slot in slots if slot.name.name not in frame}
     ready = [clause for clause in conditions if clause.reads <= {*frame, *variables}]
-    rows, firsts, counts = joins.candidates(evaluator, frame, members, slots, [clause.node for clause in ready])
+    rows, firsts, counts = joins.candidates(context, frame, members, slots, [clause.node for clause in ready])
 
-    scope, total = evaluator.scope, counts.sum(dtype=np.float64)
+    scope, total = context.scope, counts.sum(dtype=np.float64)
     scope.afford("combinations to test" if ready else "ground instances", total, loop)
     kept_parents, kept_members, kept = [], [], 0
     for block in _blocks(counts) if ready else [slice(0, frame.size)]:
@@ -150,7 +147,7 @@ def _extend(
         chosen = chosen if rows is None else rows[chosen]
         for clause in list(ready):
             try:
-                holds = evaluator.condition(clause.node, frame.select(parents).bind(variables, chosen))
+                holds = context.condition(clause.node, frame.select(parents).bind(variables, chosen))
             except Mistake:
                 ready.remove(clause)  # An earlier condition may guard it, so it waits for its turn.
             else:
@@ -160,7 +157,7 @@ def _extend(
         kept_parents.append(parents)
         kept_members.append(chosen)
     conditions[:] = [clause for clause in conditions if clause not in ready]
-    return frame.select(_joined(kept_parents)).bind(variables, _joined(kept_members))
+    return frame.select(_joined(kept_parents)).bind(variables, _joined(kept_members), members.merged)
 
 
 def _joined(blocks: list[Ints]) -> Ints:

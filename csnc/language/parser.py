@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from contextvars import ContextVar
+from fractions import Fraction
 from functools import cache
 from importlib.util import cache_from_source
 from math import isinf
@@ -22,6 +23,7 @@ from csnc.language.syntax_errors import check_name, explain, span_of
 Children = list[Any]
 AnyBranch = TypeVar("AnyBranch", bound=syntax.Branch)
 FRAMES_PER_LEVEL = 8
+MOST_DIGITS = 1000
 _limits: ContextVar[Limits] = ContextVar("limits")
 
 
@@ -141,11 +143,10 @@ class _Builder(Transformer[Token, Any]):
         return syntax.Place(*_extent(children), subject, position, loop)
 
     def method(self, children: Children) -> Node:
-        options = [child for child in children if isinstance(child, tuple)]
-        return syntax.Method(*_extent(children), _name(children[1]), options)
+        return syntax.Method(*_extent(children), _name(children[1]), _nodes(children))
 
-    def option(self, children: Children) -> tuple[syntax.Name, Node]:
-        return _name(children[0]), children[1]
+    def option(self, children: Children) -> Node:
+        return _branch(syntax.Option, children, _name(children[0]))
 
     def loop(self, children: Children) -> Node:
         parts = _nodes(children)
@@ -196,7 +197,8 @@ class _Builder(Transformer[Token, Any]):
     def signed(self, children: Children) -> Node:
         negative, operand = children[0] == "-", children[1]
         if isinstance(operand, syntax.Number):
-            return syntax.Number(*_extent(children), 0.0 - operand.value if negative else operand.value)
+            sign = -1 if negative else 1
+            return syntax.Number(*_extent(children), sign * operand.value + 0.0, operand.exact and sign * operand.exact)
         return _branch(syntax.Sign, children, negative)
 
     def number(self, children: Sequence[Token]) -> Node:
@@ -207,7 +209,16 @@ class _Builder(Transformer[Token, Any]):
         if text.isdigit() and text != f"{value:.0f}":
             fault = "starts with 0" if text[0] == "0" else "has more digits than a number can hold"
             raise Mistake(span, f"{text} {fault}", f'for a label, write it in quotes: "{text}"')
-        return syntax.Number(*span, value)
+        if len(text) <= 15 and value > 1e-300:
+            return syntax.Number(*span, value)
+        if len(text) > MOST_DIGITS:
+            raise Mistake(span, f"this number is past the limit of {MOST_DIGITS:,} digits")
+        if not value:
+            if text.lower().partition("e")[0].strip("0."):
+                raise Mistake(span, "underflow: this number is too small")
+            return syntax.Number(*span, value)
+        exact = Fraction(text)
+        return syntax.Number(*span, value, None if exact == Fraction(repr(value)) else exact)
 
     def string(self, children: Sequence[Token]) -> Node:
         return syntax.String(*span_of(children[0]), unquote(children[0]))

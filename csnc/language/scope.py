@@ -1,6 +1,6 @@
 """What a problem's names stand for: params, sets and families of hypotheses."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -12,31 +12,30 @@ from csnc.base.diagnostics import Diagnostic, Location, Mistake, Placed, Source,
 from csnc.base.index import Index
 from csnc.base.limits import Limits
 from csnc.language import syntax
-from csnc.language.values import Plain, Symbols, Values, codes_of, leaves, length, spell
+from csnc.language.symbols import Symbols
+from csnc.language.values import Column, Plain, Values, leaves, length, spell
 
 HIDDEN = "~"
 
 
 @dataclass(eq=False)
 class Members:
-    """An ordered set. One that depends on a loop has `owners`: the loop's row for each member, ascending."""
+    """An ordered set. One that depends on a loop has `owners`: the loop's row for each member, ascending.
+
+    `merged` describes rows of its table that were counted once. `indexes` are kept for the next statement.
+    """
 
     values: Values
     owners: Ints | None = None
-    _indexes: dict[tuple[int, ...], Index] = field(default_factory=dict)
+    merged: str = ""
+    indexes: dict[Hashable, Index] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return length(self.values)
 
     @cached_property
-    def codes(self) -> list[Ints]:
-        return codes_of(self.values)
-
-    def index(self, columns: tuple[int, ...]) -> Index:
-        """An index on some of the flattened columns, kept for the next statement that needs it."""
-        if columns not in self._indexes:
-            self._indexes[columns] = Index([self.codes[column] for column in columns])
-        return self._indexes[columns]
+    def columns(self) -> list[Column]:
+        return leaves(self.values)
 
 
 @dataclass(eq=False)
@@ -52,7 +51,7 @@ class Axis:
 
     @cached_property
     def width(self) -> int:
-        return len(self.members.codes)
+        return len(self.members.columns)
 
     @cached_property
     def labels(self) -> list[tuple[Plain, ...]]:
@@ -117,6 +116,8 @@ class Scope:
     warnings: list[Diagnostic] = field(default_factory=list)
     references: dict[str, Ints] = field(default_factory=dict)
     spent: dict[str, float] = field(default_factory=dict)
+    doubts: list[Location] = field(default_factory=list)
+    roundings: list[Location] = field(default_factory=list)
     tables: list[Path] = field(default_factory=list)  # The files that were read, which no output may replace.
 
     def locate(self, place: Placed) -> Location:
@@ -141,7 +142,18 @@ class Scope:
         return Mistake(name, f"unknown {wanted} '{name.name}'", *([hint] if hint else notes))
 
     def warn(self, place: Placed, message: str, *notes: str) -> None:
-        self.warnings.append(Diagnostic(message, self.locate(place), notes, "warning"))
+        """Once for a place, however many blocks of a loop's rows have cause."""
+        location = self.locate(place)
+        if not any(w.location == location and w.notes == notes != () for w in self.warnings[-3:]):
+            self.warnings.append(Diagnostic(message, location, notes, "warning"))
+
+    def doubt(self, place: Placed) -> None:
+        """Records that rounding decided something here, so that the problem may not be quite the one written."""
+        self.doubts.append(self.locate(place))
+
+    def round_off(self, place: Placed) -> None:
+        """Records a rounded weight or factor here, which leaves in doubt which state is best."""
+        self.roundings.append(self.locate(place))
 
     def afford(self, what: str, amount: float, place: Placed) -> None:
         """Checks that this much more would stay inside a limit."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, runs, starts_of
 from csnc.base.diagnostics import Location
+from csnc.base.numbers import Numbers
 from csnc.language.frames import Frame
 from csnc.language.scope import Family, Scope
 from csnc.language.values import Plain
@@ -92,6 +93,11 @@ class Items:
         return Items(self.starts, self.literals ^ 1)
 
 
+def pair_counts(items: Items, partners: Items | None = None) -> Floats:
+    lengths = items.lengths.astype(np.float64)
+    return lengths * (lengths - 1) / 2 if partners is None else lengths * partners.lengths
+
+
 @dataclass(eq=False)
 class Gate:
     """A formula with its negations pushed down: an operator over some literals and some other gates.
@@ -135,6 +141,10 @@ class Pairs:
     partners: Items | None
     weights: Floats
 
+    def select(self, rows: Ints) -> "Pairs":
+        partners = None if self.partners is None else self.partners.select(rows)
+        return Pairs(self.items.select(rows), partners, self.weights[rows])
+
 
 @dataclass(eq=False)
 class Count:
@@ -176,11 +186,17 @@ class Statement:
     loop: Frame
     body: Body
     families: Sequence[str]
+    exact_weights: Numbers | None = None  # Given if they are not just the shortest decimals of the body's floats.
     lines: Ints | None = None  # For another tool's file, the line of each instance.
 
     @property
     def hard(self) -> bool:
         return self.body.weights is None
+
+    @property
+    def weights(self) -> Numbers:
+        assert self.body.weights is not None
+        return Numbers(self.body.weights) if self.exact_weights is None else self.exact_weights
 
     @property
     def instances(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 
 @dataclass(slots=True, eq=False)
@@ -12,7 +13,10 @@ class Node:
 
 @dataclass(slots=True, eq=False)
 class Number(Node):
+    """`exact` is given only if the number is not the shortest decimal of `value`, its nearest float."""
+
     value: float
+    exact: Fraction | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -48,6 +52,13 @@ class Subscript(Branch):
 
 @dataclass(slots=True, eq=False)
 class Call(Branch):
+    name: Name
+
+
+@dataclass(slots=True, eq=False)
+class Option(Branch):
+    """`name = value`, where the value is the one part."""
+
     name: Name
 
 
@@ -159,7 +170,7 @@ class Place(Node):
 @dataclass(slots=True, eq=False)
 class Method(Node):
     name: Name
-    options: Sequence[tuple[Name, Node]]
+    options: Sequence[Option]
 
 
 def names_in(node: Node) -> Iterator[Name]:

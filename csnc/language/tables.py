@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from csnc.base.arrays import Ints
 from csnc.base.diagnostics import Mistake, Placed, ProblemError, listing, plural, suggestion
 from csnc.base.index import Index
 from csnc.language import syntax
-from csnc.language.scope import Scope
-from csnc.language.values import Column, Values, nothing, take
+from csnc.language.scope import Members, Scope
+from csnc.language.values import Column, Values, concatenate, nothing, take
 from csnc.tables import table as reader
 from csnc.tables.files import read_sheets, typed_sheet
 from csnc.tables.header import Start, find_start, heading_key
@@ -18,7 +19,7 @@ from csnc.tables.numbers import is_number
 from csnc.tables.table import TOTAL, Table
 
 
-def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str], sheet: str | None = None) -> Values:
+def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str], sheet: str | None) -> Members:
     """The distinct rows of the named columns."""
     with _blamed(scope, call, path):
         start = _open(scope, path, names, sheet)
@@ -31,7 +32,7 @@ def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str
         return _distinct_rows(scope, call, f"'{path}'", Table(start, scope.limits), names)
 
 
-def read_frame(scope: Scope, node: Placed, frame: Any, names: Sequence[str] | None) -> Values:
+def read_frame(scope: Scope, node: Placed, frame: Any, names: Sequence[str] | None) -> Members:
     """The distinct rows of a data frame: of the named columns if it has them, and otherwise of all, by position."""
     wanted = list(map(heading_key, names or ()))
     if any(heading_key(str(level)) in wanted and level not in frame.columns for level in frame.index.names):
@@ -45,13 +46,13 @@ def read_frame(scope: Scope, node: Placed, frame: Any, names: Sequence[str] | No
                 raise ProblemError(message, None, f"it has: {listing(headings, 12)}")
             names = headings = [f"column {position + 1}" for position in range(len(headings))]
         if not headings:
-            return nothing()
+            return Members(nothing())
         cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
         start = Start(typed_sheet("the data frame", cells, {"inf", "-inf"}), 0, headings, False)
         return _distinct_rows(scope, node, "the data frame", Table(start, scope.limits), names)
 
 
-def read_matrix(scope: Scope, call: syntax.Call, path: str, sheet: str | None = None) -> Values:
+def read_matrix(scope: Scope, call: syntax.Call, path: str, sheet: str | None) -> Values:
     """(row label, column label, value) for each cell that is not blank, row by row."""
     with _blamed(scope, call, path):
         start = _open(scope, path, (), sheet)
@@ -68,7 +69,7 @@ def read_matrix(scope: Scope, call: syntax.Call, path: str, sheet: str | None = 
         top = reader.Column("labels", 0, labels, np.arange(len(labels)), np.full(len(labels), start.row + 1))
         side, across, *cells = (_decode(scope, table, column) for column in (left, top, *columns))
         for column, kind in ((side, "row"), (across, "column")):
-            if (repeats := Index([column.codes]).first != np.arange(len(column.codes))).any():
+            if (repeats := Index([_keys(scope, column)]).first != np.arange(len(column.codes))).any():
                 label = scope.symbols.at(column, int(repeats.argmax()))
                 raise table.mistake(f"has more than one {kind} labelled '{label}'")
         filled = ~np.array([column.where("") for column in columns])
@@ -78,8 +79,9 @@ def read_matrix(scope: Scope, call: syntax.Call, path: str, sheet: str | None = 
             raise table.mistake(f"has a second row of labels, row {table.rows[0]}", advice)
         if len(labels) > 2 and any(TOTAL.fullmatch(label) and label not in left.texts for label in labels):
             raise table.mistake("has a column of totals, which would be read as data", "delete that column")
+    values = concatenate(cells)
     rows, places = np.nonzero(filled.T)
-    return take(side, rows), take(across, places), Column(np.array([cell.codes for cell in cells])[places, rows])
+    return take(side, rows), take(across, places), take(values, places * len(table.rows) + rows)
 
 
 def _open(scope: Scope, path: str, names: Sequence[str], sheet: str | None) -> Start:
@@ -101,10 +103,14 @@ def _blamed(scope: Scope, place: Placed, path: str | None) -> Iterator[None]:
 
 
 def _decode(scope: Scope, table: Table, column: reader.Column) -> Column:
-    return Column(scope.symbols.column(table.values(column)).codes[column.codes])
+    return scope.symbols.cells(table.values(column))[column.codes]
 
 
-def _distinct_rows(scope: Scope, place: Placed, subject: str, table: Table, names: Sequence[str]) -> Values:
+def _keys(scope: Scope, column: Column) -> Ints:
+    return scope.symbols.keys(column, column.origin.clashes, column.origin.day_first)
+
+
+def _distinct_rows(scope: Scope, place: Placed, subject: str, table: Table, names: Sequence[str]) -> Members:
     chosen = []
     for name in names:
         found, *more = (column for column in table.columns if heading_key(column.name) == heading_key(name))
@@ -114,7 +120,10 @@ def _distinct_rows(scope: Scope, place: Placed, subject: str, table: Table, name
             raise table.mistake(f"has an empty cell in {found.place_of('')}")
         chosen.append(found)
     columns = [_decode(scope, table, column) for column in chosen]
-    index, rows = Index([column.codes for column in columns]), table.rows
+    if len(orders := {column.origin.day_first for column in columns} - {None}) == 1:  # One table has one custom.
+        for column in columns:
+            column.origin = column.origin._replace(day_first=next(iter(orders)))
+    index, rows, cause = Index([_keys(scope, column) for column in columns]), table.rows, ""
     if len(kept := index.distinct) < len(rows):
         same = Index([index.first, *(column.codes for column in table.columns if column not in chosen)]).first
         positions = np.arange(len(same))
@@ -123,6 +132,7 @@ def _distinct_rows(scope: Scope, place: Placed, subject: str, table: Table, name
             scope.warn(place, f"{subject} has {plural(len(repeats), 'repeated row')}, counted once: row {named}")
         if len(merged := np.flatnonzero((same == positions) & (index.first != positions))):
             pair = f"rows {rows[index.first[merged[0]]]} and {rows[merged[0]]} of {subject}"
+            cause = f"{pair} differ only in columns that were left out, so they count once"
             for column in columns:
-                column.merged = f"{pair} differ only in columns that were left out, so they count once"
-    return take(columns[0] if len(columns) == 1 else tuple(columns), kept)
+                column.origin = column.origin._replace(merged=cause)
+    return Members(take(columns[0] if len(columns) == 1 else tuple(columns), kept), merged=cause)

@@ -4,39 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from csnc.base.arrays import Floats, Ints, reduce_rows
-from csnc.language.statements import Bias, Body, Count, Pairs
-from csnc.lower.flatten import Flat
-from csnc.lower.quadratic import pair_counts
+from csnc.base.arrays import Ints, reduce_rows
+from csnc.lower.flat import Flat
+from csnc.model.evaluate import ideal_measure
 from csnc.model.graph import Network
 
 
-def ideals(body: Body) -> Floats:
-    """The most that each instance of a soft statement can earn."""
-    assert body.weights is not None
-    gains = np.maximum(body.weights, 0)
-    if isinstance(body, Bias):
-        gains *= body.items.lengths
-    elif isinstance(body, Count):
-        gains[:] = 0
-    elif isinstance(body, Pairs) and (body.items.width != 2 or body.partners is not None):
-        gains *= pair_counts(body.items, body.partners)
-    return gains
-
-
-def statement_bound(network: Network) -> float:
-    """The goodness if every soft instance had its way."""
-    return sum(float(ideals(batch.body).sum()) for batch in network.batches if batch.body.weights is not None)
+def ideal_bound(network: Network) -> float:
+    """The goodness if every soft instance had its way, times the weights' scale."""
+    pairs = zip(network.soft, network.weights.floats, strict=True)
+    return sum(float((weights * ideal_measure(batch.body)).sum()) for batch, weights in pairs)
 
 
 def rounding_slack(network: Network) -> float:
-    """How far apart two goodnesses may be and still count as equal: a little rounding, but no whole weight."""
+    """How far apart two goodnesses may be and still pass for equal, when choosing among states. No proof uses it."""
+    if network.weights.is_exact:
+        return 0.0
     total, smallest = 0.0, np.inf
-    for batch in network.batches:
-        if batch.body.weights is not None:
-            sizes = np.abs(batch.body.weights)
-            total += float(np.maximum(sizes, ideals(replace(batch.body, weights=sizes))).sum())
-            smallest = min(smallest, float(sizes.min(initial=np.inf, where=sizes > 0)))
+    for batch, weights in zip(network.soft, network.weights.floats, strict=True):
+        sizes = np.abs(weights)
+        total += float((sizes * np.maximum(1, ideal_measure(replace(batch.body, weights=sizes)))).sum())
+        smallest = min(smallest, float(sizes.min(initial=np.inf, where=sizes > 0)))
+    # Some rounding in each sum, but never as much as a whole weight unless floats cannot show one.
     return min(1e-14 * total, max(0.4 * smallest, 4e-16 * total))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints, max_by, reduce_rows, sum_by
 from csnc.base.index import Index
-from csnc.lower.flatten import Flat
+from csnc.lower.flat import Flat
 from csnc.lower.rules import Rules
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
 from csnc.base.diagnostics import ProblemError
-from csnc.language.statements import Items
-from csnc.lower.flatten import Flat, check_weights, flatten, listed_pairs
+from csnc.language.statements import Items, Pairs, pair_counts
+from csnc.lower.flat import Flat
 from csnc.lower.penalties import derive_penalties, typical_weight
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
@@ -46,9 +46,9 @@ class Lowering:
     so saves a hidden unit. A rule that pays a reward has one hidden unit, which claims it.
     """
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.flat: Flat = flatten(network)
+    def __init__(self, network: Network, flat: Flat) -> None:
+        check_weights(network, listed_pairs(network))
+        self.network, self.flat = network, flat.unscaled()
         rules = self.flat.rules
         self.strengths = rules.weights.copy()
         self.strengths[rules.hard] = derive_penalties(self.flat)
@@ -131,3 +131,21 @@ class Lowering:
         terms.add_literals(claims.literals, reward * np.where(below, rules.low, -rules.high))
         slopes = np.where(below, -reward, reward)[rules.owners] * rules.factors
         terms.add_products(claims.literals[rules.owners], rules.items.literals, slopes)
+
+
+def listed_pairs(network: Network) -> Floats:
+    """How many pairs each `support` and `inhibit` statement stands for."""
+    counts = np.zeros(len(network.statements))
+    for batch in network.soft:
+        if isinstance(batch.body, Pairs):
+            pairs = pair_counts(batch.body.items, batch.body.partners)
+            counts[batch.statements] = np.add.reduceat(pairs, batch.starts[:-1])
+    return counts
+
+
+def check_weights(network: Network, counts: Floats) -> None:
+    """Refuses at the statement with the most weights, if all of them together are too many."""
+    if counts.sum() > network.limits["weights"]:
+        message, note = network.limits.refusal("weights", counts.sum())
+        location = network.statements[counts.argmax()].location
+        raise ProblemError(message, location, note, "the default method solves it without listing its weights")

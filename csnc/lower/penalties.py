@@ -10,7 +10,7 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, max_by, reduce_rows, sum_by
 from csnc.base.index import Index
-from csnc.lower.flatten import Flat
+from csnc.lower.flat import Flat
 from csnc.lower.losses import rule_losses, rule_ranges, sparse_adding_losses, weight_losses
 from csnc.lower.rules import Rules
 
@@ -20,7 +20,7 @@ LAYERS = 12  # Rules that are still not peeled after this many rounds count as c
 
 def derive_penalties(flat: Flat) -> Floats:
     """One for each hard rule, in order."""
-    rules = flat.rules.where(flat.rules.hard)
+    rules = flat.hard
     return _Derivation(flat, rules).penalties() if len(rules) else np.zeros(0)
 
 

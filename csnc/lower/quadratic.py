@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints, runs
-from csnc.language.statements import Items
+from csnc.language.statements import Items, Pairs
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -23,6 +24,14 @@ class Quadratic:
         self.offset = 0.0
         self.biases = np.zeros(size)
         self.pairs: list[tuple[Ints, Ints, Floats]] = []
+        self._matrix: csr_array | None = None
+        self._summing = Lock()  # A search that ran out of time may still be at it when the next begins.
+
+    @staticmethod
+    def of(weights: csr_array, biases: Floats, offset: float = 0.0) -> Quadratic:
+        whole = Quadratic(0)
+        whole.offset, whole.biases, whole._matrix = offset, biases, weights
+        return whole
 
     @property
     def size(self) -> int:
@@ -70,14 +79,31 @@ class Quadratic:
                 first, second = literals[block].take(left, axis=1), literals[block].take(right, axis=1)
                 self.add_products(first.ravel(), second.ravel(), products)
 
-    def add_pairs_across(self, items: Items, partners: Items, weights: Floats) -> None:
+    def add_pairs(self, pairs: Pairs) -> None:
+        items, partners, weights = pairs.items, pairs.partners, pairs.weights
+        if partners is None:
+            self.add_pairs_within(items, weights)
+            return
         owners = items.owners
         counts = partners.lengths[owners]
         second = partners.literals[runs(partners.starts[owners], counts)]
         self.add_products(items.literals.repeat(counts), second, weights[owners].repeat(counts))
 
     def matrix(self) -> csr_array:
-        """The symmetric weights, with no stored zeros. It uses up the list of pairs."""
+        """The symmetric weights, with no stored zeros. Once they are asked for, no more pairs can be added."""
+        with self._summing:
+            if self._matrix is None:
+                self._matrix = self._sum_pairs()
+            return self._matrix
+
+    def __getstate__(self) -> tuple[csr_array, Floats, float]:
+        return self.matrix(), self.biases, self.offset
+
+    def __setstate__(self, state: tuple[csr_array, Floats, float]) -> None:
+        vars(self).update(vars(Quadratic.of(*state)))
+
+    def _sum_pairs(self) -> csr_array:
+        """It uses up the list of pairs, which can be most of the memory."""
         from scipy.sparse import coo_array
 
         nothing = np.zeros(0, np.int32)
@@ -103,8 +129,3 @@ def _by_length(items: Items) -> Iterator[tuple[Ints, int]]:
     for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
         if lengths[rows[0]] > 1:
             yield rows, int(lengths[rows[0]])
-
-
-def pair_counts(items: Items, partners: Items | None = None) -> Floats:
-    lengths = items.lengths.astype(np.float64)
-    return lengths * (lengths - 1) / 2 if partners is None else lengths * partners.lengths

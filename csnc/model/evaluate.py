@@ -3,14 +3,16 @@
 A batch of states is a boolean array with a row for each state and a column for each hypothesis.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows
-from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, Statement, items_in
+from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, Statement, items_in, pair_counts
 from csnc.language.values import Plain
 from csnc.model.graph import Network
 
@@ -37,34 +39,91 @@ class Instance:
 
     @property
     def bindings(self) -> dict[str, Plain]:
+        return self.statement.loop.data_at(self.row)
+
+    @property
+    def as_typed(self) -> dict[str, Plain]:
+        """The bindings, with each cell in its own spelling."""
         return self.statement.loop.values_at(self.row)
 
 
 def evaluate(network: Network, states: Bools) -> Scores:
-    scores = Scores(np.zeros(len(states)), np.zeros(len(states), np.int64))
+    """Goodness is the nearest float to the truth if the weights `is_exact`, and else within their `blur` of it."""
+    goodness, broken = np.zeros(len(states)), np.zeros(len(states), np.int64)
+    for rows, truth in _in_blocks(network, states):
+        for batch in network.hard:
+            broken[rows] += np.count_nonzero(measure(batch.body, truth), axis=0)
+        for batch, weights in zip(network.soft, network.weights.floats, strict=True):
+            goodness[rows] += np.einsum("i,ij->j", weights, measure(batch.body, truth))
+    return Scores(network.weights.unscaled(goodness), broken)
+
+
+def exact_goodness(network: Network, states: Bools) -> list[Fraction] | None:
+    """With every digit, by slow arithmetic. None if the weights are not known exactly."""
+    if network.weights.long is None:
+        return None
+    (weights, denominator), totals = network.weights.long, np.zeros(len(states), object)
+    for rows, truth in _in_blocks(network, states):
+        for batch, own in zip(network.soft, weights, strict=True):
+            totals[rows] += own @ whole_measure(batch.body, truth)
+    return [Fraction(total, denominator) for total in totals]
+
+
+def _in_blocks(network: Network, states: Bools) -> Iterator[tuple[slice, Bools]]:
     sizes = [len(items.literals) + len(items) for batch in network.batches for items in items_in(batch.body)]
     step = max(1, CELLS // max(network.size, 1, *sizes))
     for begin in range(0, len(states), step):
-        truth = truth_of(states[begin : begin + step])
-        for batch in network.batches:
-            amounts = measure(batch.body, truth)
-            if batch.body.weights is None:
-                scores.broken[begin : begin + step] += np.count_nonzero(amounts, axis=0)
-            else:
-                scores.goodness[begin : begin + step] += np.einsum("i,ij->j", batch.body.weights, amounts)
-    return scores
+        yield slice(begin, begin + step), truth_of(states[begin : begin + step])
+
+
+def ideal_measure(body: Body) -> Floats:
+    """For each instance of a soft statement, the measure at which it earns most."""
+    assert body.weights is not None
+    wanted = (body.weights > 0).astype(np.float64)
+    if isinstance(body, Bias):
+        return wanted * body.items.lengths
+    if isinstance(body, Count):
+        return 0 * wanted
+    if isinstance(body, Pairs) and (body.items.width != 2 or body.partners is not None):
+        return wanted * pair_counts(body.items, body.partners)
+    return wanted
+
+
+def is_ideal(network: Network, state: Bools) -> bool:
+    """Whether every soft instance has its way, so that no state can be better whatever the weights' sizes."""
+    truth = truth_of(state[None])
+    return all(
+        ((measure(batch.body, truth)[:, 0] == ideal_measure(batch.body)) | (batch.body.weights == 0)).all()
+        for batch in network.soft
+    )
+
+
+def broken_rows(network: Network, state: Bools) -> tuple[Ints, Ints]:
+    """The statement and the row of each hard instance that fails, in the order written."""
+    truth, failures = truth_of(state[None]), [np.zeros((2, 0), np.int64)]
+    for batch in network.hard:
+        rows = np.flatnonzero(measure(batch.body, truth))
+        parts = np.searchsorted(batch.starts, rows, side="right") - 1
+        failures.append(np.array([batch.statements[parts], rows - batch.starts[parts]]))
+    statements, rows = np.hstack(failures)
+    order = np.argsort(statements, kind="stable")
+    return statements[order], rows[order]
 
 
 def broken_instances(network: Network, state: Bools) -> Iterator[Instance]:
-    """The hard instances that fail, in the order written."""
+    statements, rows = broken_rows(network, state)
+    return (
+        Instance(network.statements[place], row) for place, row in zip(statements.tolist(), rows.tolist(), strict=True)
+    )
+
+
+def keeps(instances: Iterable[Instance], state: Bools) -> bool:
+    """Whether the state keeps all of these hard instances."""
     truth = truth_of(state[None])
-    failures: list[tuple[int, int]] = []
-    for batch in network.batches:
-        if batch.body.weights is None:
-            rows = np.flatnonzero(measure(batch.body, truth))
-            parts = np.searchsorted(batch.starts, rows, side="right") - 1
-            failures += zip(batch.statements[parts].tolist(), (rows - batch.starts[parts]).tolist(), strict=True)
-    return (Instance(network.statements[position], row) for position, row in sorted(failures))
+    return not any(
+        measure(statement.body, truth)[[instance.row for instance in own]].any()
+        for statement, own in groupby(instances, lambda instance: instance.statement)
+    )
 
 
 def truth_of(states: Bools) -> Bools:
@@ -85,17 +144,27 @@ def measure(body: Body, truth: Bools) -> Array:
         case Pairs():
             on = _totals(body.items, truth).astype(np.int64)
             return on * (on - 1) // 2 if body.partners is None else on * _totals(body.partners, truth)
+        case Count(weights=None):
+            totals = _totals(body.items, truth, body.factors)
+            return (totals < body.low[:, None]) | (totals > body.high[:, None])
         case Count():
-            totals, low, high = (
-                _totals(body.items, truth, body.factors),
-                body.low[:, None],
-                body.high[:, None],
-            )
-            if body.weights is None:
-                return (totals < low) | (totals > high)
-            return -np.square(np.maximum(np.maximum(low - totals, totals - high), 0), dtype=np.float64)
+            return -np.square(_distances(body, truth), dtype=np.float64)
         case Formula():
             return ~holds(body.gate, truth) if body.weights is None else holds(body.gate, truth)
+
+
+def whole_measure(body: Body, truth: Bools) -> Array:
+    """A soft statement's measure in Python's integers, which hold the square of any distance."""
+    if isinstance(body, Count):
+        squares: Array = np.square(_distances(body, truth).astype(object))
+        return -squares
+    return measure(body, truth).astype(np.int64).astype(object)
+
+
+def _distances(count: Count, truth: Bools) -> Array:
+    totals = _totals(count.items, truth, count.factors)
+    distances: Array = np.maximum(np.maximum(count.low[:, None] - totals, totals - count.high[:, None]), 0)
+    return distances
 
 
 def holds(gate: Gate, truth: Bools) -> Bools:

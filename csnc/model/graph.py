@@ -1,7 +1,7 @@
 """The constraint graph: the compiler's intermediate form, and the walk over it that later stages share."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,15 @@ import networkx as nx
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Ints, starts_of
+from csnc.base.diagnostics import Location, Source
 from csnc.base.limits import Limits
+from csnc.base.numbers import Numbers
+from csnc.language.frames import Frame
 from csnc.language.ground import find_units
 from csnc.language.scope import HIDDEN, Family
 from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, Program, Statement, Terms, items_in
+from csnc.language.symbols import Symbols
+from csnc.model.weights import WholeWeights
 
 SMALL = 1000  # Statements with fewer instances are worth batching.
 
@@ -55,6 +60,8 @@ class Network:
         self.statements: list[Statement] = [node["statement"] for node in nodes if node["kind"] == "statement"]
         self.limits: Limits = graph.graph["scope"].limits
         self.terms: Terms | None = graph.graph["terms"]
+        self.doubts: list[Location] = graph.graph["scope"].doubts
+        self.roundings: list[Location] = graph.graph["scope"].roundings
         self.size = sum(family.size for family in self.families)
         self.visible = next((family.first for family in self.families if family.is_hidden), self.size)
 
@@ -68,12 +75,42 @@ class Network:
         return sum(len(items.literals) for batch in self.batches for items in items_in(batch.body))
 
     @cached_property
-    def has_soft(self) -> bool:
-        return any(batch.body.weights is not None for batch in self.batches)
+    def soft(self) -> list[Batch]:
+        return [batch for batch in self.batches if batch.body.weights is not None]
 
     @cached_property
-    def has_hard(self) -> bool:
-        return any(batch.body.weights is None for batch in self.batches)
+    def hard(self) -> list[Batch]:
+        return [batch for batch in self.batches if batch.body.weights is None]
+
+    @cached_property
+    def weights(self) -> WholeWeights:
+        """For each of the `soft` batches."""
+        return WholeWeights([batch.body for batch in self.soft], list(map(self._exact_weights, self.soft)))
+
+    def _exact_weights(self, batch: Batch) -> Numbers:
+        assert batch.body.weights is not None
+        statements = [self.statements[position] for position in batch.statements.tolist()]
+        if all(statement.exact_weights is None for statement in statements):
+            return Numbers(batch.body.weights)
+        return Numbers.chain([statement.weights for statement in statements])
+
+    def assuming(self, keyword: str, body: Body) -> "Network":
+        """The network with one more statement, which is no line of the user's."""
+        location, graph = Location(Source("<assumption>", keyword), 0, len(keyword)), self.graph.copy()
+        statement = Statement(keyword, location, Frame(Symbols()), body, ())
+        graph.add_node(len(self.statements), kind="statement", statement=statement)
+        return Network(graph)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def units_named(self, hypotheses: Iterable[str]) -> list[int]:
+        """Printed names are looked up, and anything else is read as items."""
+        units: list[int] = []
+        for name in [hypotheses] if isinstance(hypotheses, str) else hypotheses:
+            units += [self._positions[name]] if name in self._positions else self.find(name).tolist()
+        return units
 
     def find(self, items: str) -> Ints:
         """The hypotheses that the text names, such as `paint[SA, *]`."""
@@ -91,7 +128,7 @@ class Network:
         for family in (family for family in self.families if family.axes and family.size):
             own = slice(*np.searchsorted(units, [family.first, family.units.stop]))
             places = zip(family.axes, np.unravel_index(units[own] - family.first, family.shape), strict=True)
-            indices = [codes[place] for axis, place in places for codes in axis.members.codes]
+            indices = [column.codes[place] for axis, place in places for column in axis.members.columns]
             table[1 : 1 + len(indices), own] = indices
         return table
 

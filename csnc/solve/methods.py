@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from csnc.base.arrays import Floats
+from csnc.base.arrays import Bools, Floats
+from csnc.base.clock import loading
 from csnc.base.diagnostics import ProblemError, suggestion
+from csnc.base.once import once
 from csnc.base.options import finite_number, whole_number
 from csnc.language.statements import MethodChoice
+from csnc.lower.flat import Flat
+from csnc.lower.flatten import flatten
 from csnc.lower.matrix import Lowering
 from csnc.lower.penalties import typical_weight
 from csnc.model.graph import Network
-from csnc.solve.exact.search import Search
+from csnc.solve.auto import BackEnds, auto, exact
+from csnc.solve.backend import BackEnd, Budget, Findings
+from csnc.solve.exact.enumeration import Enumeration
+from csnc.solve.exact.optimiser import Optimiser
+from csnc.solve.exact.satisfier import Satisfier
 from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.request import Request
 from csnc.solve.settle import rules
 from csnc.solve.settle.settler import Settler
-
-if TYPE_CHECKING:
-    from csnc.solve.anneal.annealer import Annealer
 
 Check = Callable[[str, Any], Any]
 
@@ -98,25 +103,42 @@ class Solver:
 
     def __init__(self, network: Network) -> None:
         self.network = network
+        self.flat: Callable[[], Flat] = once(lambda: flatten(network))
+        self.lowering: Callable[[], Lowering] = once(lambda: Lowering(network, self.flat()))
+        self.back_ends = BackEnds(
+            Enumeration(self.flat), once(self._annealing), Satisfier(self.flat), Optimiser(self.flat)
+        )
 
-    @cached_property
-    def lowering(self) -> Lowering:
-        return Lowering(self.network)
-
-    @cached_property
-    def annealer(self) -> Annealer:
-        from csnc.solve.anneal.annealer import Annealer
-
-        return Annealer(self.network)
+    def __reduce__(self) -> tuple[type[Solver], tuple[Network]]:
+        """What it has derived is not worth sending."""
+        return Solver, (self.network,)
 
     def solve(self, choice: MethodChoice, request: Request, start: Floats | Solution | None = None) -> Outcome:
-        if choice.name in SETTLING or start is not None:
-            return self.settler(choice, start).settle(choice.name, request)
         options = checked_options(choice)
-        if choice.name == "anneal":
-            return self._anneal(request, **options)
-        search = Search(self.network, request, self._anneal)
-        return search.auto() if choice.name == "auto" else search.exact(options.get("nodes"))
+
+        def search(findings: Findings) -> None:
+            if choice.name in SETTLING or start is not None:
+                self.settler(choice, start).search(None, Budget(runs=request.runs), findings)
+            elif choice.name == "anneal":
+                budget = Budget(effort=options.get("sweeps"), runs=request.runs)
+                self.back_ends.annealer().search(None, budget, findings)
+            elif choice.name == "exact":
+                exact(self.back_ends, findings, options.get("nodes"))
+            else:
+                auto(self.back_ends, findings)
+
+        return self._watched(search, request, "anneal" if choice.name == "auto" else choice.name)
+
+    def run(self, back_end: Callable[[], BackEnd], start: Bools | None, budget: Budget, request: Request) -> Outcome:
+        """One back end alone."""
+        return self._watched(lambda findings: back_end().search(start, budget, findings), request, "anneal")
+
+    def _watched(self, search: Callable[[Findings], None], request: Request, method: str) -> Outcome:
+        """Whatever the search has reported by the time that it ends, or is ended."""
+        findings = Findings(self.network, request, request.watch(), method)
+        findings.begin()
+        findings.watch.run(lambda: search(findings))
+        return findings.outcome()
 
     def settler(self, choice: MethodChoice, start: Floats | Solution | None = None) -> Settler:
         """`start` has each hypothesis's activation, or NaN to start it as usual."""
@@ -125,7 +147,7 @@ class Solver:
             raise ProblemError(
                 f"'{choice.name}' does not settle cycle by cycle", None, f"choose one of {', '.join(SETTLING)}"
             )
-        dynamics = SETTLING[choice.name](options, typical_weight(self.lowering.flat))
+        dynamics = SETTLING[choice.name](options, typical_weight(self.lowering().flat))
         low, high = dynamics.bounds
         if isinstance(start, Solution):  # Its levels may be from a rule with another range.
             levels = start.levels if dynamics.is_graded else None
@@ -136,9 +158,10 @@ class Solver:
         elif start is None and isinstance(dynamics.start, str) and dynamics.start != "random":
             start = np.full(self.network.size, np.nan)
             start[self.network.find(dynamics.start)] = high
-        return Settler(self.lowering, dynamics, start)
+        return Settler(choice.name, self.lowering(), dynamics, start)
 
-    def _anneal(self, request: Request, **options: Any) -> Outcome:
-        from csnc.solve.anneal.search import anneal
+    def _annealing(self) -> BackEnd:
+        with loading():
+            from csnc.solve.anneal.search import Annealing
 
-        return anneal(lambda: self.annealer, request, **options)
+        return Annealing(self.network, self.flat())

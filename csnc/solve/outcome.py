@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from csnc.base.arrays import Bools, Floats
-from csnc.model.evaluate import Instance, broken_instances, evaluate
+from csnc.base.numbers import FEW, plain
+from csnc.lower.bounds import rounding_slack
+from csnc.model.evaluate import Instance, broken_instances, evaluate, exact_goodness
 from csnc.model.graph import Network
 
 Status = Literal["optimal", "valid", "infeasible", "unknown"]
 Merit = tuple[int, float]  # Broken instances, and minus the goodness, so that the best sorts first.
 UNPACKED = 1 << 24  # Bytes of unpacked states held at once.
+CHEAP_TERMS = 1_000_000  # Python's integers add this many in well under a tenth of a second.
 
 
 @dataclass(eq=False)
@@ -25,10 +28,18 @@ class Solution:
     network: Network = field(repr=False)
     bits: NDArray[np.uint8] = field(repr=False)
     goodness: float
-    valid: bool
+    faults: int = field(repr=False)  # How many hard instances it breaks.
     count: int
     levels: Floats | None = field(default=None, repr=False)  # Each hypothesis's activation, under a graded method.
     run: int = field(default=0, repr=False)  # The first that ended here.
+
+    @property
+    def valid(self) -> bool:
+        return not self.faults
+
+    @property
+    def merit(self) -> Merit:
+        return self.faults, -self.goodness
 
     @property
     def state(self) -> Bools:
@@ -57,7 +68,6 @@ class Conflict:
 
     instances: list[Instance]
     minimal: bool
-    interrupted: bool = False
 
 
 @dataclass
@@ -74,7 +84,8 @@ class Settling:
 class Outcome:
     """`seconds` leaves out loading and compiling kernels. A `truncated` list has fewer solutions than were asked for.
 
-    `history` has the seconds and the goodness of each improvement that annealing made.
+    `history` has the seconds and the goodness of each improvement that annealing made. `notes` say why a search
+    proved less than it might have.
     """
 
     status: Status
@@ -87,6 +98,7 @@ class Outcome:
     conflict: Conflict | None = None
     settling: Settling | None = None
     history: list[tuple[float, float]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Tally:
@@ -123,8 +135,8 @@ class Tally:
         step = max(1, UNPACKED // max(size, 1))
         for part in (keys[i : i + step] for i in range(0, len(keys), step)):
             bits = np.frombuffer(b"".join(part), np.uint8).reshape(len(part), (size + 7) // 8)
-            goodness, broken = evaluate(self.network, np.unpackbits(bits, axis=1, count=size).view(bool))
-            for key, merit in zip(part, zip(broken.tolist(), (-goodness).tolist(), strict=True), strict=True):
+            merits = merits_of(self.network, np.unpackbits(bits, axis=1, count=size).view(bool))
+            for key, merit in zip(part, merits, strict=True):
                 self._seen[key].merit = merit
 
     def solutions(self, keep: int | None = None) -> list[Solution]:
@@ -145,9 +157,7 @@ class Tally:
                 break
             bits = np.frombuffer(key, np.uint8)
             solutions.append(
-                Solution(
-                    self.network, bits, 0.0 - loss, not broken, seen[key].count, seen[key].levels, before[block] + row
-                )
+                Solution(self.network, bits, 0 - loss, broken, seen[key].count, seen[key].levels, before[block] + row)
             )
         return solutions
 
@@ -160,13 +170,32 @@ class _Seen:
     levels: Floats | None = None
 
 
+def merits_of(network: Network, states: Bools, *, exactly: bool = False) -> list[Merit]:
+    """Where floats would lose digits, it adds up again exactly if that is cheap, or if it is asked to."""
+    (goodness, broken), weights = evaluate(network, states), network.weights
+    is_cheap = weights.count * len(states) <= CHEAP_TERMS and (weights.are_whole or weights.count <= FEW)
+    loses_digits = not (weights.is_exact and weights.scale.denominator == 1)
+    if loses_digits and (exactly or is_cheap) and (exact := exact_goodness(network, states)):
+        return [(faults, -plain(each)) for faults, each in zip(broken.tolist(), exact, strict=True)]
+    return list(zip(broken.tolist(), (-goodness).tolist(), strict=True))
+
+
+def solutions_of(network: Network, states: Bools, *, exactly: bool = False) -> list[Solution]:
+    merits = merits_of(network, states, exactly=exactly)
+    bits = np.packbits(states, axis=1)
+    return [Solution(network, own, 0 - loss, faults, 1) for own, (faults, loss) in zip(bits, merits, strict=True)]
+
+
 def solution_of(network: Network, state: Bools) -> Solution:
-    goodness, broken = evaluate(network, state[None])
-    return Solution(network, np.packbits(state), float(goodness[0]) + 0.0, not broken[0], 1)
+    return solutions_of(network, state[None])[0]
 
 
-def status_of(solutions: list[Solution], bound: float, *, interrupted: bool) -> Status:
-    """`bound` already allows for rounding."""
-    if not (solutions and solutions[0].valid):
-        return "unknown"
-    return "optimal" if solutions[0].goodness >= bound and not interrupted else "valid"
+def difference(solution: Solution, other: Solution) -> float:
+    """How much better the first is. Subtracting their goodnesses would leave rounding in the last digits."""
+    network, rough = solution.network, solution.goodness - other.goodness
+    if network.weights.is_exact and (network.weights.scale == 1 or not rough):
+        return rough
+    is_cheap = network.weights.is_exact or network.weights.count <= FEW
+    if is_cheap and (exact := exact_goodness(network, np.array([solution.state, other.state]))):
+        return plain(exact[0] - exact[1])
+    return rough if abs(rough) > rounding_slack(network) else 0.0

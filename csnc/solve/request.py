@@ -2,24 +2,20 @@
 
 import os
 import secrets
-from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import inf
-from time import perf_counter
+from fractions import Fraction
 from typing import Any, Literal
 
+from csnc.base.clock import Clock, working_time
 from csnc.base.diagnostics import ProblemError
 from csnc.base.options import finite_number, whole_number
 from csnc.solve.runtime.remote import Cluster
+from csnc.solve.runtime.watch import Listener, Watch
 
 MOST_LISTED = 10_000
 MOST_RUNS = 1_000_000
 MOST_THREADS = 1024
-
-Progress = Callable[[float, float | None], None]
-"""Called now and then with the share of the work done, and the best valid goodness so far."""
 
 
 def all_cores() -> int:
@@ -38,8 +34,10 @@ class Request:
     time: float | None = None
     target: float | None = None
     top: int | Literal["all"] = 5
-    progress: Progress | None = field(default=None, compare=False)
+    within: float | None = None  # For clustering, an exact list goes on to the states this far from the best.
+    progress: Listener | None = field(default=None, compare=False)
     executor: Executor | None = field(default=None, compare=False)
+    clock: Clock = field(default=working_time, compare=False)
 
     @staticmethod
     def checked(
@@ -50,8 +48,10 @@ class Request:
         time: Any = None,
         target: Any = None,
         top: Any = 5,
+        within: float | None = None,
         progress: Any = None,
         executor: Any = None,
+        clock: Clock = working_time,
     ) -> "Request":
         """With an executor, `threads` is how many blocks are out at once."""
         if hasattr(executor, "get_executor"):  # A Dask client.
@@ -71,8 +71,10 @@ class Request:
             None if time is None else finite_number("time", time, positive=True),
             None if target is None else finite_number("target", target),
             "all" if top == "all" else whole_number("top, unless it is 'all',", top, 1, MOST_RUNS),
+            within,
             progress,
             executor,
+            clock,
         )
 
     @property
@@ -80,32 +82,25 @@ class Request:
         """The most solutions that will be shown."""
         return MOST_LISTED if self.top == "all" else self.top
 
-
-class Clock:
-    """The time that a search has spent, leaving out what went on loading."""
-
-    def __init__(self, limit: float | None) -> None:
-        self._started, self._limit = perf_counter(), limit or inf
+    @property
+    def least_listed(self) -> int:
+        return 1 if self.top == "all" else self.top
 
     @property
-    def spent(self) -> float:
-        return perf_counter() - self._started
+    def reach(self) -> float | None:
+        """Every state this close to the best is wanted in an exact list."""
+        return 0 if self.within is None and self.top == "all" else self.within
 
-    @property
-    def deadline(self) -> float:
-        return self._started + self._limit
+    def is_within_reach(self, gap: float | Fraction) -> bool:
+        return self.reach is not None and gap <= self.reach * (1 + 1e-12)  # A gap is a difference of rounded floats.
 
-    @property
-    def left(self) -> float:
-        return self._limit - self.spent
+    def still_wanted(self, listed: int, gap: float | Fraction) -> int:
+        """How many states that far from the best an exact list can take, after those already `listed`."""
+        return max(self.least_listed, MOST_LISTED if self.is_within_reach(gap) else 0) - listed
 
-    def spend(self, seconds: float) -> None:
-        self._started -= seconds
+    def wants(self, listed: int, gap: float | Fraction) -> bool:
+        return self.still_wanted(listed, gap) > 0
 
-    @contextmanager
-    def loading(self) -> Iterator[None]:
-        before = perf_counter()
-        try:
-            yield
-        finally:
-            self._started += perf_counter() - before
+    def watch(self) -> Watch:
+        """Distant workers may have to compile their kernels first, which this clock cannot leave out."""
+        return Watch(self.clock, self.time, self.progress, waits=self.executor is not None)

@@ -9,7 +9,7 @@ from csnc.analysis.explain import Account, Force, Reason
 from csnc.base.diagnostics import plural
 from csnc.solve.outcome import Outcome
 from csnc.views import records
-from csnc.views.layout_text import clip, indent, labelled, number, page_width, table
+from csnc.views.layout_text import clip, indent, labelled, number, page_width, signed, table
 from csnc.views.shapes import describe_state
 from csnc.views.text import describe_bindings, describe_conflict, describe_misses, describe_search
 
@@ -26,10 +26,11 @@ class Explanation:
     seed: int
     accounts: list[Account]
     reasons: list[Reason]
+    is_cut_short: bool = False
 
     @property
     def interrupted(self) -> bool:
-        return self.result.interrupted or any(reason.otherwise.interrupted for reason in self.reasons)
+        return self.result.interrupted or self.is_cut_short
 
     def __repr__(self) -> str:
         lines = describe_search(self.result, self.seed)
@@ -78,7 +79,7 @@ def _describe_accounts(accounts: list[Account]) -> list[str]:
         share = f", in {len(account.rows):,} of {plural(statement.instances, 'instance')}" * bool(
             statement.loop.bindings
         )
-        lines.append(f"  {statement.location.place} loses {number(account.losses.sum())}{share}")
+        lines.append(f"  {statement.location.place} loses {number(account.lost)}{share}")
         worst = [
             (number(loss), describe_bindings(instance)) for instance, loss in islice(account.given_up, MOST_INSTANCES)
         ]
@@ -90,7 +91,7 @@ def _describe_accounts(accounts: list[Account]) -> list[str]:
 def _describe_forces(forces: list[Force]) -> list[str]:
     rows = []
     for force in forces[:MOST_STATEMENTS]:
-        amount = "hard" if isinf(force.amount) else f"{force.amount:+.12g}" if force.amount else ""
+        amount = "hard" if isinf(force.amount) else signed(force.amount)
         rows.append([force.statement.location.place, amount, clip(force.statement.location.text, page_width() - 22)])
         shown = filter(None, map(describe_bindings, force.instances[:MOST_INSTANCES]))
         rows += [["", "", f"  {values}"] for values in shown]

@@ -3,11 +3,15 @@
 import re
 import shutil
 from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 
 from csnc.base.diagnostics import display_width, plural, printable
+from csnc.base.numerals import Numeral
 from csnc.language.values import Plain, spell
 
 MISREAD = re.compile(r",|^\s*$|^-?(0|[1-9][0-9]*)(\.[0-9]+)?$")
+LONG = 1e12  # From here on, fifteen digits would leave out thousandths.
+HUGE = 1e30
 
 
 def page_width() -> int:
@@ -15,12 +19,26 @@ def page_width() -> int:
 
 
 def number(value: float) -> str:
-    return f"{value + 0.0:.14g}"
+    """Every digit of a whole number or a large one. Fifteen of any other, since more would show only rounding."""
+    if isinstance(value, int):
+        return str(value)
+    if LONG <= abs(value) < HUGE:
+        return f"{Decimal(repr(float(value))).normalize():f}"
+    return f"{value + 0.0:.15g}"
+
+
+def signed(value: float) -> str:
+    return f"+{number(value)}" if value > 0 else number(value) if value else ""
 
 
 def word(label: Sequence[Plain]) -> str:
     """Indices as a person would say them. A symbol keeps its quotes only if it could be misread without."""
-    parts = [spell(part) if isinstance(part, str) and MISREAD.search(part) else printable(str(part)) for part in label]
+    parts = [
+        spell(part)
+        if isinstance(part, str) and not isinstance(part, Numeral) and MISREAD.search(part)
+        else printable(str(part))
+        for part in label
+    ]
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
 

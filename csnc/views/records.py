@@ -24,12 +24,12 @@ def solution(found: Solution) -> dict[str, Any]:
     record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active")}
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
-        record[terms.name] = terms.sign * found.goodness + 0.0
+        record[terms.name] = terms.sign * found.goodness + 0
     return record if found.activations is None else record | {"activations": found.activations}
 
 
 def outcome(found: Outcome, top: int) -> dict[str, Any]:
-    record = {key: getattr(found, key) for key in ("status", "method", "runs", "interrupted", "truncated")}
+    record = {key: getattr(found, key) for key in ("status", "method", "runs", "interrupted", "truncated", "notes")}
     record |= {"distinct": len(found.solutions), "solutions": list(map(solution, found.solutions[:top]))}
     if found.conflict:
         record |= {"conflict": list(map(instance, found.conflict.instances)), "minimal": found.conflict.minimal}

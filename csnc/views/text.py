@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from csnc.base.diagnostics import plural
+from csnc.base.diagnostics import plural, printable
 from csnc.language.values import spell
 from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
@@ -38,7 +38,9 @@ def describe_search(outcome: Outcome, seed: int) -> list[str]:
         facts.append(plural(len(outcome.solutions), "distinct solution"))
     facts += [f"seed {seed}", f"{outcome.seconds:.2f} s"]
     lines = [_headline(outcome), ", ".join(facts) + (", interrupted" if outcome.interrupted else "")]
-    return [*lines, describe_settling(outcome.settling, outcome.runs)] if outcome.settling else lines
+    if outcome.settling:
+        lines.append(describe_settling(outcome.settling, outcome.runs))
+    return [*lines, *map(printable, outcome.notes)]
 
 
 def describe(outcome: Outcome, seed: int, top: int, families: "Families | None") -> str:
@@ -75,7 +77,7 @@ def describe_misses(outcome: Outcome) -> list[str]:
     if outcome.conflict:
         return ["", *describe_conflict(outcome.conflict, "can never hold", "cannot hold together")]
     miss = outcome.solutions[0]
-    title = f"Nearest miss: goodness {number(miss.goodness)}, breaking {plural(len(miss.broken), 'hard instance')}"
+    title = f"Nearest miss: goodness {number(miss.goodness)}, breaking {plural(miss.faults, 'hard instance')}"
     return ["", title, *indent(_describe_instances(miss.broken, 10)), "", *_describe_solution(miss)]
 
 
@@ -90,7 +92,7 @@ def describe_conflict(conflict: Conflict, of_one: str, of_many: str) -> list[str
 
 
 def describe_bindings(instance: Instance) -> str:
-    return ", ".join(f"{name} = {spell(value)}" for name, value in instance.bindings.items())
+    return ", ".join(f"{name} = {spell(value)}" for name, value in instance.as_typed.items())
 
 
 def _describe_solution(solution: Solution) -> list[str]:
@@ -104,7 +106,7 @@ def _describe_instances(instances: Iterable[Instance], most: int) -> list[str]:
     lines = []
     for statement, group in groupby(instances, lambda instance: instance.statement):
         rows = []
-        for first, alike in groupby(filter(None, (i.bindings for i in group)), lambda values: [*values.items()][:-1]):
+        for first, alike in groupby(filter(None, (i.as_typed for i in group)), lambda values: [*values.items()][:-1]):
             lasts = [[*values.items()][-1] for values in alike]
             last = (
                 f"= {spell(lasts[0][1])}"

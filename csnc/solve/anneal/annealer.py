@@ -1,38 +1,45 @@
 """A problem made ready for annealing: reduced, split into parts, and each part given its engine."""
 
 from collections.abc import Sequence
-from time import perf_counter
+from fractions import Fraction
+from math import floor
 
 import numpy as np
 import scipy.sparse.csgraph  # noqa: F401  (Loading it is not part of any search's time.)
 
 from csnc.base.arrays import Bools, Ints
-from csnc.lower.bounds import rounding_slack, statement_bound
-from csnc.lower.flatten import Flat, flatten
+from csnc.lower.bounds import ideal_bound, rounding_slack
+from csnc.lower.flat import Flat
 from csnc.model.graph import Network
 from csnc.solve.anneal.firm import FirmWalk, firm_rules
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Engine, Harvest, Task
 from csnc.solve.anneal.reduction import reduce, split
 from csnc.solve.anneal.walk import Walk
-from csnc.solve.runtime.workers import Block
+from csnc.solve.runtime.block import Block
 
 
 class Annealer:
-    """`work` is the cost of one sweep of every part, and `bound` a goodness that no valid state passes."""
+    """`work` is the cost of one sweep of every part, and `bound` a value of the flat form that no valid state passes.
 
-    def __init__(self, network: Network) -> None:
+    Unless the flat form is exact, the bound is only a reason to stop, and no proof.
+    """
+
+    def __init__(self, network: Network, flat: Flat) -> None:
         self.network = network
-        self.reduction = reduce(flatten(network, keep_groups=True))
+        self.reduction = reduce(flat.with_cliques_as_squares())
         self.offset = self.reduction.flat.offset
-        parts = [(self.reduction.free[units], flat) for units, flat in split(self.reduction.flat)]
+        parts = [(self.reduction.free[units], part) for units, part in split(self.reduction.flat)]
         self.units = [units for units, _ in parts]
-        self.engines = [self._engine(units, flat) for units, flat in parts]
+        self.engines = [self._engine(units, part) for units, part in parts]
         self.work = sum(engine.work for engine in self.engines) + 1
         self.width = min((engine.width for engine in self.engines), default=64)
-        self.bound, self.slack = statement_bound(network), rounding_slack(network)
+        # Exact values are whole numbers, so anything less than a half tells no two apart.
+        self.bound, self.slack = ideal_bound(network), 0.25 if flat.is_exact else rounding_slack(network)
         terms = [self.offset, *(engine.bound for engine in self.engines)]
-        if 2e-16 * sum(map(abs, terms)) <= self.slack:  # Otherwise they cancel, and their sum proves nothing.
+        if flat.is_exact:
+            self.bound = min(self.bound, floor(sum(map(Fraction, terms))))
+        elif 2e-16 * sum(map(abs, terms)) <= self.slack:  # Otherwise they cancel, and their sum says nothing.
             self.bound = min(self.bound, sum(terms))
 
     def __getstate__(self) -> dict[str, object]:
@@ -54,7 +61,7 @@ class Annealer:
         for position, engine in enumerate(self.engines):
             rest = sum(float(h.goodness.max()) for h in harvests) + sum(e.bound for e in self.engines[position + 1 :])
             share = engine.bound if position + 1 < len(self.engines) else min(engine.bound, goal - self.offset - rest)
-            now = perf_counter()
+            now = block.clock()
             deadline = now + (block.deadline - now) * min(1, engine.work / work)
             runs = min(block.runs, engine.width)
             task = Task(block, random, runs, block.sweeps, deadline, independent, share - self.slack)

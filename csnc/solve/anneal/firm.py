@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from csnc.base.arrays import Bools, Ints, reduce_rows
-from csnc.lower.flatten import Flat
+from csnc.lower.flat import Flat
 from csnc.lower.losses import weight_losses
 from csnc.lower.rules import HARD
 from csnc.solve.anneal.part import Harvest, Task

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints
-from csnc.lower.flatten import Flat
+from csnc.lower.flat import Flat
 from csnc.solve.anneal import crossover, lanes_kernel
 from csnc.solve.anneal.part import Harvest, Task, cache_cost
 from csnc.solve.anneal.simd import BYTES

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from time import perf_counter
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints
-from csnc.solve.runtime.workers import Block, Stretch
+from csnc.solve.runtime.block import Block, Stretch
 
 
 def cache_cost(memory: float) -> float:
@@ -52,7 +51,7 @@ class Task:
 
     @property
     def is_late(self) -> bool:
-        return perf_counter() > self.deadline
+        return self.block.stopped or self.block.clock() > self.deadline
 
     def stretches(self, work: float, *, least: int = 1, steps: float = 1) -> Iterator[Stretch]:
         """The run in pieces, counted in `steps` to a sweep, each of which costs `work`."""

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from math import ceil, inf
-from time import perf_counter
 
-from csnc.solve.request import Request
-from csnc.solve.runtime.workers import Block
+from csnc.solve.runtime.block import Block
+from csnc.solve.runtime.workers import Workers
 
 SHORTEST, LONGEST = 16, 2_000_000  # Sweeps.
 REPEATS = (1, 2, 0.5, 1, 0.5, 4, 0.5, 1, 2, 0.5)  # Multiples of the best length, each with a like share of time.
@@ -43,8 +42,7 @@ class TimedPlan:
     of the time then goes to repeats at about the length that found the best.
     """
 
-    request: Request
-    deadline: float
+    workers: Workers
     pace: float  # Seconds for a sweep.
     growth: float
     best: tuple[float, float] = (-inf, -inf)
@@ -67,11 +65,11 @@ class TimedPlan:
 
     def blocks(self, runs: int, sweeps: int | None, give_up: float) -> Iterator[Block]:
         """`sweeps` fixes the length of every run. Until a state is valid, the deadline is `give_up`."""
-        threads = self.request.threads
+        threads = self.workers.request.threads
         rung, rungs, repeats, owed = max(SHORTEST, 5e-5 / self.pace), 0, 0, 0.0
         for number in count():
-            deadline = self.deadline if self.best[0] == 0 else min(self.deadline, give_up)
-            affordable = (deadline - perf_counter()) / self.pace
+            deadline = self.workers.deadline if self.best[0] == 0 else min(self.workers.deadline, give_up)
+            affordable = (deadline - self.workers.watch.clock()) / self.pace
             if number >= threads and affordable < min(SHORTEST, self.longest):
                 return
             if sweeps:
@@ -83,4 +81,4 @@ class TimedPlan:
                 is_last = rung * (1 + self.growth) > affordable
                 length, variant, owed = inf if is_last else rung, rungs % max(threads, 2 - is_last), 3 * rung
                 rung, rungs = min(rung * self.growth ** (1 / threads), LONGEST), rungs + 1
-            yield Block(number, runs, length if length == inf else int(length), self.request.seed, deadline, variant)
+            yield self.workers.block(number, runs, length if length == inf else int(length), deadline, variant)

@@ -6,7 +6,7 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Ints, max_by, reduce_rows, starts_of
 from csnc.language.statements import Items
-from csnc.lower.flatten import Flat, absorb_short_rules
+from csnc.lower.flat import Flat, absorb_short_rules
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules, normalise
 from csnc.solve.anneal.propagation_kernel import FREE, propagate
@@ -26,7 +26,7 @@ class Reduction:
 
 
 def reduce(flat: Flat) -> Reduction:
-    hard = flat.rules.where(flat.rules.hard)
+    hard = flat.hard
     values = np.full(flat.size, FREE, np.int8)
     contradiction = not _propagate(hard, values)
     if contradiction:  # No state is valid, so the search is for a near miss, which still obeys the clamps.
@@ -66,7 +66,7 @@ def _substitute(flat: Flat, values: Array, free: Ints) -> Flat:
     rules = absorb_short_rules(normalise(rules), soft)
     weights = flat.weights[free][:, free] + soft.matrix()
     offset = flat.offset + float((on * (flat.biases + inputs / 2)).sum()) + soft.offset
-    return Flat(weights, (flat.biases + inputs)[free] + soft.biases, offset, rules, flat.helpers)
+    return Flat(Quadratic.of(weights, (flat.biases + inputs)[free] + soft.biases, offset), rules)
 
 
 def _renumber(rules: Rules, units: Ints, size: int) -> Rules:
@@ -98,5 +98,5 @@ def split(flat: Flat) -> list[tuple[Ints, Flat]]:
     for label in np.unique(labels):
         units = np.flatnonzero(labels[of_units] == label)
         own = _renumber(rules.where(labels[of_rules] == label), units, flat.size)
-        parts.append((units, Flat(flat.weights[units][:, units], flat.biases[units], 0, own, flat.helpers)))
+        parts.append((units, Flat(Quadratic.of(flat.weights[units][:, units], flat.biases[units]), own)))
     return parts

@@ -1,60 +1,64 @@
-"""The `anneal` method: hands blocks of runs to the workers, and gathers what they find."""
+"""The annealer as a back end: it hands blocks of runs to the workers, and gathers what they find."""
 
-from collections.abc import Callable
 from functools import partial
 from math import inf
-from time import perf_counter
+
+import numpy as np
 
 from csnc.base.arrays import Bools
-from csnc.base.jit import working_time
+from csnc.lower.flat import Flat
 from csnc.model.evaluate import evaluate
+from csnc.model.graph import Network
 from csnc.solve.anneal.annealer import Annealer
 from csnc.solve.anneal.part import Harvest
 from csnc.solve.anneal.plan import TimedPlan, fixed_effort, last_resorts, length_of_each, lengths_for
-from csnc.solve.outcome import Outcome, Tally, status_of
-from csnc.solve.request import Request
-from csnc.solve.runtime.workers import Block, Workers
+from csnc.solve.backend import Budget, Findings
+from csnc.solve.outcome import Outcome, Tally
+from csnc.solve.runtime.block import Block
+from csnc.solve.runtime.workers import Workers
 
 EVALUATED = 100_000  # Beyond those asked for, solutions are kept while they have about this many items to score.
 SCORING = 3e-9  # Seconds to score one item of one solution, which a time limit must leave.
 
 
-def anneal(
-    prepare: Callable[[], Annealer],
-    request: Request,
-    sweeps: int | None = None,
-    start: Bools | None = None,
-    patience: float | None = None,
-) -> Outcome:
-    """`sweeps` fixes the length of each run, and `start` is a valid state for each to begin in.
+class Annealing:
+    """Its `effort` is the sweeps in each run, and a `start` is a valid state for each run to begin in."""
 
-    A caller that has another way to find a valid state gives `patience`: the share of any time limit after which
-    to give up on one.
-    """
-    with working_time() as clock:
-        annealer = prepare()
-        for engine in annealer.engines:
+    def __init__(self, network: Network, flat: Flat) -> None:
+        self.annealer, self.flat = Annealer(network, flat), flat
+        for engine in self.annealer.engines:
             engine.load()
-        return _Search(annealer, request, Workers(request, clock()), start).run(sweeps, patience)
+
+    def search(self, start: Bools | None, budget: Budget, findings: Findings) -> None:
+        if self.flat.is_exact and not self.annealer.reduction.contradiction:
+            findings.report_bound(findings.network.weights.unscaled(np.array([float(self.annealer.bound)]))[0])
+        if findings.watch.left > 0:
+            findings.report_list(_Runs(self.annealer, self.flat.scale, budget, findings).make(start))
 
 
 def _timed(
     annealer: Annealer, independent: bool, goal: float, start: Bools | None, block: Block
 ) -> tuple[list[Harvest], float]:
-    started = perf_counter()
-    return annealer.anneal(block, independent, goal, start), perf_counter() - started
+    started = block.clock()
+    return annealer.anneal(block, independent, goal, start), block.clock() - started
 
 
-class _Search:
-    def __init__(self, annealer: Annealer, request: Request, workers: Workers, start: Bools | None) -> None:
-        self.annealer, self.request, self.workers = annealer, request, workers
-        self.start, network = start, annealer.network
-        self.goal = min(annealer.bound, inf if request.target is None else request.target)
+class _Runs:
+    """One search. Goals and the engines' values are those of the flat form: goodness times `scale`."""
+
+    def __init__(self, annealer: Annealer, scale: float, budget: Budget, findings: Findings) -> None:
+        self.annealer, self.scale, self.budget, self.findings = annealer, scale, budget, findings
+        network, request, watch = annealer.network, findings.request, findings.watch
+        self.target = inf if request.target is None else request.target * scale
+        self.target = -inf if budget.stop_at_first_valid else self.target
+        self.goal = min(annealer.bound, self.target)
         self.keep = max(request.listed, 5, min(1000, EVALUATED // (network.items + 1)))
+        scoring = SCORING * network.items * (budget.runs or min(self.keep, 10)) - watch.reserve
+        self.started, self.seconds = watch.clock(), budget.share * max(watch.left - max(scoring, 0), watch.left / 2)
+        self.workers = Workers(request, watch, self.started + self.seconds)
+        self.fills_time = bool(request.time) and budget.share == 1
         # Runs grow slowly if one may end the search, and else quickly, to leave most time for the last.
-        growth = 2 if request.target is not None or not network.has_soft else 5
-        deadline = workers.deadline - SCORING * network.items * min(self.keep, 10)
-        self.plan = TimedPlan(request, deadline, annealer.work * 1e-9, growth)
+        self.plan = TimedPlan(self.workers, annealer.work * 1e-9, 2 if self.target < inf or not network.soft else 5)
         self.tally = Tally(network)
         self.merged = 0  # How many blocks are in `best`.
         self.waiting: dict[int, list[Harvest]] = {}
@@ -62,37 +66,33 @@ class _Search:
         self.planned = 0  # After so many blocks, a search with no time limit goes on only for a valid state.
         self.finished = False
 
-    def run(self, sweeps: int | None, patience: float | None) -> Outcome:
-        request, workers, annealer = self.request, self.workers, self.annealer
+    def make(self, start: Bools | None) -> Outcome:
+        budget, workers, annealer, sweeps = self.budget, self.workers, self.annealer, self.budget.effort
         effort = fixed_effort(len(annealer.reduction.free), annealer.work)
-        work = partial(_timed, annealer, bool(request.runs), self.goal, self.start)
-        if request.runs:
-            length = sweeps or length_of_each(request.runs, annealer.width, effort)
-            blocks = workers.share(request.runs, annealer.width, length, timed=not sweeps)
-            workers.run(blocks, work, self._take_runs, request.runs * length)
-            solutions = self.tally.solutions()
+        work = partial(_timed, annealer, bool(budget.runs), self.goal, start)
+        if budget.runs:
+            length = sweeps or length_of_each(budget.runs, annealer.width, effort)
+            blocks = workers.share(budget.runs, annealer.width, length, timed=not sweeps)
+            workers.run(blocks, work, self._take_runs, budget.runs * length)
+            return Outcome("unknown", "anneal", self.tally.runs, self.tally.solutions(), 0)
+        runs = min(self.keep, max((engine.width for engine in annealer.engines), default=1))
+        lengths = [sweeps or length for length in lengths_for(effort)]
+        self.planned = len(lengths)
+        if not (budget.patience or sweeps):
+            lengths += last_resorts(effort, annealer.work)
+        if self.fills_time:
+            blocks = self.plan.blocks(runs, sweeps, self.started + (budget.patience or 1) * self.seconds)
         else:
-            runs = min(self.keep, max((engine.width for engine in annealer.engines), default=1))
-            lengths = [sweeps or length for length in lengths_for(effort)]
-            self.planned = len(lengths)
-            lengths += last_resorts(effort, annealer.work) if not (patience or sweeps) else []
-            fixed = (Block(number, runs, length, request.seed, inf, number) for number, length in enumerate(lengths))
-            workers.run(
-                self.plan.blocks(runs, sweeps, workers.started + (patience or 1) * (request.time or inf))
-                if request.time
-                else fixed,
-                work,
-                self._take,
-                runs * sum(lengths[: self.planned]),
+            blocks = (
+                workers.block(number, runs, length, workers.deadline, number)
+                for number, length in enumerate(lengths)
+                if not number or workers.watch.clock() < workers.deadline
             )
-            solutions = self.tally.solutions(self.keep)
-        status = status_of(solutions, annealer.bound - annealer.slack, interrupted=workers.interrupted)
-        return Outcome(
-            status, "anneal", self.tally.runs, solutions, workers.seconds, workers.interrupted, history=workers.history
-        )
+        workers.run(blocks, work, self._take, runs * sum(lengths[: self.planned]))
+        return Outcome("unknown", "anneal", self.tally.runs, self.tally.solutions(self.keep), 0)
 
     def _take_runs(self, block: Block, found: tuple[list[Harvest], float]) -> None:
-        if self._record(block.number, self.annealer.assemble(found[0], block.runs), self.request.target):
+        if self._record(block.number, self.annealer.assemble(found[0], block.runs), self.target):
             self.workers.stop()
 
     def _take(self, block: Block, found: tuple[list[Harvest], float]) -> None:
@@ -101,7 +101,7 @@ class _Search:
         merit = -sum(float(first.broken[0]) for first in firsts), sum(float(first.goodness[0]) for first in firsts)
         self.plan.record(block, seconds, merit)
         # Taking blocks in order makes the answer the same for any number of threads. A limit waives that.
-        in_order = self.request.time is None and self.request.target is None
+        in_order = self.seconds == inf and self.target == inf
         self.waiting[block.number if in_order else self.merged] = harvests
         while self.merged in self.waiting and not self.finished:
             self.finished = self._merge(self.waiting.pop(self.merged))
@@ -118,21 +118,21 @@ class _Search:
         merged = annealer.assemble(self.best, 1)
         if earlier and Harvest.chain([earlier, whole, merged]).ranking[0] > len(whole.states):
             whole = Harvest.chain([merged, whole.select(whole.ranking[1:])])
-        is_enough = not self.request.time and self.merged + 1 >= self.planned and not merged.broken[0]
+        is_enough = not self.fills_time and self.merged + 1 >= self.planned and not merged.broken[0]
         # With a contradiction there is only a near miss to find, which is not worth a long search.
         is_hopeless = annealer.reduction.contradiction and self.merged >= 3
         return self._record(self.merged, whole, self.goal) or is_hopeless or is_enough or not annealer.engines
 
-    def _record(self, number: int, whole: Harvest, goal: float | None) -> bool:
+    def _record(self, number: int, whole: Harvest, goal: float) -> bool:
         """Adds some states, and says whether one of them reaches the goal."""
         merits = list(zip(whole.broken.tolist(), (-whole.goodness).tolist(), strict=True))
-        self.tally.add(number, whole.states, merits=None if self.request.runs else merits)
+        self.tally.add(number, whole.states, merits=None if self.budget.runs else merits)
         first = whole.ranking[:1]
         if whole.broken[first]:
             return False
         estimate, network = float(whole.goodness[first][0]), self.annealer.network
-        self.workers.note_best(estimate)
-        if goal is None or estimate < goal - 1e-9 * (abs(goal) + abs(self.annealer.offset)):
+        self.findings.report_state("anneal", whole.states[first[0]], estimate / self.scale)
+        if goal == inf or estimate < goal - 1e-9 * (abs(goal) + abs(self.annealer.offset)):
             return False
         goodness, broken = evaluate(network, whole.states[first, : network.size])
-        return not broken[0] and goodness[0] >= goal - self.annealer.slack
+        return not broken[0] and goodness[0] >= (goal - self.annealer.slack) / self.scale

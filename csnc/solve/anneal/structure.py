@@ -14,9 +14,9 @@ from scipy.sparse.csgraph import connected_components, depth_first_order
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
 from csnc.base.index import MIXER, Index
-from csnc.language.statements import Items
-from csnc.lower.flatten import Flat
-from csnc.lower.quadratic import Quadratic, pair_counts
+from csnc.language.statements import Items, pair_counts
+from csnc.lower.flat import Flat
+from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
 from csnc.solve.anneal.structure_kernel import pick_disjoint
 

@@ -11,13 +11,13 @@ from scipy.sparse import csr_array
 from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs
 from csnc.base.jit import is_loaded
 from csnc.lower.bounds import group_bound
-from csnc.lower.flatten import Flat
+from csnc.lower.flat import Flat
 from csnc.solve.anneal import walk_kernel
 from csnc.solve.anneal.part import Harvest, Task, cache_cost
 from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, swaps_suffice
 from csnc.solve.anneal.walk_kernel import ABSENT, NOISE, STEP
 from csnc.solve.anneal.walk_state import GAUGES, RULE, Climate, Model, Sparse, Walker
-from csnc.solve.runtime.workers import Block
+from csnc.solve.runtime.block import Block
 
 
 class Regime(NamedTuple):

@@ -1,1 +1,1 @@
-"""Proofs: enumeration, integer programming, and minimal conflicts."""
+"""Proofs, all by whole-number reasoning: enumeration, CP-SAT, and minimal conflicts."""

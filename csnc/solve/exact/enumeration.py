@@ -1,29 +1,95 @@
-"""Lists every state that keeps some rules, with numpy alone.
+"""The back end that lists every valid state, with numpy alone.
 
 Units are set one at a time in all the partial states at once, and a state is dropped as soon as one of its
 rules is out of reach. An exactly-one group of k units so multiplies the states by k, and not by 2 ** k.
 """
 
+from collections.abc import Callable
 from math import inf
-from time import perf_counter
 
 import numpy as np
 
-from csnc.base.arrays import Bools, reduce_rows
+from csnc.base.arrays import Bools, Floats, Ints, reduce_rows
+from csnc.base.index import Index
 from csnc.language.statements import Items
+from csnc.lower.flat import Flat
 from csnc.lower.rules import Rules
+from csnc.model.evaluate import Instance, evaluate, exact_goodness
+from csnc.model.graph import Network
+from csnc.solve.backend import Budget, Findings
+from csnc.solve.outcome import Conflict, Outcome, solutions_of
 
 MOST_UNITS = 2000
 MOST_CELLS = 200_000_000  # Units times states held at once.
+STEPS_PER_ITEM = 100  # A problem with fewer steps than this for each item has too many states to be worth trying.
+SCORED = 2e8  # Items that the evaluator scores in a second.
+MOST_EXACT_TERMS = 50_000_000  # A few seconds of adding Python's integers.
 
 
-def valid_states(rules: Rules, size: int, effort: float, deadline: float = inf) -> Bools | None:
+class Enumeration:
+    def __init__(self, flat: Callable[[], Flat]) -> None:
+        self._flat = flat
+
+    def search(self, start: Bools | None, budget: Budget, findings: Findings) -> None:
+        """It reports nothing unless it can finish within the budget."""
+        network, watch, effort = findings.network, findings.watch, budget.effort or inf
+        if network.size > MOST_UNITS or network.items > effort / STEPS_PER_ITEM:
+            return
+        deadline, hard = watch.clock() + budget.share * watch.left, self._flat().hard
+        # Rules with helpers are left to the evaluator.
+        direct = hard.where(np.bincount(hard.owners, hard.items.literals >= 2 * network.size, len(hard)) == 0)
+        states = valid_states(direct, network.size, effort, lambda: watch.is_cancelled or watch.clock() > deadline)
+        if states is None or len(states) * (network.items + network.size) > min(effort, SCORED * watch.left):
+            return
+        goodness, broken = evaluate(network, states)
+        if broken.all():
+            firsts = Index([hard.origins, hard.rows]).distinct
+            findings.conflict = conflict_of(network, hard, firsts, minimal=False)
+        else:
+            _report_best(states[broken == 0], goodness[broken == 0], findings)
+
+
+def _report_best(states: Bools, goodness: Floats, findings: Findings) -> None:
+    request, network = findings.request, findings.network
+    order = np.argsort(-goodness, kind="stable")
+    # Floats may have put these in the wrong order, so all that could be wanted are added up again exactly.
+    least = min(goodness[order[min(request.least_listed, len(order)) - 1]], goodness[order[0]] - (request.reach or 0))
+    order = order[goodness[order] >= least - 2 * network.weights.blur - 1e-15 * abs(least)]
+    exact, slack = None, findings.slack
+    if not network.weights.is_exact and len(order) * network.weights.count < MOST_EXACT_TERMS:
+        exact = exact_goodness(network, states[order])
+    if exact is None:
+        gaps = (goodness[order[0]] - goodness[order] - slack).tolist()
+    else:
+        top = max(exact)
+        gaps, ranked = zip(*sorted((top - each, place) for place, each in enumerate(exact)), strict=True)
+        order = order[list(ranked)]
+    count = next((place for place, gap in enumerate(gaps) if not request.wants(place, gap)), len(gaps))
+    solutions = solutions_of(network, states[order[:count]], exactly=exact is not None)
+    is_cut = count < len(gaps) and request.is_within_reach(gaps[count])
+    findings.report_list(Outcome("unknown", "exact", 1, solutions, 0, truncated=is_cut))
+    findings.is_exhausted = True
+    if network.weights.is_exact or exact is not None:
+        findings.report_bound(float(solutions[0].goodness))
+
+
+def conflict_of(network: Network, rules: Rules, chosen: Ints, *, minimal: bool) -> Conflict:
+    """The instances that these rules came from, in the order written."""
+    places = sorted(zip(rules.origins[chosen].tolist(), rules.rows[chosen].tolist(), strict=True))
+    return Conflict([Instance(network.statements[position], row) for position, row in places], minimal)
+
+
+def valid_states(rules: Rules, size: int, effort: float, is_late: Callable[[], bool] = bool) -> Bools | None:
     """A row for each, or None if that would take more than about `effort` byte operations."""
-    units = rules.items.literals >> 1
-    if size > MOST_UNITS or len(units) > effort / 100 or 2.0 ** min(size - len(np.unique(units)), 99) > effort:
-        return None
     if (rules.items.lengths == 0).any():
         return np.zeros((0, size), bool)
+    units = rules.items.literals >> 1
+    if (
+        size > MOST_UNITS
+        or len(units) > effort / STEPS_PER_ITEM
+        or 2.0 ** min(size - len(np.unique(units)), 99) > effort
+    ):
+        return None
     order = np.argsort(~np.isin(np.arange(size), rules.clamps >> 1), kind="stable")
     steps = np.argsort(order)[units]  # When each entry's unit is set.
     negated = (rules.items.literals & 1).astype(bool)
@@ -37,7 +103,7 @@ def valid_states(rules: Rules, size: int, effort: float, deadline: float = inf) 
         entries, starts = rules.items.entries(touched), rules.items.select(touched).starts
         is_set, count = steps[entries] < step, states.shape[1]
         effort -= (is_set.sum() * factors.itemsize + 4 * len(own) + 2 * step) * count
-        if effort < 0 or max(step, len(entries)) * count > MOST_CELLS or perf_counter() > deadline:
+        if effort < 0 or max(step, len(entries)) * count > MOST_CELLS or is_late():
             return None
         earlier = entries[is_set]
         true = (states[steps[earlier]] != negated[earlier, None]) * factors[earlier, None]

@@ -9,18 +9,17 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future,
 from dataclasses import replace
 from functools import cached_property
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from csnc.base.clock import working_time
 from csnc.base.diagnostics import ProblemError
-
-if TYPE_CHECKING:
-    from csnc.solve.runtime.workers import Block
+from csnc.solve.runtime.block import Block
 
 LATE = 15  # Seconds past its deadline after which a block is given up on.
 NO_WORKERS = 300  # Seconds that a cluster may have no workers. A cloud machine takes minutes to start.
 CENSUS = 1  # Seconds between counts of the workers, each of which is a call to the scheduler.
 KEPT = 2  # Problems that a worker remembers.
-_received: dict[str, Callable[["Block"], Any]] = {}
+_received: dict[str, Callable[[Block], Any]] = {}
 
 
 class ExecutorLost(Exception):
@@ -81,7 +80,7 @@ class Remote:
     A worker that joins late, or replaces one that died, is served the same way.
     """
 
-    def __init__(self, executor: Executor, work: Callable[["Block"], Any]) -> None:
+    def __init__(self, executor: Executor, work: Callable[[Block], Any]) -> None:
         self.executor, self.work, self.key = executor, work, uuid.uuid4().hex
         self.has_answered = False
 
@@ -89,7 +88,7 @@ class Remote:
     def payload(self) -> bytes:
         return pickle.dumps(self.work, pickle.HIGHEST_PROTOCOL)
 
-    def __call__(self, block: "Block") -> Any:
+    def __call__(self, block: Block) -> Any:
         """The block's result, or None if it was abandoned: a distant run cannot be cut short."""
         try:
             if isinstance(self.executor, ThreadPoolExecutor):
@@ -98,11 +97,11 @@ class Remote:
         except _losses() as error:
             raise ExecutorLost(f"the executor was lost: {type(error).__name__}") from None
 
-    def _send(self, block: "Block") -> Any:
+    def _send(self, block: Block) -> Any:
         payload = None
         while not self._is_unwanted(block):
             # Clocks differ between machines, so a deadline travels as the seconds left.
-            sent = replace(block, deadline=block.deadline - perf_counter())
+            sent = replace(block, deadline=block.deadline - block.clock(), clock=working_time)
             future = self.executor.submit(_run, self.key, payload, sent)
             while not (future.done() or self._is_unwanted(block)):
                 wait([future], 0.05)
@@ -116,13 +115,13 @@ class Remote:
             payload = self.payload
         return None
 
-    def _is_unwanted(self, block: "Block") -> bool:
+    def _is_unwanted(self, block: Block) -> bool:
         """A first answer is waited for however late it is, since its worker may be compiling kernels."""
-        return block.stopped or (self.has_answered and perf_counter() > block.deadline + LATE)
+        return block.stopped or (self.has_answered and block.clock() > block.deadline + LATE)
 
 
-def _run(key: str, payload: bytes | None, block: "Block") -> Any:
-    block.deadline += perf_counter()
+def _run(key: str, payload: bytes | None, block: Block) -> Any:
+    block.deadline += block.clock()
     work = _received.get(key)
     if work is None and payload is not None:
         work = _received[key] = pickle.loads(payload)

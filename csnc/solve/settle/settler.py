@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from math import inf
-from time import perf_counter
 
 import numpy as np
 
-from csnc.base.arrays import Array, Floats
+from csnc.base.arrays import Array, Bools, Floats
+from csnc.base.clock import loading
 from csnc.base.diagnostics import ProblemError
-from csnc.lower.bounds import rounding_slack, statement_bound
 from csnc.lower.matrix import Lowering
 from csnc.model.evaluate import evaluate
-from csnc.solve.outcome import Outcome, Settling, Tally, status_of
-from csnc.solve.request import MOST_RUNS, Request
-from csnc.solve.runtime.workers import CHUNK, Block, Workers
+from csnc.solve.backend import Budget, Findings
+from csnc.solve.outcome import Outcome, Settling, Tally
+from csnc.solve.request import MOST_RUNS
+from csnc.solve.runtime.block import CHUNK, Block
+from csnc.solve.runtime.workers import Workers
 from csnc.solve.settle.rules import Dynamics, Sequential
 
 RUNS = 100  # For a rule with any chance in it, unless the network is large.
@@ -52,7 +53,8 @@ class _Runs:
 class Settler:
     """`start`, if given, has an activation for each hypothesis, or NaN to start it as usual."""
 
-    def __init__(self, lowering: Lowering, dynamics: Dynamics, start: Floats | None) -> None:
+    def __init__(self, name: str, lowering: Lowering, dynamics: Dynamics, start: Floats | None) -> None:
+        self.name = name
         self.network, self.matrix, self.dynamics, self.start = lowering.network, lowering.matrix, dynamics, start
         weights, self.size = self.matrix.weights, len(self.matrix.biases)
         self.couplings = weights.indptr, weights.indices, weights.data, self.matrix.biases
@@ -96,7 +98,7 @@ class Settler:
         for done in range(0, dynamics.cycles, stride):
             self._advance(runs, done, min(stride, dynamics.cycles - done))
             block.done = done / dynamics.cycles
-            if block.stopped or perf_counter() > block.deadline or (dynamics.rule.stops and runs.settled.all()):
+            if block.is_late or (dynamics.rule.stops and runs.settled.all()):
                 break
         return runs
 
@@ -132,13 +134,14 @@ class Settler:
             self.network.names, np.array([s.activations for s in steps]), np.array([s.goodness for s in steps])
         )
 
-    def settle(self, method: str, request: Request) -> Outcome:
-        network, dynamics = self.network, self.dynamics
-        self._advance(self._begin(0, 0, slice(0, 0)), 0, 0)  # Loads the kernel.
-        workers, tally, bound = Workers(request), Tally(network), statement_bound(network)
-        slack = rounding_slack(network)
-        searching = dynamics.is_random and request.time and not request.runs
-        goal = min(inf if request.target is None else request.target, bound if searching else inf)
+    def search(self, start: Bools | None, budget: Budget, findings: Findings) -> None:
+        """Its start is given when it is made, since that may be graded."""
+        network, dynamics, request = self.network, self.dynamics, findings.request
+        with loading():
+            self._advance(self._begin(0, 0, slice(0, 0)), 0, 0)
+        workers, tally = Workers(request, findings.watch, findings.watch.deadline), Tally(network)
+        searching = dynamics.is_random and request.time and not budget.runs
+        goal = min(inf if request.target is None else request.target, findings.ideal if searching else inf)
         lengths: dict[int, int] = {}  # The cycles that each block made, for a replay to make no more.
         settling = Settling(0, 0, lambda run: self.trace(request.seed, run, lengths[run // self.width]))
 
@@ -151,15 +154,13 @@ class Settler:
             settling.unsettled += int((~runs.settled).sum())
             if goal < inf:
                 goodness, broken = evaluate(network, levels > dynamics.true_above)
-                if goodness.max(initial=-inf, where=broken == 0) >= goal - slack:
+                if goodness.max(initial=-inf, where=broken == 0) >= goal - findings.slack:
                     workers.stop()
 
         usual = int(np.clip(2e9 / (self.work * min(dynamics.cycles, 100)), 1, RUNS)) if dynamics.is_random else 1
-        total = request.runs or (MOST_RUNS if searching else usual)
+        total = budget.runs or (MOST_RUNS if searching else usual)
         blocks = (
             replace(block, deadline=workers.deadline) for block in workers.share(total, self.width, 1, timed=False)
         )
         workers.run(blocks, self._work, take, total)
-        solutions = tally.solutions()
-        status = status_of(solutions, bound - slack, interrupted=workers.interrupted)
-        return Outcome(status, method, tally.runs, solutions, workers.seconds, workers.interrupted, settling=settling)
+        findings.report_list(Outcome("unknown", self.name, tally.runs, tally.solutions(), 0, settling=settling))

@@ -13,7 +13,8 @@ from csnc.base.diagnostics import plural
 from csnc.views.clusters_text import at_vigilance
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
 from csnc.views.figures.scene import text_width
-from csnc.views.figures.style import FILLS, INK, MUTED, PALE, STRONG, brief, shorten
+from csnc.views.figures.style import FILLS, INK, MUTED, PALE, STRONG, shorten
+from csnc.views.layout_text import number
 
 MOST_FAMILIES, MOST_ROWS = 10, 160
 MOST_NAMED, MOST_COLUMNS = 80, 1200
@@ -54,7 +55,7 @@ def draw_clusters(families: Families) -> Figure:
             size = plural(len(family.members), "solution") + f" ({len(block)} drawn)" * (
                 len(block) < len(family.members)
             )
-            facts = f"{size}\n{plural(family.count, 'run')}, best {brief(family.best.goodness)}"
+            facts = f"{size}\n{plural(family.count, 'run')}, best {number(family.best.goodness)}"
             beside = {"transform": axes.transAxes, "ha": "right"}
             if cells is block:
                 write(axes, -0.1 / width, 1, facts, 9, va="top", color=MUTED, **beside)

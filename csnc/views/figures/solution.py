@@ -10,7 +10,7 @@ from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import plural
 from csnc.language.scope import Family
 from csnc.language.statements import Count
-from csnc.lower.flatten import hard_rules
+from csnc.lower.flatten import flatten
 from csnc.model.graph import Network
 from csnc.solve.outcome import Solution
 from csnc.views.figures import panels
@@ -179,7 +179,7 @@ def _grid(network: Network, family: Family, grid: Grid, true: Ints, fill: str, r
     }
     if not grid.is_board or len(rows) != len(columns):
         return panels.table([grid.name(row) for row in rows], columns, cells)
-    given = np.isin(2 * true, hard_rules(network)[0].clamps)
+    given = np.isin(2 * true, flatten(network).hard.clamps)
     clues = set(zip(grid.down[0].places[given].tolist(), grid.across.places[given].tolist(), strict=True))
     cells = {key: Cell(c.text, PALE if key in clues else "#ffffff", bold=key in clues) for key, c in cells.items()}
     return panels.puzzle(len(columns), cells, next(_boxes(network, family), (len(rows), len(rows))))

@@ -41,4 +41,4 @@ def title_of(network: Network) -> str:
 
 
 def verdict(solution: Solution) -> str:
-    return f"{'a solution' if solution.valid else 'a near miss'} with goodness {brief(solution.goodness)}"
+    return f"{'a solution' if solution.valid else 'a near miss'} with goodness {number(solution.goodness)}"

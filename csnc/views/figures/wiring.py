@@ -37,8 +37,10 @@ class Wiring:
                 graph = graph.copy() if graph is network.graph else graph
                 weights, self._pooled[position] = body.weights.copy(), rows
                 weights[rows] = 0
-                graph.nodes[position]["statement"] = replace(statement, body=replace(body, weights=weights))
-        self.flat = flatten(network if graph is network.graph else Network(graph), keep_groups=True)
+                graph.nodes[position]["statement"] = replace(
+                    statement, body=replace(body, weights=weights), exact_weights=None
+                )
+        self.flat = flatten(network if graph is network.graph else Network(graph)).with_cliques_as_squares().unscaled()
 
     def _take_pools(self, body: Pairs, origin: int) -> list[int]:
         """A pair is a pool only if it is a whole family, like the others beside it."""

@@ -16,13 +16,14 @@ from csnc.base.diagnostics import ADDED, Source, plural
 from csnc.model.graph import Network
 from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.settle.settler import Trace
+from csnc.views.clusters_text import at_vigilance
 from csnc.views.explanation import Explanation
 from csnc.views.figures.levels import sketch
 from csnc.views.figures.scene import Scene
 from csnc.views.figures.sketch import Sketch, overlay, overlay_of
-from csnc.views.figures.style import brief, title_of
+from csnc.views.figures.style import title_of
 from csnc.views.figures.wiring import mentions
-from csnc.views.layout_text import share_of_runs
+from csnc.views.layout_text import number, share_of_runs
 from csnc.views.report.graph_data import MOST_ORIGINS, graph_data, overlay_data
 from csnc.views.shapes import describe_state
 from csnc.views.text import describe_misses, describe_search
@@ -44,7 +45,7 @@ def page(
     overlays += [overlay(drawn, family.shared, None, set()) for family in kinds]
     choices = [_solution(outcome, seed, solution, position) for position, solution in enumerate(solutions, 1)]
     for position, family in enumerate(kinds, 1):
-        facts = f"{plural(len(family.members), 'solution')}, best goodness {brief(family.best.goodness)}"
+        facts = f"{plural(len(family.members), 'solution')}, best goodness {number(family.best.goodness)}"
         shared = describe_state(network, family.shared, WIDTH, partial=True) or ["nothing"]
         text = _clipped(["True in all of them:", "", *shared])
         choices.append({"title": f"Family {position}", "facts": facts, "text": text, "bits": _bits(family.shared)})
@@ -61,7 +62,7 @@ def page(
         "solutions": states[: len(solutions)],
         "families": states[len(solutions) : len(solutions) + len(kinds)],
         "frames": states[len(solutions) + len(kinds) :],
-        "grouping": f"{plural(len(families), 'family', 'families')} at vigilance {brief(families.vigilance)}",
+        "grouping": f"{plural(len(families), 'family', 'families')} {at_vigilance(families.vigilance)}",
         "reasons": reasons,
         "hypotheses": _hypotheses(network, drawn),
     }
@@ -85,7 +86,7 @@ def _solution(outcome: Outcome, seed: int, solution: Solution, position: int) ->
         lines = describe_misses(alone)[1:]
     return {
         "title": f"{'Solution' if solution.valid else 'Near miss'} {position}",
-        "facts": f"goodness {brief(solution.goodness)}"
+        "facts": f"goodness {number(solution.goodness)}"
         + f", {share_of_runs(solution.count, outcome.runs)}" * (outcome.runs > 1),
         "text": _clipped(lines),
         "bits": _bits(solution.state),

@@ -1,0 +1,149 @@
+"""What every back end is given, and where it reports. Findings alone decide what counts as proved."""
+
+from math import inf
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from csnc.base.arrays import Bools
+from csnc.lower.bounds import ideal_bound, rounding_slack
+from csnc.model.evaluate import is_ideal, keeps
+from csnc.model.graph import Network
+from csnc.solve.outcome import Conflict, Outcome, Solution, Status, solution_of
+from csnc.solve.request import Request
+from csnc.solve.runtime.watch import Watch
+
+WITHDRAWN = "A proof was withdrawn, because a state that was found contradicts it. That is a fault in a solver."
+LARGE = 1_000_000  # Items. From here on, scoring a state takes long enough to count against a time limit.
+SCORINGS = 3  # The states' worth of scoring that is kept back from the limit.
+
+
+class Budget(NamedTuple):
+    """`share` is of the time that is left once the back end is ready. With no time limit, only `effort` counts."""
+
+    share: float = 1
+    effort: int | None = None  # In the back end's own steps, which do not depend on the clock. None is its default.
+    runs: int | None = None  # Independent runs, if those are wanted in place of one search.
+    patience: float | None = None  # The share after which to give up, if no state is valid by then.
+    stop_at_first_valid: bool = False
+
+
+class BackEnd(Protocol):
+    """A way of searching a flat form, which it is given when it is made."""
+
+    def search(self, start: Bools | None, budget: Budget, findings: "Findings") -> None:
+        """Reports to `findings` as it goes, and returns soon after their watch has no time `left`."""
+
+
+class Findings:
+    """The states and bounds of one search, from all its back ends. Each state is scored from the statements."""
+
+    def __init__(self, network: Network, request: Request, watch: Watch, method: str) -> None:
+        self.network, self.request, self.watch = network, request, watch
+        self.slack = rounding_slack(network)
+        self.bound = inf
+        self.conflict: Conflict | None = None
+        self.is_exhausted = False  # Whether every valid state has been seen.
+        self.notes: list[str] = []
+        self._listed = Outcome("unknown", method, 1, [], 0)
+        self._unlisted: tuple[str, Bools] | None = None
+        self.ideal = float(network.weights.unscaled(np.array([ideal_bound(network)]))[0])
+
+    def begin(self) -> None:
+        """Under a time limit, a large problem first learns what scoring costs, on the state with nothing true."""
+        if self.watch.limit < inf and self.network.items > LARGE:
+            before = self.watch.spent
+            self._listed.solutions = [self._blank()]
+            self._listed.runs = 0
+            self.watch.reserve = min(SCORINGS * (self.watch.spent - before), self.watch.limit / 4)
+
+    def report_state(self, method: str, state: Bools, goodness: float) -> None:
+        """A valid state, by the back end's own reckoning. It is scored only if the back end never hands in a list."""
+        if self._unlisted is None or not self.watch.history or goodness > self.watch.history[-1][1]:
+            self._unlisted = method, state
+        self.watch.note_best(goodness)
+
+    def report_list(self, found: Outcome) -> None:
+        """What a back end ends with. It replaces the last list, except that a better state is never given up."""
+        earlier, self._unlisted = self._listed.solutions[:1], None
+        if earlier and found.solutions and self.beats(earlier[0], found.solutions[0]) and self._listed.runs:
+            if not found.solutions[0].valid:
+                return
+            found.solutions.insert(0, earlier[0])
+            earlier[0].count = int(found.runs <= 1)
+        elif earlier and (not found.solutions or (earlier[0].valid and not found.solutions[0].valid)):
+            return
+        self._listed = found
+
+    def report_bound(self, bound: float) -> None:
+        """A goodness that whole-number reasoning shows no valid state to pass."""
+        self.bound = min(self.bound, bound)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    @property
+    def best(self) -> Solution | None:
+        return self._listed.solutions[0] if self._listed.solutions else None
+
+    @property
+    def valid_state(self) -> Bools | None:
+        return self.best.state if self.best and self.best.valid else None
+
+    @property
+    def is_over(self) -> bool:
+        """Whether there is no point in going on, short of a proof."""
+        best, target = self.best, self.request.target
+        is_on_target = target is not None and best is not None and best.valid and best.goodness >= target - self.slack
+        return is_on_target or self.conflict is not None or self.watch.left <= 0
+
+    def beats(self, solution: Solution, other: Solution) -> bool:
+        if solution.faults != other.faults:
+            return solution.faults < other.faults
+        return solution.goodness > other.goodness + self.slack
+
+    def outcome(self) -> Outcome:
+        if (unlisted := self._unlisted) is not None:
+            solution = solution_of(self.network, unlisted[1][: self.network.size])
+            if self.best is None or self.beats(solution, self.best):
+                self.report_list(Outcome("unknown", unlisted[0], 1, [solution], 0))
+        found = Outcome(**vars(self._listed))  # A search that was left behind may go on reporting.
+        found.solutions, found.notes = found.solutions or [self._blank()], list(self.notes)
+        if not (self._listed.solutions and found.runs) and not self.watch.is_interrupted and not self.conflict:
+            found.notes.append("The time ran out before the search had found anything better than this blank state.")
+        found.status = self._status(found)
+        found.interrupted, found.history, found.seconds = (
+            self.watch.is_interrupted,
+            self.watch.history[:],
+            self.watch.spent,
+        )
+        return found
+
+    def _blank(self) -> Solution:
+        return solution_of(self.network, np.zeros(self.network.size, bool))
+
+    def _status(self, found: Outcome) -> Status:
+        best, network, conflict = found.solutions[0], self.network, self.conflict
+        unproved: Status = "valid" if best.valid else "unknown"
+        bound = min(self.bound, self.ideal) if network.weights.is_exact else self.bound
+        if best.valid and float(best.goodness) > bound + self.slack:
+            found.notes.append(WITHDRAWN)
+            bound = self.ideal if network.weights.is_exact else inf
+        if conflict and keeps(conflict.instances, best.state):
+            found.notes.append(WITHDRAWN)
+            conflict = None
+        if rounded := network.doubts or ([] if conflict else network.roundings):
+            if conflict or found.method == "exact":
+                found.notes.append(
+                    f"Nothing is called proved, because a number had to be rounded ({rounded[0].place})."
+                )
+            return unproved
+        if conflict:
+            found.method, found.conflict = "exact", conflict
+            return "infeasible"
+        if not best.valid or self.watch.is_interrupted:
+            return unproved
+        if float(best.goodness) >= bound or (not network.weights.is_exact and is_ideal(network, best.state)):
+            return "optimal"
+        return unproved

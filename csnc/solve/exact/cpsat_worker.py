@@ -1,0 +1,119 @@
+"""A process that runs CP-SAT for its parent. It is run as a script, and imports none of csnc.
+
+Here it can be killed at a deadline, and OR-Tools never meets a user's highspy, beside which it cannot be loaded.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    jobs: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                jobs.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(0)  # The parent has gone, so stop even in the middle of a solve.
+
+    def reply(*message: object) -> None:
+        pickle.dump(message, replies)
+        replies.flush()
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        from ortools.sat.python import cp_model
+
+        while True:
+            _solve(cp_model, jobs.get(), reply)
+    except Exception as error:
+        reply("failed", f"{type(error).__name__}: {error}")
+        os._exit(1)
+
+
+def _solve(cp_model: Any, job: dict[str, Any], reply: Callable[..., None]) -> None:
+    """Replies with each state as it is found, and then with the verdict and the bound."""
+    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    _write(model.proto, job)
+    for name, value in job["parameters"].items():
+        if isinstance(value, list):
+            getattr(solver.parameters, name).extend(value)
+        else:
+            setattr(solver.parameters, name, value)
+    seen: set[bytes] = set()
+
+    class Reporter(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
+        calls = 0
+
+        def on_solution_callback(self) -> None:
+            self.calls += 1
+            report(self.response_proto)
+            if len(seen) >= job["most_states"] or self.calls >= job["most_calls"]:
+                self.stop_search()
+
+    def report(response: Any) -> None:
+        values = np.fromiter(response.solution, np.int64)
+        if (bits := np.packbits(values[: job["shown"]] > 0).tobytes()) not in seen or job["gains"] is not None:
+            seen.add(bits)
+            reply("state", bits, 0 if job["gains"] is None else int(values @ job["gains"]))
+
+    status = solver.solve(model, Reporter())
+    if status == cp_model.MODEL_INVALID:
+        raise ValueError(model.validate() or solver.solution_info())
+    verdict = {cp_model.OPTIMAL: "finished", cp_model.INFEASIBLE: "infeasible"}.get(status, "open")
+    response = solver.response_proto
+    if status == cp_model.OPTIMAL and job["gains"] is not None:
+        report(response)
+    has_bound = job["gains"] is not None and status in (cp_model.OPTIMAL, cp_model.FEASIBLE)
+    reply("done", verdict, -response.inner_objective_lower_bound if has_bound else None)
+
+
+def _write(proto: Any, job: dict[str, Any]) -> None:
+    for highest in job["highest"].tolist():
+        proto.variables.add().domain.extend((0, highest))
+    for kind, starts, literals in job["logic"]:
+        flat = literals.tolist()
+        for begin, end in pairwise(starts.tolist()):
+            getattr(proto.constraints.add(), kind).literals.extend(flat[begin:end])
+    for starts, variables, factors, low, high, conditions in job["linear"]:
+        variables, factors = variables.tolist(), factors.tolist()
+        for row, (begin, end) in enumerate(pairwise(starts.tolist())):
+            constraint = proto.constraints.add()
+            constraint.linear.vars.extend(variables[begin:end])
+            constraint.linear.coeffs.extend(factors[begin:end])
+            constraint.linear.domain.extend((int(low[row]), int(high[row])))
+            if conditions is not None:
+                constraint.enforcement_literal.append(int(conditions[row]))
+    for square, root in job["squares"]:
+        product = proto.constraints.add().int_prod
+        for expression, variable in (
+            (product.target, square),
+            (product.exprs.add(), root),
+            (product.exprs.add(), root),
+        ):
+            expression.vars.append(variable)
+            expression.coeffs.append(1)
+    if job["gains"] is not None:
+        used = np.flatnonzero(job["gains"])
+        proto.objective.vars.extend(used.tolist())
+        proto.objective.coeffs.extend((-job["gains"][used]).tolist())
+    if job["hint"] is not None:
+        proto.solution_hint.vars.extend(range(len(job["hint"])))
+        proto.solution_hint.values.extend(job["hint"].astype(np.int64).tolist())
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,175 @@
+"""Writes the flat form as CP-SAT takes it: whole-number variables, rows, clauses and an objective."""
+
+from __future__ import annotations
+
+from copy import copy
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of
+from csnc.language.statements import Items
+from csnc.lower.flat import Flat
+from csnc.lower.rules import Rules
+
+NO_LIMIT = 2**62  # CP-SAT needs the ends of a range to be within half of int64's.
+LARGEST_OBJECTIVE = 2.0**50  # Weights that are not exact are rounded so that the objective stays within this.
+MOST_STEPS = 64  # A distance up to this is squared step by step, which gives a tight linear relaxation.
+LONGEST_DISTANCE = 2**24  # A longer one is measured in coarser units, so that its square fits. Nothing is then proved.
+
+
+class IntegerProgram:
+    """Each variable runs from 0 to its `highest`. The first are the flat form's units, and `shown` are reported."""
+
+    def __init__(self, hard: Rules, units: int, shown: int) -> None:
+        self.shown = shown
+        self.highest: Ints = np.ones(units, np.int64)
+        self.gains: Ints | None = None
+        self.is_exact = True
+        self._weights: Floats = np.zeros(units)
+        self._offset, self._scale = 0.0, 1.0
+        self._logic: list[tuple[str, Ints, Ints]] = []
+        self._linear: list[tuple[Array | None, ...]] = []
+        self._squares: list[tuple[int, int]] = []
+
+        counts = hard.totals == hard.items.lengths
+        kinds = {
+            "exactly_one": counts & (hard.low == 1) & (hard.high == 1) & (hard.totals > 0),
+            "at_most_one": counts & (hard.low == 0) & (hard.high == 1),
+            "bool_or": counts & (hard.low == 1) & (hard.high == hard.totals) & (hard.totals > 1),
+        }
+        for kind, chosen in kinds.items():
+            self._add_logic(kind, hard.items.where(chosen))
+        not_all = counts & (hard.low == 0) & (hard.high == hard.totals - 1) & (hard.high > 1)
+        self._add_logic("bool_or", hard.items.where(not_all).negated())
+        others = hard.where(~np.logical_or.reduce([*kinds.values(), not_all]))
+        self._add_rules(others, others.low, others.high)
+
+    @staticmethod
+    def of(flat: Flat) -> IntegerProgram:
+        flat = flat.with_cliques_as_squares()
+        program, rules = IntegerProgram(flat.hard, flat.size, flat.hypotheses), flat.rules
+        program._weights, program._offset, program.is_exact = flat.biases, flat.offset, flat.is_exact
+        pairs = flat.weights.tocoo()
+        upper = pairs.row < pairs.col
+        program._add_products(pairs.row[upper], pairs.col[upper], pairs.data[upper])
+        is_near = np.maximum(rules.low, rules.totals - rules.high) <= 1
+        program._add_near_rules(rules.where(~rules.hard & is_near))
+        program._add_squares(rules.where(~rules.hard & ~is_near))
+        program._set_gains()
+        return program
+
+    def job(self) -> dict[str, Any]:
+        parts = {"logic": self._logic, "linear": self._linear, "squares": self._squares}
+        return parts | {"highest": self.highest, "gains": self.gains, "shown": self.shown}
+
+    def flat_value(self, objective: int) -> float:
+        """The flat form's value, where the program's objective has this one."""
+        return float(Fraction(self._offset) + objective / Fraction(self._scale))
+
+    def exclude(self, states: Bools) -> None:
+        """Asks for a state that differs from each of these in some hypothesis."""
+        literals = 2 * np.arange(self.shown, dtype=np.int32) + states
+        self._add_logic("bool_or", Items(np.arange(len(states) + 1) * self.shown, literals.ravel()))
+
+    def tied_at(self, objective: int) -> IntegerProgram:
+        """The states with just that objective, and nothing to maximise."""
+        tied = copy(self)
+        if self.gains is not None:
+            used, ends = np.flatnonzero(self.gains), np.array([objective])
+            tied._linear = [*self._linear, (np.array([0, len(used)]), used, self.gains[used], ends, ends, None)]
+        tied.gains, tied._logic = None, list(self._logic)
+        return tied
+
+    def _add_variables(self, weights: Array, highest: Ints | int = 1) -> Ints:
+        self._weights = np.concatenate([self._weights, weights])
+        self.highest = np.concatenate([self.highest, np.broadcast_to(highest, len(weights))])
+        return np.arange(len(self.highest) - len(weights), len(self.highest))
+
+    def _add_logic(self, kind: str, items: Items) -> None:
+        self._logic.append((kind, items.starts, _cpsat_literals(items.literals)))
+
+    def _add_rules(
+        self,
+        rules: Rules,
+        low: Ints | int,
+        high: Ints | int,
+        more: tuple[Ints, Ints, Ints] | None = None,
+        conditions: Ints | None = None,
+    ) -> None:
+        """Each rule's total, with `more` terms as (rule, variable, factor), is in range if its condition is true."""
+        negated = rules.items.literals & 1
+        constants = reduce_rows(np.add, rules.factors * negated, rules.items.starts)
+        starts, variables, factors = rules.items.starts, rules.items.literals >> 1, rules.factors * (1 - 2 * negated)
+        if more is not None:
+            owners, variables, factors = map(np.concatenate, zip((rules.owners, variables, factors), more, strict=True))
+            order = np.argsort(owners, kind="stable")
+            starts, variables, factors = (
+                starts_of(np.bincount(owners, minlength=len(rules))),
+                variables[order],
+                factors[order],
+            )
+        ends = (np.clip(end - constants, -NO_LIMIT, NO_LIMIT) for end in (low, high))
+        self._linear.append(
+            (starts, variables, factors, *ends, None if conditions is None else _cpsat_literals(conditions))
+        )
+
+    def _add_products(self, first: Ints, second: Ints, weights: Floats) -> None:
+        """Maximising pushes each product one way, so it needs to be held only from that side."""
+        products, up = 2 * self._add_variables(weights), weights > 0
+        for factor in (first, second):
+            self._add_logic("bool_or", Items.of_columns(products[up] + 1, 2 * factor[up]))
+        self._add_logic("bool_or", Items.of_columns(products[~up], 2 * first[~up] + 1, 2 * second[~up] + 1))
+
+    def _add_near_rules(self, rules: Rules) -> None:
+        """Rules that are never more than 1 out, such as clauses, each get a variable for being broken."""
+        broken = 2 * self._add_variables(-rules.weights)
+        costs = rules.weights > 0
+        kept = rules.where(costs)
+        self._add_rules(kept, kept.low, kept.high, conditions=broken[costs] + 1)
+        paid = rules.where(~costs)  # A reward is for a total at the one end that is out of range.
+        end = np.where(paid.low > 0, 0, paid.totals)
+        self._add_rules(paid, end, end, conditions=broken[~costs])
+
+    def _add_squares(self, rules: Rules) -> None:
+        furthest = np.maximum(rules.low, rules.totals - rules.high)
+        stepped = (furthest <= MOST_STEPS) & (rules.weights > 0)
+
+        short, counts = rules.where(stepped), furthest[stepped]
+        owners = owners_of(counts)
+        steps = self._add_variables(-short.weights[owners] * (2 * runs(np.zeros_like(counts), counts) + 1))
+        self._add_distances(short, (owners, steps, np.ones(len(steps), np.int64)))
+
+        long, furthest = rules.where(~stepped), furthest[~stepped]
+        units = -(-furthest // LONGEST_DISTANCE)
+        self.is_exact &= bool((units == 1).all())
+        reach = -(-furthest // units)
+        distances = self._add_variables(np.zeros(len(long)), reach)
+        squares = self._add_variables(-long.weights * np.square(units, dtype=np.float64), reach * reach)
+        self._squares += zip(squares.tolist(), distances.tolist(), strict=True)
+        costs = long.weights > 0
+        self._add_distances(long.where(costs), (np.arange(costs.sum()), distances[costs], units[costs]))
+        gains = long.where(~costs)  # These are cliques: the range is one end, and the distance is exactly the rest.
+        terms = np.arange(len(gains)), distances[~costs], np.where(gains.low > 0, 1, -1)
+        self._add_rules(gains, gains.low, gains.high, terms)
+
+    def _add_distances(self, rules: Rules, terms: tuple[Ints, Ints, Ints]) -> None:
+        """The terms must make up for however far each total is out of range."""
+        owners, variables, sizes = terms
+        self._add_rules(rules, rules.low, NO_LIMIT, terms)
+        self._add_rules(rules, -NO_LIMIT, rules.high, (owners, variables, -sizes))
+
+    def _set_gains(self) -> None:
+        if not self._weights.any():
+            return
+        if self.is_exact:  # A clique's squares have halves.
+            self._scale = 1.0 if (self._weights == np.rint(self._weights)).all() else 2.0
+        else:
+            self._scale = LARGEST_OBJECTIVE / float(np.abs(self._weights) @ self.highest)
+        self.gains = np.rint(self._weights * self._scale).astype(np.int64)
+
+
+def _cpsat_literals(literals: Ints) -> Ints:
+    """CP-SAT writes the negation of variable v as -v - 1."""
+    return np.where(literals & 1, ~(literals >> 1), literals >> 1)

@@ -1,0 +1,76 @@
+"""The back end that finds the best states with CP-SAT, in order, and proves the first best."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from csnc.base.arrays import Bools
+from csnc.lower.flat import Flat
+from csnc.solve.backend import Budget, Findings
+from csnc.solve.exact import cpsat
+from csnc.solve.exact.integer_program import IntegerProgram
+from csnc.solve.outcome import Outcome, Solution, solutions_of
+
+NOT_HELD = "Nothing is called proved, because the weights have more digits than the exact solver holds."
+ONE_BY_ONE = 8  # Up to so many more states, solving afresh for each is quicker than listing the ties.
+
+
+class Optimiser:
+    def __init__(self, flat: Callable[[], Flat]) -> None:
+        self._flat = flat
+
+    def search(self, start: Bools | None, budget: Budget, findings: Findings) -> None:
+        """Each state that is found is shut out, so that the next is another. The list is whole if every call ends."""
+        request, network, watch = findings.request, findings.network, findings.watch
+        program = IntegerProgram.of(flat := self._flat())
+        threads = request.threads if request.time else 1  # Only one thread gives the same answer every time.
+        effort = cpsat.Effort(watch.clock() + budget.share * watch.left, budget.effort, threads)
+        if not program.is_exact and not network.roundings:
+            findings.note(NOT_HELD)
+
+        def report(state: Bools, objective: int) -> None:
+            findings.report_state("exact", state, program.flat_value(objective) / flat.scale)
+
+        found: list[Solution] = []
+        is_whole = False
+        while not findings.is_over:
+            answer = cpsat.solve(program, effort, findings, hint=None if found else start, found=report)
+            if not found and answer.bound is not None and program.is_exact:
+                findings.report_bound(network.weights.unscaled(np.array([program.flat_value(answer.bound)]))[0])
+            if answer.state is None:
+                is_whole = answer.verdict == "infeasible" and bool(found)
+                break
+            (solution,) = solutions_of(network, answer.state[None])
+            gap = found[0].goodness - solution.goodness - findings.slack if found else 0
+            if found and not request.wants(len(found), gap):
+                is_whole = answer.verdict == "finished" and not request.is_within_reach(gap)
+                break
+            states = [answer.state]
+            if answer.verdict == "finished" and (more := request.still_wanted(len(found) + 1, gap)) > ONE_BY_ONE:
+                states += self._ties(program, answer, more, effort, findings)
+            found += solutions_of(network, np.array(states))
+            program.exclude(np.array(states))
+            self._hand_in(found, findings, is_whole=False)
+            if answer.verdict != "finished" or not (request.wants(len(found), gap) or request.is_within_reach(gap)):
+                is_whole = answer.verdict == "finished"
+                break
+        self._hand_in(found or solutions_of(network, np.array([start])), findings, is_whole=is_whole)
+
+    def _ties(
+        self, program: IntegerProgram, answer: cpsat.Answer, most: int, effort: cpsat.Effort, findings: Findings
+    ) -> list[Bools]:
+        tied, states = program.tied_at(answer.value), []
+        tied.exclude(np.array([answer.state]))
+        cpsat.solve(tied, effort, findings, most_states=most, found=lambda state, _: states.append(state))
+        return states[:most]
+
+    def _hand_in(self, found: list[Solution], findings: Findings, *, is_whole: bool) -> None:
+        """With the best state that was already in hand, if that is not among them."""
+        request, earlier = findings.request, findings.best
+        if earlier and findings.beats(earlier, min(found, key=lambda each: each.merit)):
+            found = [earlier, *found]
+        ranked = sorted(found, key=lambda each: each.merit)
+        gaps = (ranked[0].goodness - each.goodness - findings.slack for each in ranked)
+        wanted = [each for place, (each, gap) in enumerate(zip(ranked, gaps, strict=True)) if request.wants(place, gap)]
+        valid = [each for each in wanted if each.valid] or wanted[:1]
+        findings.report_list(Outcome("unknown", "exact", 1, valid, 0, truncated=not is_whole))
