@@ -75,6 +75,7 @@ def test_the_whole_report():
         ("hypothesis w[1..10 ** 6] bias w[*] for i in 1..1000", 31, "limit is 60,000,000"),
         ("hypothesis w[1..10 ** 6] exclusive w[*]", 26, "limit is 60,000,000"),
         ("hypothesis w[1..10 ** 6] inhibit w[*]", 26, "limit is 60,000,000"),
+        ("hypothesis w[1..6000] require w[a] or w[b] or oven for a in 1..6000, b in 1..1500", 23, "bytes of memory"),
         ("at most 1 of 1e-30 * oven, x[a]", 1, "limit of 18 digits"),
         ("bias x[*] at most 2e9 of 1000000007 * x[a], 999999937 * x[b], 123456789 * oven", 11, "rescale"),
         ("method aneal", 1, "did you mean 'anneal'"),

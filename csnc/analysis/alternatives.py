@@ -131,7 +131,7 @@ class Alternatives:
         state = self.answer.state
         others = [each for each in self.seen if each.state[unit] != state[unit]]
         others.sort(key=lambda each: (each.state != state).sum())
-        return max(others, key=cmp_to_key(lambda a, b: int(np.sign(difference(a, b)))), default=None)
+        return max(others, key=cmp_to_key(_comparison), default=None)
 
     def _searched(self, search: Outcome) -> Outcome:
         self.is_interrupted |= search.interrupted
@@ -185,6 +185,10 @@ class Alternatives:
             reached[ring] = True
             rings.append(ring)
         return np.concatenate(rings)[:most]
+
+
+def _comparison(solution: Solution, other: Solution) -> int:
+    return int(np.sign(difference(solution, other)))
 
 
 def _items_true_in(state: Bools, chosen: Bools) -> Items:

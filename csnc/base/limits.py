@@ -16,6 +16,7 @@ LIMITS = {
     "levels of nesting": 100,
     "values in a tuple": 32,
     "cells in a table": 30_000_000,
+    "bytes of memory": 4_000_000_000,
     "bytes in a file": 250_000_000,
 }
 DEEPEST_NESTING = 1000  # The stack sets this one, so no factor raises it.

@@ -21,6 +21,7 @@ from csnc.language.statements import (
     Program,
     Statement,
     items_in,
+    memory_for,
 )
 from csnc.language.values import Column, Values
 
@@ -72,6 +73,8 @@ class Builder:
         size = len(items_in(body)[0])
         if body.weights is not None and not (np.abs(body.weights) <= LARGEST_WEIGHT).all():
             raise ProblemError(f"a weight is not a number within the limit of {LARGEST_WEIGHT:g}", self.program.name)
+        self.scope.spent["bytes of memory"] = self.scope.spent.get("bytes of memory", 0) + memory_for(body)
+        self.afford("bytes of memory", self.scope.spent["bytes of memory"])
         columns = {name: Column.of_floats(values) for name, values in loop.items()}
         frame = Frame(self.scope.symbols, size).bind(columns, np.arange(size))
         families, literals = self.program.families, np.concatenate([items.literals for items in items_in(body)])

@@ -19,7 +19,17 @@ from csnc.language.items import ItemGrounder
 from csnc.language.overrides import replace_param, replace_set
 from csnc.language.parser import parse
 from csnc.language.scope import Axis, Family, Scope
-from csnc.language.statements import LARGEST_WEIGHT, Bias, Body, Formula, MethodChoice, Pairs, Program, Statement
+from csnc.language.statements import (
+    LARGEST_WEIGHT,
+    Bias,
+    Body,
+    Formula,
+    MethodChoice,
+    Pairs,
+    Program,
+    Statement,
+    memory_for,
+)
 from csnc.language.values import Column, Plain
 
 
@@ -151,6 +161,7 @@ class _Grounder:
             frame.forbid(too_large, node.weight or node, f"this weight is past the limit of {LARGEST_WEIGHT:g}")
         if node.keyword in ("support", "inhibit", "exclusive") and node.partners is None:
             _check_not_alone(node, self.scope)
+        self.scope.spend("bytes of memory", memory_for(body), node)
         location = self.scope.locate(node)
         exact = None if weights is None or weights.is_plain else weights
         self.program.statements.append(Statement(node.keyword, location, frame, body, list(grounder.mentioned), exact))

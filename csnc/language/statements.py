@@ -177,6 +177,20 @@ def items_in(body: Body) -> list[Items]:
     return [body.items, body.partners] if isinstance(body, Pairs) and body.partners is not None else [body.items]
 
 
+def memory_for(body: Body) -> int:
+    """Roughly the most bytes that a search or a check spends on it, as measured on problems of a few million."""
+    blocks = items_in(body)
+    instances, items = len(blocks[0]), sum(len(block.literals) for block in blocks)
+    rules = instances
+    if isinstance(body, Formula) and body.gate.gates:
+        rules += items
+    elif isinstance(body, Formula) and body.gate.operator == "and" and body.weights is None:
+        rules = items
+    elif isinstance(body, Bias | Pairs) or (body.weights is not None and items <= 2 * instances):
+        return 40 * instances + 30 * items  # These become weights, which are far leaner than rules.
+    return 40 * instances + 95 * items + 115 * rules
+
+
 @dataclass(eq=False)
 class Statement:
     """One soft or hard statement, with where it was written and its loop's values for each instance."""

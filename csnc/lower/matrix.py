@@ -10,7 +10,7 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
 from csnc.base.diagnostics import ProblemError
-from csnc.language.statements import Items, Pairs, pair_counts
+from csnc.language.statements import Items, Pairs, memory_for, pair_counts
 from csnc.lower.flat import Flat
 from csnc.lower.penalties import derive_penalties, typical_weight
 from csnc.lower.quadratic import Quadratic
@@ -20,6 +20,7 @@ from csnc.model.graph import Network
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+WEIGHT_BYTES = 45  # Each is listed as a pair, and then stored both ways.
 ROUNDING = 1e-5  # The most that float64 may blur G by, as a share of a typical weight.
 
 
@@ -145,7 +146,9 @@ def listed_pairs(network: Network) -> Floats:
 
 def check_weights(network: Network, counts: Floats) -> None:
     """Refuses at the statement with the most weights, if all of them together are too many."""
-    if counts.sum() > network.limits["weights"]:
-        message, note = network.limits.refusal("weights", counts.sum())
-        location = network.statements[counts.argmax()].location
-        raise ProblemError(message, location, note, "the default method solves it without listing its weights")
+    memory = sum(memory_for(batch.body) for batch in network.batches) + WEIGHT_BYTES * counts.sum()
+    for what, needed in (("weights", counts.sum()), ("bytes of memory", memory)):
+        if needed > network.limits[what]:
+            message, note = network.limits.refusal(what, needed)
+            location = network.statements[counts.argmax()].location
+            raise ProblemError(message, location, note, "the default method solves it without listing its weights")

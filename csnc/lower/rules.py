@@ -58,6 +58,8 @@ class Rules:
     @cached_property
     def totals(self) -> Ints:
         """Each rule's total when all its literals are true."""
+        if (self.factors == 1).all():
+            return self.items.lengths
         return reduce_rows(np.add, self.factors, self.items.starts)
 
     @cached_property
@@ -98,11 +100,16 @@ class Rules:
         from scipy.sparse.csgraph import connected_components
 
         links = csr_array((size, size)) if links is None else links
-        starts = np.concatenate([links.indptr[:-1], links.nnz + self.items.starts])
-        columns = np.concatenate([links.indices, self.items.literals >> 1])
-        graph = csr_array((np.ones(len(columns)), columns, starts), shape=(size + len(self),) * 2)
-        count, labels = connected_components(graph, directed=False)
-        return count, labels[:size], labels[size:]
+        # Each unit of a rule is tied to the rule's first. A node for each rule would make a far larger graph.
+        units, filled = self.items.literals >> 1, self.items.lengths > 0
+        firsts = units[self.items.starts[:-1][filled]]
+        ties = firsts.repeat(self.items.lengths[filled])
+        others = ties != units
+        graph = csr_array((np.ones(others.sum(), bool), (ties[others], units[others])), shape=(size, size))
+        count, labels = connected_components(graph + links.astype(bool), directed=False)
+        of_rules = np.empty(len(self), labels.dtype)
+        of_rules[filled], of_rules[~filled] = labels[firsts], count + np.arange(len(self) - len(firsts))
+        return count + len(self) - len(firsts), labels, of_rules
 
     def over(self, items: Items) -> "Rules":
         """The same rules over other literals."""
@@ -125,6 +132,8 @@ def normalise(rules: Rules) -> Rules:
     A hard rule's range lies between 0 and its total. If it can never hold, it has no literals; if it fixes
     all its units, it becomes one clamp for each: a single literal, with `low` and `high` 1.
     """
+    if _is_normal(rules):
+        return replace(rules, low=np.maximum(rules.low, 0), high=np.minimum(rules.high, rules.totals))
     rules = _positive_factors(rules)
     rules = rules.where((rules.low > 0) | (rules.high < rules.totals))
     rules = _reduce(_saturate(rules))
@@ -154,13 +163,33 @@ def normalise(rules: Rules) -> Rules:
     )
 
 
+def _is_normal(rules: Rules) -> bool:
+    """Whether these are hard, plain counts that need only their ranges cut, as most of a large problem's are."""
+    if not (rules.hard.all() and (rules.factors == 1).all()) or np.bitwise_or.reduce(rules.items.literals) & 1:
+        return False
+    low, high, totals = rules.low, rules.high, rules.totals
+    is_open = (low <= high) & (high > 0) & (low < totals) & ((low > 0) | (high < totals))
+    return bool(is_open.all()) and not _has_repeats(rules.items)
+
+
+def _has_repeats(items: Items) -> bool:
+    """Whether any rule has a unit twice. Those with two units, or with theirs in order, are quick to clear."""
+    units, lengths = items.literals >> 1, items.lengths
+    if items.width == 2:
+        return bool((units[::2] == units[1::2]).any())
+    falls = np.flatnonzero(units[1:] <= units[:-1])
+    rows = np.searchsorted(items.starts, falls, side="right") - 1
+    inside = falls + 1 < items.starts[rows + 1]
+    if (units[falls[inside]] == units[falls[inside] + 1]).any():
+        return True
+    unordered = items.select(np.unique(rows[inside & (lengths[rows] > 2)]))
+    keys = np.sort(unordered.owners << 32 | unordered.literals >> 1)
+    return bool((keys[1:] == keys[:-1]).any())
+
+
 def _positive_factors(rules: Rules) -> Rules:
     literals, factors, starts = rules.items.literals, rules.factors, rules.items.starts
-    if rules.items.width == 2:
-        may_repeat = (literals[::2] >> 1 == literals[1::2] >> 1).any()
-    else:
-        may_repeat = not (np.diff(rules.owners << 32 | literals >> 1) > 0).all()
-    if not may_repeat and (factors > 0).all():
+    if (rules.factors > 0).all() and not _has_repeats(rules.items):
         return rules
     negated = (literals & 1).astype(bool)
     signed = np.zeros_like(factors)
