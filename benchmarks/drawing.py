@@ -12,7 +12,7 @@ from time import perf_counter
 from compiling import distances
 
 import csnc
-from csnc.pictures import VIEWS, report
+from csnc.api.pictures import VIEWS, report
 from csnc.views.figures.canvas import save_figure
 
 MODELS = Path(__file__).parent / "models"

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from csnc.analysis.families import Families
-    from csnc.api import Problem, ProblemWarning, Result, compile, from_bqm, from_networkx, load
+    from csnc.api.examples import copy_example, examples
+    from csnc.api.loading import compile, from_bqm, from_networkx, load
+    from csnc.api.pictures import draw, report
+    from csnc.api.problem import Problem, ProblemWarning, Result
     from csnc.art.art1 import ART1
     from csnc.art.art2 import ART2
     from csnc.art.table import cluster_table
     from csnc.base.diagnostics import ProblemError
-    from csnc.pictures import draw, report
-    from csnc.shipped_problems import copy_example, examples
     from csnc.solve.outcome import Solution
 
 __all__ = ["ART1", "ART2", "Families", "Problem", "ProblemError", "ProblemWarning", "Result", "Solution"]
@@ -29,13 +30,14 @@ __all__ += [
 
 # Each name loads on first use, because on a small problem importing is most of the wait.
 _HOMES = {"ART1": "art.art1", "ART2": "art.art2", "Families": "analysis.families", "cluster_table": "art.table"}
-_HOMES |= {"draw": "pictures", "report": "pictures", "copy_example": "shipped_problems", "examples": "shipped_problems"}
+_HOMES |= {"draw": "api.pictures", "report": "api.pictures", "copy_example": "api.examples", "examples": "api.examples"}
+_HOMES |= dict.fromkeys(("compile", "from_bqm", "from_networkx", "load"), "api.loading")
 
 
 def _load(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'csnc' has no attribute '{name}'")
-    return getattr(import_module(f"csnc.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"csnc.{_HOMES.get(name, 'api.problem')}"), name)
 
 
 if not TYPE_CHECKING:

@@ -12,10 +12,10 @@ from csnc.base.diagnostics import ProblemError
 from csnc.base.options import whole_number
 from csnc.formats.objects import bqm_terms
 from csnc.formats.schedule import KINDS, Schedule
-from csnc.language.statements import LARGEST_WEIGHT
 from csnc.lower.flat import Flat
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
+from csnc.model.statements import LARGEST_WEIGHT
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Task
 from csnc.solve.request import MOST_RUNS, Request

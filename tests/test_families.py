@@ -11,7 +11,7 @@ from csnc.analysis.symmetry import find_interchangeable, rename
 from csnc.art.separation import separation
 from csnc.model.evaluate import evaluate
 from csnc.solve.outcome import Tally
-from csnc.views.families_text import describe_families
+from csnc.views.text.families import describe_families
 
 PROBLEMS = Path(__file__).parents[1] / "problems"
 COLOURS = """

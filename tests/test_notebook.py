@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 import csnc
-from csnc.views.notebook import families_html, problem_html, result_html
+from csnc.views.web.notebook import families_html, problem_html, result_html
 
 
 class Card(HTMLParser):

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.text import Text
 
 import csnc
-from csnc.pictures import VIEWS
+from csnc.api.pictures import VIEWS
 from csnc.views.figures.canvas import save_figure
 from csnc.views.figures.levels import neighbourhood, sketch
 from csnc.views.figures.scene import Scene
@@ -66,7 +66,7 @@ def test_names_stay_text_and_matplotlib_is_left_alone(view, tmp_path):
 
 
 def test_drawing_needs_no_pyplot_and_importing_needs_no_matplotlib():
-    script = """import sys, csnc, csnc.pictures
+    script = """import sys, csnc, csnc.api.pictures
 assert not {"matplotlib", "scipy", "numba"} & set(sys.modules)
 csnc.draw(csnc.compile("hypothesis a"))
 assert "matplotlib.pyplot" not in sys.modules"""

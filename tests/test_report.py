@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import csnc
-from csnc.pictures import report
+from csnc.api.pictures import report
 
 PROBLEM = """hypothesis a, b, c, d
 support a, b by 2

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from csnc.base.arrays import Bools, Ints
-from csnc.language.statements import Bias, Formula, Gate, Items, MethodChoice, items_in
-from csnc.model.graph import Network
+from csnc.language.literals import Gate, Items
+from csnc.model.network import Network
+from csnc.model.statements import Bias, Formula, MethodChoice, items_in
 from csnc.solve.backend import Budget
 from csnc.solve.methods import Solver
 from csnc.solve.outcome import Conflict, Outcome, Solution, Status, difference, solution_of

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 import numpy as np
 
 from csnc.analysis.alternatives import Alternative
 from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.base.numbers import FEW, Numbers, calculate, plain, totals
-from csnc.language.statements import Body, Statement, items_in
 from csnc.model.evaluate import Instance, ideal_measure, measure, truth_of
-from csnc.model.graph import Network
+from csnc.model.network import Network
+from csnc.model.statements import Body, Statement, items_in
 from csnc.solve.outcome import Outcome, Solution, difference
 
 
@@ -65,7 +64,7 @@ class Reason:
 
 def accounts(solution: Solution) -> list[Account]:
     found = []
-    for statement, body, amounts in _measures(solution.network, solution.state[None]):
+    for statement, body, amounts in _measures(solution.network.statements, solution.state[None]):
         if body.weights is not None:
             measures, ideals, weights = amounts[:, 0].astype(np.float64), ideal_measure(body), statement.weights
             losses = _times(weights, ideals - measures)
@@ -89,22 +88,19 @@ def _times(weights: Numbers, measures: Floats) -> Numbers:
 
 
 def _total(terms: Numbers) -> float:
-    total = totals(terms, np.array([0, len(terms)]), FEW)
-    if total.fractions and total.fractions.bottom[0]:
-        return plain(Fraction(int(total.fractions.top[0]), int(total.fractions.bottom[0])))
-    return float(total.floats[0]) + 0.0
+    return plain(totals(terms, np.array([0, len(terms)]), FEW).fraction(0))
 
 
-def _measures(network: Network, states: Bools) -> Iterator[tuple[Statement, Body, Array]]:
+def _measures(statements: list[Statement], states: Bools) -> Iterator[tuple[Statement, Body, Array]]:
     truth = truth_of(states)
-    return ((s, s.body, measure(s.body, truth)) for s in network.statements if s.instances)
+    return ((s, s.body, measure(s.body, truth)) for s in statements if s.instances)
 
 
 def _forces(network: Network, state: Bools, unit: int) -> list[Force]:
     pair = np.array([state, state])
     pair[:, unit] = False, True
     forces = []
-    for statement, body, amounts in _measures(network, pair):
+    for statement, body, amounts in _measures(network.statements_about(unit), pair):
         change = amounts[:, 1].astype(np.float64) - amounts[:, 0]
         changes = Numbers(-change) if body.weights is None else _times(statement.weights, change)
         change = changes.floats

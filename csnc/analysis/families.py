@@ -14,7 +14,7 @@ from csnc.art.estimator import check_vigilance, in_range
 from csnc.art.separation import groups_of, separation
 from csnc.art.vigilance import fit_any, tuned
 from csnc.base.arrays import Bools
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 
 ROUNDING = 1e-12
@@ -61,11 +61,6 @@ class Families:
     def common(self) -> Bools:
         """The hypotheses that are true in every clustered solution."""
         return np.asarray(self.states.all(axis=0) & (len(self.states) > 0))
-
-    def _repr_html_(self) -> str:
-        from csnc.views.notebook import families_html
-
-        return families_html(self)
 
     def to_dict(self) -> dict[str, object]:
         """The keys that clustering adds to a result's JSON."""

@@ -8,7 +8,7 @@ from csnc.base.arrays import Bools, Floats, Ints
 from csnc.base.diagnostics import ProblemError
 from csnc.lower.bounds import rounding_slack
 from csnc.model.evaluate import evaluate
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Solution, Tally
 
 MOST_HYPOTHESES = 24
@@ -45,7 +45,7 @@ class Landscape:
 def survey(network: Network) -> Landscape:
     if network.size > MOST_HYPOTHESES:
         message = f"this has {network.size:,} hypotheses, and the limit for a landscape is {MOST_HYPOTHESES}"
-        raise ProblemError(message, network.graph.name)
+        raise ProblemError(message, network.name)
     numbers = np.arange(1 << network.size)
     blocks = [evaluate(network, _states(numbers[i : i + BLOCK], network.size)) for i in range(0, len(numbers), BLOCK)]
     goodness, broken = map(np.concatenate, zip(*blocks, strict=True))

@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from csnc.base.arrays import Array, Ints, reduce_rows
+from csnc.language.literals import Gate, Items
 from csnc.language.scope import Axis, Family
-from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, items_in
 from csnc.language.values import Plain
-from csnc.model.graph import Network
+from csnc.model.network import Network
+from csnc.model.statements import Bias, Body, Count, Formula, Pairs, items_in
 
 EFFORT = 60_000_000  # Items hashed in trying pairs of members. A pair left untried is taken to differ.
 OVERHEAD = 10_000  # What a batch of statements costs to hash, however small, in items.

@@ -1,12 +1,13 @@
 """Errors and warnings as data, and their one renderer."""
 
 import difflib
+import os
 import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -24,6 +25,11 @@ class Source:
     text: str
     folder: Path = Path()
     label: str = ""  # What to call a place in it, if its lines are not the user's file's.
+    opened_in: str = field(default_factory=os.getcwd)
+
+    def path_of(self, name: str) -> Path:
+        """A table may be read again after the program has moved to another folder."""
+        return self.folder / name if os.getcwd() == self.opened_in else self.opened_in / self.folder / name
 
     @cached_property
     def line_starts(self) -> list[int]:

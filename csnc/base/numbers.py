@@ -113,6 +113,10 @@ class Numbers:
         """How far each float may be from its number."""
         return np.abs(self.floats) * STEP + (TINY if self.errors is None else self.errors + TINY)
 
+    def fraction(self, row: int) -> Fraction:
+        top, bottom = self[row : row + 1].ratios()
+        return Fraction(int(top[0]), int(bottom[0]))
+
     def replacing(self, rows: Ints, others: "Numbers") -> "Numbers":
         """`rows` are in ascending order."""
         if not len(rows):

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, Self, TextIO
 
 from csnc.base.diagnostics import ProblemError
 
@@ -29,17 +29,23 @@ class Inputs:
     """
 
     def __init__(self, *files: str | PathLike[str] | BinaryIO) -> None:
-        self._paths: set[Path] = set()
-        self._stamps: set[tuple[int, ...]] = set()
+        self.paths: set[Path] = set()
+        self.stamps: set[tuple[int, ...]] = set()
         for file in files:
             with suppress(OSError, ValueError, AttributeError):  # A stream in memory has no file behind it.
                 if isinstance(file, str | PathLike):
                     name, status = os.fspath(file), os.stat(file)
                 else:
                     name, status = str(getattr(file, "name", "")), os.fstat(file.fileno())
-                self._stamps.add(_stamp(status))
+                self.stamps.add(_stamp(status))
                 if os.path.samestat(status, os.stat(name)):  # A stream's name may no longer lead to it.
-                    self._paths.add(Path(name).resolve())
+                    self.paths.add(Path(name).resolve())
+
+    def along_with(self, *files: Path) -> Self:
+        both = type(self)(*files)
+        both.stamps |= self.stamps
+        both.paths |= self.paths
+        return both
 
     def protect(self, path: Path) -> None:
         if path in self or Path(os.path.realpath(path)) in self:  # The second drops steps such as absent/..
@@ -49,7 +55,7 @@ class Inputs:
     def __contains__(self, path: Path) -> bool:
         if not path.is_file():  # Writing to a terminal or a pipe destroys nothing.
             return False
-        return _stamp(path.stat()) in self._stamps or any(own.exists() and own.samefile(path) for own in self._paths)
+        return _stamp(path.stat()) in self.stamps or any(own.exists() and own.samefile(path) for own in self.paths)
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from csnc.base.output import Inputs, check_output, format_of
 from csnc.base.text import read_stream
 from csnc.cli.options import Json, panel
 from csnc.cli.progress import progress_bar
-from csnc.views.layout_text import page_width
+from csnc.views.text.layout import page_width
 
 _reading, _learning = panel("Reading"), panel("Learning")
 
@@ -43,7 +43,7 @@ def cluster(
     as_json: Json = False,
 ) -> None:
     """Sort a table's rows into clusters: with ART1, or with ART2 if it has numbers."""
-    from csnc.views.table_text import describe_table
+    from csnc.views.text.table import describe_table
 
     if output:
         format_of(output, [".csv"])

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -14,11 +13,12 @@ from csnc.base.diagnostics import plural
 from csnc.base.output import check_output
 from csnc.cli import INTERRUPTED, pictures
 from csnc.cli.cluster import cluster
-from csnc.cli.options import Input, Json, Output, Search, exit_for, grouped
+from csnc.cli.options import Input, Json, Output, Search, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
-from csnc.views.layout_text import table
+from csnc.views.text.layout import table
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
+Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
 Hypotheses = Annotated[list[str] | None, Argument(metavar="[HYPOTHESIS]...", show_default=False)]
 
 app = Typer(
@@ -69,13 +69,15 @@ def explain(source: Input, search: Search, hypotheses: Hypotheses = None, as_jso
 
 @app.command()
 @grouped
-def check(source: Input) -> None:
+def check(source: Input, ground: Ground = False) -> None:
     """Report errors and warnings, sizes, and each statement's penalty."""
     problem = source.load()
+    if ground:
+        sys.stdout.writelines(f"{line}\n" for line in problem.ground_statements())
+        return
     with progress_bar("checking"):
         summary = problem.check()
-    if summary.refusal:
-        print(replace(summary.refusal, severity="warning"), file=sys.stderr)
+    print_warnings(summary.warnings)
     print(summary)
 
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any, get_type_hints
 from typer import Argument, Exit, Option
 
 import csnc
-from csnc.base.diagnostics import ProblemError, plural
+from csnc.base.diagnostics import Diagnostic, ProblemError, plural
 from csnc.cli import INTERRUPTED, NOT_FOUND
 from csnc.cli.progress import progress_bar
 from csnc.formats.readers import FORMATS
@@ -32,6 +32,13 @@ def panel(title: str) -> Callable[..., Any]:
 
 def _search(help: str, metavar: str | None = None) -> Any:
     return panel("Search")(help=help, metavar=metavar)
+
+
+def print_warnings(warnings: list[Diagnostic]) -> None:
+    for warning in warnings[:MOST_WARNINGS]:
+        print(warning, file=sys.stderr)
+    if len(warnings) > MOST_WARNINGS:
+        print(f"... and {plural(len(warnings) - MOST_WARNINGS, 'more warning')}", file=sys.stderr)
 
 
 @dataclass
@@ -58,10 +65,7 @@ class Input:
             maximize=self.maximize,
             limit_factor=self.limit_factor,
         )
-        for warning in problem.warnings[:MOST_WARNINGS]:
-            print(warning, file=sys.stderr)
-        if len(problem.warnings) > MOST_WARNINGS:
-            print(f"... and {plural(len(problem.warnings) - MOST_WARNINGS, 'more warning')}", file=sys.stderr)
+        print_warnings(problem.warnings)
         return problem
 
 

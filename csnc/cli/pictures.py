@@ -27,7 +27,7 @@ def draw(
     axes: Annotated[list[str] | None, _hypotheses("--axis", "One of the surface's axes. Give it twice.")] = None,
 ) -> None:
     """Draw the problem as OUT.png, .svg or .pdf. With any search option, the graph shows the best solution."""
-    from csnc import pictures
+    from csnc.api import pictures
     from csnc.views.figures.canvas import FORMATS, save_figure
 
     format_of(output, FORMATS)
@@ -54,7 +54,7 @@ def report(
     ] = None,
 ) -> None:
     """Solve, and write OUT.html: one page, to explore offline, with the source, the graph and the solutions."""
-    from csnc import pictures
+    from csnc.api import pictures
 
     format_of(output, [".html", ".htm"])
     problem = source.load()

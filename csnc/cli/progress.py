@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from threading import Event, Thread
 
 from csnc.solve.runtime.watch import Listener
-from csnc.views.layout_text import number
+from csnc.views.text.layout import number
 
 PATIENCE = 0.7
 

@@ -8,7 +8,8 @@ from csnc.base.arrays import Ints, starts_of
 from csnc.base.diagnostics import Source
 from csnc.formats.builder import Builder
 from csnc.formats.lines import Lines
-from csnc.language.statements import UNBOUNDED, Count, Formula, Gate, Items, Terms
+from csnc.language.literals import Gate, Items
+from csnc.model.statements import UNBOUNDED, Count, Formula
 
 MOST_VARIABLES = 2**30
 
@@ -25,7 +26,7 @@ def read_colouring(builder: Builder, source: Source, colours: int) -> None:
     # The DSJC graphs count each edge twice, and list it once. Half of a file that repeats edges is not like them.
     if promised and promised == 2 * len(a) == 2 * len(distinct):
         message = f"the header promises {promised:,} edges and the file has {len(a):,}, so each is taken to count twice"
-        builder.scope.warnings.append(file.warning(file.header_line, message, "a file cut in half would look the same"))
+        builder.warnings.append(file.warning(file.header_line, message, "a file cut in half would look the same"))
     else:
         file.expect(len(a), promised, "edges", len(distinct))
     edges = distinct[a[distinct] != b[distinct]]
@@ -63,7 +64,7 @@ def read_cut(builder: Builder, source: Source) -> None:
         b=b,
         w=file.values[weights],
     )
-    builder.program.terms = Terms("cut", 1)
+    builder.measure_by("cut", 1)
 
 
 def read_cnf(builder: Builder, source: Source) -> None:
@@ -99,7 +100,7 @@ def read_wcnf(builder: Builder, source: Source) -> None:
     builder.add(
         "soft clauses", "prefer not any(its literals) by -w", body, lines, exact, clause=soft + 1, w=weights[soft]
     )
-    builder.program.terms = Terms("cost", -1)
+    builder.measure_by("cost", -1)
 
 
 def _read_unweighted(builder: Builder, file: Lines) -> None:
@@ -109,7 +110,7 @@ def _read_unweighted(builder: Builder, file: Lines) -> None:
     file.expect(len(firsts), promised, "clauses")
     body, numbers = Formula(Gate("and", clauses.negated()), np.full(promised, -1.0)), np.arange(1, promised + 1)
     builder.add("soft clauses", "prefer not any(its literals) by -1", body, file.lines[firsts], clause=numbers)
-    builder.program.terms = Terms("cost", -1)
+    builder.measure_by("cost", -1)
 
 
 def _clauses(builder: Builder, file: Lines, variables: int | None, *, weighted: bool) -> tuple[Ints, Items]:

@@ -38,7 +38,7 @@ def write_npz(stream: BinaryIO, matrix: Matrix, units: Sequence[str], visible: i
 
 def read_npz(builder: Builder, stream: BinaryIO) -> None:
     def damaged(reason: str) -> ProblemError:
-        return ProblemError(f"this is not a csnc .npz file: {reason}", builder.program.name)
+        return ProblemError(f"this is not a csnc .npz file: {reason}", builder.name)
 
     seekable = stream if stream.seekable() else io.BytesIO(stream.read())
     try:
@@ -61,9 +61,7 @@ def read_npz(builder: Builder, stream: BinaryIO) -> None:
     ) as error:
         raise damaged(str(error)) from None
     if (version := arrays.get("version", np.array(VERSION)).tolist()) != VERSION:
-        raise ProblemError(
-            f"this file has format version {version}, and this csnc reads {VERSION}", builder.program.name
-        )
+        raise ProblemError(f"this file has format version {version}, and this csnc reads {VERSION}", builder.name)
     for name, kinds in KINDS.items():
         if (
             name not in arrays

@@ -13,11 +13,11 @@ from csnc.base.limits import Limits
 from csnc.base.numbers import FEW, Numbers, calculate, totals_by
 from csnc.formats.builder import Builder
 from csnc.formats.names import declare_labels
-from csnc.language.statements import Program, Terms
 from csnc.lower.matrix import Matrix
+from csnc.model.graph import Graph
 
 
-def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Program:
+def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Graph:
     builder, places = Builder("<graph>", Limits()), {node: place for place, node in enumerate(graph)}
     declare_labels(builder, list(graph))
     first, second = np.array([(places[a], places[b]) for a, b in graph.edges()], np.int64).reshape(-1, 2).T
@@ -30,7 +30,7 @@ def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Program:
     builder.quadratic(first, second, weights, biases, offset)
     if graph.is_directed():
         _check_directions(builder, list(graph), first, second, weights.floats)
-    return builder.program
+    return builder.graph
 
 
 def _check_directions(builder: Builder, nodes: list[Any], first: Ints, second: Ints, weights: Floats) -> None:
@@ -43,14 +43,14 @@ def _check_directions(builder: Builder, nodes: list[Any], first: Ints, second: I
         if not isclose(totals[a, b], totals[b, a]):
             raise ProblemError(
                 f"the weight from {nodes[a]!r} to {nodes[b]!r} is {totals[a, b]}, but back it is {totals[b, a]}",
-                builder.program.name,
+                builder.name,
                 "weights are the same both ways, so give an undirected graph with the one that you mean",
             )
     if both_ways:
         a, b = both_ways[0]
         message = f"{nodes[a]!r} and {nodes[b]!r} have an edge each way, and both count"
         note = "to count such pairs once, give graph.to_undirected()"
-        builder.scope.warnings.append(Diagnostic(message, builder.program.name, (note,), "warning"))
+        builder.warnings.append(Diagnostic(message, builder.name, (note,), "warning"))
 
 
 def bqm_terms(bqm: Any) -> tuple[Ints, Ints, Floats, Floats, float]:
@@ -63,7 +63,7 @@ def bqm_terms(bqm: Any) -> tuple[Ints, Ints, Floats, Floats, float]:
     return first, second, -quadratic, 0.0 - linear, 0.0 - offset
 
 
-def read_bqm(bqm: Any) -> Program:
+def read_bqm(bqm: Any) -> Graph:
     builder = Builder("<bqm>", Limits())
     declare_labels(builder, list(bqm.variables))
     linear, (first, second, quadratic), constant = bqm.to_numpy_vectors(list(bqm.variables))
@@ -75,8 +75,8 @@ def read_bqm(bqm: Any) -> Program:
         biases = _times(2, totals_by(units, Numbers.chain([biases, -weights, -weights]), len(biases)))
         weights = _times(4, weights)
     builder.quadratic(first, second, -weights, -biases, -offset)
-    builder.program.terms = Terms("energy", -1)
-    return builder.program
+    builder.measure_by("energy", -1)
+    return builder.graph
 
 
 def _times(factor: int, numbers: Numbers) -> Numbers:

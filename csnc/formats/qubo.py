@@ -11,7 +11,6 @@ from csnc.base.numbers import Numbers, totals_by
 from csnc.formats.builder import Builder
 from csnc.formats.lines import NUMBER, Lines
 from csnc.formats.names import declare_labels
-from csnc.language.statements import Terms
 from csnc.language.values import Column
 from csnc.lower.matrix import Matrix
 
@@ -38,7 +37,7 @@ def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
     gains = file.exact(strengths) if maximize else -file.exact(strengths)
     biases = totals_by(i[i == j], gains[i == j], len(ids))
     builder.quadratic(i[i != j], j[i != j], gains[i != j], biases, Numbers.given([sign * offset]), ids)
-    builder.program.terms = Terms("objective" if maximize else "energy", sign)
+    builder.measure_by("objective" if maximize else "energy", sign)
 
 
 def _warn_of_repeats(builder: Builder, file: Lines, pairs: Ints) -> None:
@@ -47,7 +46,7 @@ def _warn_of_repeats(builder: Builder, file: Lines, pairs: Ints) -> None:
     if len(repeats := order[1:][np.diff(pairs[order]) == 0]):
         message = "this node or coupler is repeated, and its strengths are added"
         note = "qbsolv's format allows no repeats, and other tools may keep only the last"
-        builder.scope.warnings.append(file.warning(int(file.numbers[repeats.min()]), message, note))
+        builder.warnings.append(file.warning(int(file.numbers[repeats.min()]), message, note))
 
 
 def _annotations(file: Lines, size: int) -> tuple[list[str], float]:

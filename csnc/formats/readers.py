@@ -12,7 +12,7 @@ from csnc.formats.dimacs import read_cnf, read_colouring, read_cut, read_wcnf
 from csnc.formats.lines import decode
 from csnc.formats.npz import read_npz
 from csnc.formats.qubo import read_qubo
-from csnc.language.statements import Program
+from csnc.model.graph import Graph
 
 FORMATS = ("csn", "col", "cnf", "wcnf", "qubo", "maxcut", "npz")
 
@@ -27,9 +27,9 @@ def format_for(name: str, given: str | None, maximize: bool) -> str:
     return chosen
 
 
-def read_program(
+def read_problem(
     stream: BinaryIO, name: str, format: str, params: Mapping[str, object], maximize: bool, limits: Limits
-) -> Program:
+) -> Graph:
     """A file in any format but csn."""
     builder = Builder(name, limits)
     if unknown := set(params) - ({"colours"} if format == "col" else set()):
@@ -38,7 +38,7 @@ def read_program(
         )
     if format == "npz":
         read_npz(builder, stream)
-        return builder.program
+        return builder.graph
     source = Source(name, decode(read_bytes(stream, name, limits)))
     if format == "col":
         colours = str(params.get("colours", ""))
@@ -49,4 +49,4 @@ def read_program(
         read_qubo(builder, source, maximize)
     else:
         {"cnf": read_cnf, "wcnf": read_wcnf, "maxcut": read_cut}[format](builder, source)
-    return builder.program
+    return builder.graph

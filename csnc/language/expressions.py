@@ -154,14 +154,17 @@ class Evaluator:
             return take(scope.params[name], np.zeros(frame.size, np.int64))
         if name == "_":
             raise Mistake(node, "'_' ignores a position in a pattern, and has no value", "in an index, write *")
-        if new_symbols or scope.symbols.is_admitted(name):
+        if new_symbols:
+            return self._constant(name, frame)
+        if (owner := scope.symbols.admitted_by(name)) is not None:
+            scope.log.symbols_from[owner] = None
             return self._constant(name, frame)
         if name in scope.declared:
             raise scope.unknown(node, "value", iter(()))
         raise scope.unknown(
             node,
             "name",
-            chain(frame, scope.params, scope.symbols.admitted()),
+            chain(frame, scope.names("param"), scope.symbols.admitted()),
             f'it is not a loop variable, a param or a member of a set above; for a new symbol, write "{name}"',
         )
 
@@ -169,7 +172,7 @@ class Evaluator:
         text = self.scope.source.text[node.start : node.end] if node.operators[0] == "-" else ""
         if re.fullmatch(r"\w+(-\w+)+", text):
             names = [part.name for part in node.parts if isinstance(part, syntax.Name)]
-            numeric = [*frame, *self.scope.params]
+            numeric = [*frame, *self.scope.names("param")]
             if names and not any(name in numeric or suggestion(name, numeric) for name in names):
                 raise Mistake(
                     node,

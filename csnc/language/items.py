@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from csnc.base.arrays import Bools, Ints, owners_of, runs
-from csnc.base.diagnostics import Mistake, listing, plural, suggestion
+from csnc.base.diagnostics import Mistake, ProblemError, listing, located, plural, suggestion
 from csnc.base.numbers import Numbers
 from csnc.base.numerals import Numeral
 from csnc.language import matching, syntax
 from csnc.language.arithmetic import calculate, to_add
 from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
+from csnc.language.literals import Gate, Items, Operator
+from csnc.language.parser import parse
 from csnc.language.scope import Axis, Family, Scope
-from csnc.language.statements import Gate, Items, Operator
 from csnc.language.syntax import Node
 from csnc.language.values import STRING, Column, leaves, spell, take
 
@@ -161,10 +162,10 @@ class ItemGrounder:
             self.mentioned[name.name] = None
             return self.scope.families[name.name]
         if name.name in frame:
-            hint = f"use it as an index, as in {next(iter(self.scope.families), 'h')}[{name.name}]"
+            hint = f"use it as an index, as in {next(self.scope.names('family'), 'h')}[{name.name}]"
             raise Mistake(name, f"'{name.name}' is a loop variable, but a hypothesis is needed here", hint)
         advice = "declare it with 'hypothesis' before this line" * (name.name not in self.scope.declared)
-        raise self.scope.unknown(name, "hypothesis", iter(self.scope.families), advice)
+        raise self.scope.unknown(name, "hypothesis", self.scope.names("family"), advice)
 
     def _reference(self, node: syntax.Name | syntax.Subscript, frame: Frame) -> Entry:
         family = self._family(node if isinstance(node, syntax.Name) else node.name, frame)
@@ -197,6 +198,20 @@ class ItemGrounder:
             units, owners = units[parents] * len(axis) + rows[runs(firsts[owners], counts)], owners[parents]
         self.scope.spend("items", len(units), node)
         return Entry((units.astype(np.int32) + family.first) * 2, owners)
+
+
+def find_units(scope: Scope) -> Ints:
+    """The hypotheses that are named by a source of the form `bias ITEMS`."""
+    if scope.source.text.strip() == "bias":
+        raise ProblemError("name at least one hypothesis")
+    nodes, evaluator = parse(scope.source, scope.limits), Evaluator(scope)
+    if len(nodes) != 1 or not isinstance(node := nodes[0], syntax.Constraint) or node.loop or node.weight:
+        raise ProblemError("this is more than a list of hypotheses")
+    with located(scope.source):
+        literals = ItemGrounder(evaluator).items(node.subject, evaluator.outside).literals
+    if (literals & 1).any():
+        raise ProblemError("name the hypothesis itself, without 'not'")
+    return literals >> 1
 
 
 def _is_slice(node: Node) -> bool:

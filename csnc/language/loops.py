@@ -68,7 +68,7 @@ def _reads(node: Node) -> frozenset[str]:
 def _variables(context: Context, pattern: Node) -> frozenset[str]:
     for name in syntax.names_in(pattern):
         if name.name in context.scope.declared:
-            kind = context.scope.kind(name.name)
+            kind = context.scope.declared[name.name].noun
             raise Mistake(name, f"'{name.name}' is {kind}, so a loop variable needs another name")
     return _reads(pattern) - {"_"}
 

@@ -1,11 +1,13 @@
 """What a problem's names stand for: params, sets and families of hypotheses."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from math import prod
 from pathlib import Path
+from typing import NamedTuple
 
 from csnc.base.arrays import Ints
 from csnc.base.diagnostics import Diagnostic, Location, Mistake, Placed, Source, suggestion
@@ -16,6 +18,7 @@ from csnc.language.symbols import Symbols
 from csnc.language.values import Column, Plain, Values, leaves, length, spell
 
 HIDDEN = "~"
+NOUNS = {"param": "a param", "set": "a set", "family": "a hypothesis"}
 
 
 @dataclass(eq=False)
@@ -102,63 +105,91 @@ class Family:
         return (f"{self.name}[{','.join(indices)}]" for indices in product(*spelled))
 
 
-@dataclass
+class Declared(NamedTuple):
+    kind: str
+    location: Location
+
+    @property
+    def noun(self) -> str:
+        return NOUNS[self.kind]
+
+
+@dataclass(slots=True)
+class Log:
+    """What came of grounding one step, besides its value."""
+
+    warnings: list[Diagnostic] = field(default_factory=list)
+    doubts: list[Location] = field(default_factory=list)
+    roundings: list[Location] = field(default_factory=list)
+    tables: list[Path] = field(default_factory=list)
+    symbols_from: dict[Hashable, None] = field(default_factory=dict)  # The sets whose symbols it wrote bare.
+    spent: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
 class Scope:
-    """The declarations so far, and what grounding needs to report on them."""
+    """One step's view. It has the values of just what the step uses, but knows every name `declared` so far."""
 
     source: Source
     limits: Limits
     symbols: Symbols = field(default_factory=Symbols)
+    declared: dict[str, Declared] = field(default_factory=dict)
+    spent: defaultdict[str, float] = field(default_factory=lambda: defaultdict(int))
+    references: dict[str, Ints] = field(default_factory=dict)
     params: dict[str, Values] = field(default_factory=dict)
     sets: dict[str, Members] = field(default_factory=dict)
     families: dict[str, Family] = field(default_factory=dict)
-    declared: dict[str, Location] = field(default_factory=dict)
-    warnings: list[Diagnostic] = field(default_factory=list)
-    references: dict[str, Ints] = field(default_factory=dict)
-    spent: dict[str, float] = field(default_factory=dict)
-    doubts: list[Location] = field(default_factory=list)
-    roundings: list[Location] = field(default_factory=list)
-    tables: list[Path] = field(default_factory=list)  # The files that were read, which no output may replace.
+    log: Log = field(default_factory=Log)
+
+    def within(self, source: Source) -> "Scope":
+        """The scope for another step, with no values yet."""
+        return Scope(source, self.limits, self.symbols, self.declared, self.spent, self.references)
+
+    def give(self, name: str, value: "Values | Members | Family") -> None:
+        if isinstance(value, Family):
+            self.families[name] = value
+        elif isinstance(value, Members):
+            self.sets[name] = value
+        else:
+            self.params[name] = value
 
     def locate(self, place: Placed) -> Location:
         return Location(self.source, place.start, place.end)
 
-    def declare(self, name: syntax.Name) -> None:
-        if name.name in self.declared:
-            first = self.declared[name.name]
-            raise Mistake(name, f"'{name.name}' is already declared", f"it is {self.kind(name.name)}, from {first}")
-        if name.name == "_":
-            raise Mistake(name, "'_' cannot be declared, because in a pattern it means any value")
-        self.declared[name.name] = self.locate(name)
-        self.references.clear()  # The name may have been a symbol in one of them.
-
-    def kind(self, name: str) -> str:
-        return "a param" if name in self.params else "a set" if name in self.sets else "a hypothesis"
+    def names(self, kind: str) -> Iterator[str]:
+        return (name for name, declared in self.declared.items() if declared.kind == kind)
 
     def unknown(self, name: syntax.Name, wanted: str, candidates: Iterator[str], *notes: str) -> Mistake:
         if name.name in self.declared:
-            return Mistake(name, f"'{name.name}' is {self.kind(name.name)}, but a {wanted} is needed here", *notes)
+            noun = self.declared[name.name].noun
+            return Mistake(name, f"'{name.name}' is {noun}, but a {wanted} is needed here", *notes)
         hint = suggestion(name.name, candidates)
         return Mistake(name, f"unknown {wanted} '{name.name}'", *([hint] if hint else notes))
 
     def warn(self, place: Placed, message: str, *notes: str) -> None:
         """Once for a place, however many blocks of a loop's rows have cause."""
         location = self.locate(place)
-        if not any(w.location == location and w.notes == notes != () for w in self.warnings[-3:]):
-            self.warnings.append(Diagnostic(message, location, notes, "warning"))
+        if not any(each.location == location and each.notes == notes != () for each in self.log.warnings):
+            self.log.warnings.append(Diagnostic(message, location, notes, "warning"))
 
     def doubt(self, place: Placed) -> None:
         """Records that rounding decided something here, so that the problem may not be quite the one written."""
-        self.doubts.append(self.locate(place))
+        self.log.doubts.append(self.locate(place))
 
     def round_off(self, place: Placed) -> None:
         """Records a rounded weight or factor here, which leaves in doubt which state is best."""
-        self.roundings.append(self.locate(place))
+        self.log.roundings.append(self.locate(place))
 
     def afford(self, what: str, amount: float, place: Placed) -> None:
         """Checks that this much more would stay inside a limit."""
-        self.limits.check(what, self.spent.get(what, 0) + amount, place)
+        self.limits.check(what, self.spent[what] + amount, place)
 
     def spend(self, what: str, amount: float, place: Placed) -> None:
         self.afford(what, amount, place)
-        self.spent[what] = self.spent.get(what, 0) + amount
+        self.spent[what] += amount
+        self.log.spent[what] = self.log.spent.get(what, 0) + amount
+
+    def spend_again(self, log: Log) -> None:
+        """For a step whose value is kept from an earlier grounding."""
+        for what, amount in log.spent.items():
+            self.spent[what] += amount

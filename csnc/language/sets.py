@@ -31,7 +31,7 @@ def evaluate(context: Context, node: Node, frame: Frame) -> Members:
             return scope.sets[node.name]
         if node.name in frame:
             raise Mistake(node, f"'{node.name}' is a loop variable, but a set is needed here", SPLIT_HINT)
-        raise scope.unknown(node, "set", iter(scope.sets), "declare it with 'set' before this line")
+        raise scope.unknown(node, "set", scope.names("set"), "declare it with 'set' before this line")
     if not depends_on(node, frame):
         return replace(_build(context, node, context.outside), owners=None)
     return _build(context, node, frame)

@@ -7,7 +7,8 @@ Each keeps its own code, so that it prints as typed, and has a *key*, which equa
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from copy import copy
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -23,6 +24,8 @@ from csnc.language.values import FIRST_SYMBOL, Column, Origin, Plain, Quoted, Va
 # The keys of moments lie beyond those of symbols, in order of time.
 FIRST_TIME = FIRST_SYMBOL + 2**50
 FIRST_DATE = FIRST_TIME + 2**40
+NEVER = 2**62
+BY_STEP = ("_steps", "_admitted", "_lent")
 LIST_MARK = re.compile(r"[;|,]")
 MOST_LISTS = 200  # Cells of a column that are remembered as looking like lists. A few are enough to warn by.
 
@@ -30,13 +33,14 @@ MOST_LISTS = 200  # Cells of a column that are remembered as looking like lists.
 class Symbols:
     def __init__(self) -> None:
         self.texts: list[str] = []
-        self.statement = 0
         self.numerals = 0  # How many there are, so that an index on keys can tell that it is stale.
         self.has_ambiguous_dates = False
         self._codes: dict[str, int] = {}
         self._shadowed: set[str] = set()
         self._ranks: Floats = np.zeros(0)
-        self._admitted_until: Ints = np.zeros(0, np.int64)
+        self._steps: list[Hashable] = []
+        self._admitted: Ints = np.zeros(0, np.int64)  # The step whose set first held each symbol.
+        self._lent: Ints = np.zeros(0, np.int64)  # The last step whose loop held it.
         self._keys: Ints = np.zeros((2, 0), np.int64)  # With the month first, and with the day first.
         self._read = 0  # How many symbols have their keys.
         self._late_numerals: list[int] = []
@@ -178,25 +182,42 @@ class Symbols:
             return _float_code(nearest)
         return self._long_numerals.setdefault(value, code) if 1e-300 < abs(nearest) < 1e300 else code
 
+    def for_new_grounding(self) -> "Symbols":
+        """A copy that gives the same codes, and in which no set has been declared yet."""
+        twin = Symbols()
+        vars(twin).update({name: copy(value) for name, value in vars(self).items() if name not in BY_STEP})
+        return twin
+
+    def begin(self, step: Hashable) -> None:
+        self._steps.append(step)
+
     def admit(self, values: Values, *, briefly: bool = False) -> None:
         """Records that these values are in a set, so that their symbols may be written bare.
 
-        Those admitted `briefly`, by a set written inside a loop, lapse at the end of the statement.
+        Those admitted `briefly`, by a set written inside a loop, lapse at the end of the step.
         """
-        if len(self._admitted_until) < len(self.texts):
-            self._admitted_until = np.concatenate([self._admitted_until, np.full(len(self.texts), -1)])
+        if len(self._admitted) < len(self.texts):
+            never = np.full(len(self.texts), NEVER)
+            self._admitted, self._lent = np.concatenate([self._admitted, never]), np.concatenate([self._lent, never])
         for leaf in leaves(values):
             places = leaf.codes[leaf.is_symbol] - FIRST_SYMBOL
-            self._admitted_until[places] = np.maximum(
-                self._admitted_until[places], self.statement if briefly else 2**62
-            )
+            if briefly:
+                self._lent[places] = len(self._steps) - 1
+            else:
+                self._admitted[places] = np.minimum(self._admitted[places], len(self._steps) - 1)
 
-    def is_admitted(self, text: str) -> bool:
+    def admitted_by(self, text: str) -> Hashable | None:
+        """The step that lets this symbol be written bare, if any does."""
         place = self._codes.get(text, 2 * FIRST_SYMBOL) - FIRST_SYMBOL
-        return place < len(self._admitted_until) and bool(self._admitted_until[place] >= self.statement)
+        if place >= len(self._admitted):
+            return None
+        if self._lent[place] == len(self._steps) - 1:
+            return self._steps[-1]
+        return None if self._admitted[place] == NEVER else self._steps[self._admitted[place]]
 
     def admitted(self) -> Iterator[str]:
-        return (self.texts[place] for place in np.flatnonzero(self._admitted_until >= self.statement))
+        places = np.flatnonzero((self._admitted != NEVER) | (self._lent == len(self._steps) - 1))
+        return (self.texts[place] for place in places)
 
 
 def _float_code(number: float) -> int:

@@ -85,8 +85,8 @@ def read_matrix(scope: Scope, call: syntax.Call, path: str, sheet: str | None) -
 
 
 def _open(scope: Scope, path: str, names: Sequence[str], sheet: str | None) -> Start:
-    scope.tables.append((scope.source.folder / path).absolute())
-    return find_start(path, read_sheets(scope.source.folder / path, sheet, scope.limits), names)
+    scope.log.tables.append((file := scope.source.path_of(path)).absolute())
+    return find_start(path, read_sheets(file, sheet, scope.limits), names)
 
 
 @contextmanager

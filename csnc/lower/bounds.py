@@ -7,7 +7,7 @@ import numpy as np
 from csnc.base.arrays import Ints, reduce_rows
 from csnc.lower.flat import Flat
 from csnc.model.evaluate import ideal_measure
-from csnc.model.graph import Network
+from csnc.model.network import Network
 
 
 def ideal_bound(network: Network) -> float:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints, sum_by
-from csnc.language.statements import Items, Pairs
+from csnc.language.literals import Items
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules, normalise
+from csnc.model.statements import Pairs
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

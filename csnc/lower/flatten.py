@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from csnc.base.arrays import Ints, runs
-from csnc.language.statements import Bias, Body, Count, Formula, Pairs, pair_counts
+from csnc.language.literals import pair_counts
 from csnc.lower.flat import Clique, Flat, absorb_short_rules
 from csnc.lower.formulas import FormulaLowering
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import HARD, Rules, normalise
-from csnc.model.graph import Batch, Network
+from csnc.model.network import Batch, Network
+from csnc.model.statements import Bias, Body, Count, Formula, Pairs
 
 MOST_PAIRS = 2_000_000  # A statement's larger groups are listed as pairs up to about this many, or 30 MB.
 PAIRS_PER_ITEM = 8  # With no more, a group is quicker to search as its pairs than as a total.

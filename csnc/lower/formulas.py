@@ -8,10 +8,11 @@ from itertools import product
 import numpy as np
 
 from csnc.base.arrays import Floats, Ints, owners_of, starts_of
-from csnc.language.statements import UNBOUNDED, Gate, Items
+from csnc.language.literals import Gate, Items
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
 from csnc.model.evaluate import holds, truth_of
+from csnc.model.statements import UNBOUNDED
 
 TABLE_INPUTS = 3  # A formula over this few hypotheses is lowered from its truth table, whatever its shape.
 CORNERS = np.array(list(product((False, True), repeat=TABLE_INPUTS)))
@@ -46,10 +47,10 @@ class FormulaLowering:
         elif gate.operator == "and" and not gate.gates and gate.items.width == 2:
             self.soft.add_pairs_within(gate.items, self.weights)
         elif gate.operator == "and" and not gate.gates:
-            replace(self, weights=-self.weights)._clause(gate.items.negated())
+            replace(self, weights=-self.weights).clause(gate.items.negated())
         elif gate.operator == "or" and not gate.gates:
             self.soft.offset += float(self.weights.sum())
-            self._clause(gate.items)
+            self.clause(gate.items)
         elif table := _truth_table(gate):
             self._polynomial(*table)
         else:
@@ -58,7 +59,7 @@ class FormulaLowering:
             for wanted, chosen in ((gate, self.weights > 0), (gate.negated(), self.weights < 0)):
                 if len(rows := np.flatnonzero(chosen)):
                     part = self._select(rows)
-                    replace(part, weights=np.abs(part.weights))._charge_once(wanted.select(rows))
+                    replace(part, weights=np.abs(part.weights)).charge_once(wanted.select(rows))
 
     def _select(self, rows: Ints) -> "FormulaLowering":
         return replace(self, weights=self.weights[rows], origins=self.origins[rows], rows=self.rows[rows])
@@ -70,7 +71,7 @@ class FormulaLowering:
         low_high = np.full(len(items), low), np.full(len(items), high)
         self.emitted.append(Rules(items, factors, *low_high, self.weights, self.origins, self.rows))
 
-    def _clause(self, *parts: Items) -> None:
+    def clause(self, *parts: Items) -> None:
         items = Items.side_by_side(parts)
         self._emit(items, np.ones(len(items.literals), np.int64), 1, UNBOUNDED)
 
@@ -87,20 +88,20 @@ class FormulaLowering:
                 together = Items.of_columns(*(inputs[i] for i in np.flatnonzero(corner)))
                 replace(self, weights=coefficient * self.weights).prefer(Gate("and", together))
 
-    def _charge_once(self, gate: Gate) -> None:
+    def charge_once(self, gate: Gate) -> None:
         """Emits rules that cost exactly one weight where the gate is false, however many parts fail."""
         if gate.operator in ("xor", "even"):
             self._parity(gate.operator, [gate.items, *map(self._define, gate.gates)])
         elif gate.operator == "or":
-            self._clause(gate.items, *map(self._imply, gate.gates))
+            self.clause(gate.items, *map(self._imply, gate.gates))
         else:
-            self._clause(self._imply(gate))
+            self.clause(self._imply(gate))
 
     def _enforce(self, gate: Gate, guard: Items) -> None:
         """Emits rules that hold when the gate is true, or else one of the guard's literals is."""
         if gate.operator == "and":
             owners = gate.items.owners
-            self._select(owners)._clause(guard.select(owners), Items.of_columns(gate.items.literals))
+            self._select(owners).clause(guard.select(owners), Items.of_columns(gate.items.literals))
             for inner in gate.gates:
                 self._enforce(inner, guard)
         elif gate.operator == "or":
@@ -108,9 +109,9 @@ class FormulaLowering:
             if gate.gates and others.lengths.max() <= 1:
                 self._enforce(gate.gates[-1], others)
             else:
-                self._clause(others, *map(self._imply, gate.gates[-1:]))
+                self.clause(others, *map(self._imply, gate.gates[-1:]))
         elif len(guard.literals):
-            self._clause(guard, self._define(gate))
+            self.clause(guard, self._define(gate))
         elif gate.items.width == len(gate.gates) == 1:  # In `h <-> F`, h is already a name for F.
             self._define(gate.gates[0], gate.items if gate.operator == "even" else gate.items.negated())
         else:

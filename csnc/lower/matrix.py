@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,12 +11,14 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
 from csnc.base.diagnostics import ProblemError
-from csnc.language.statements import Items, Pairs, memory_for, pair_counts
+from csnc.language.literals import Items, pair_counts
+from csnc.language.scope import HIDDEN
 from csnc.lower.flat import Flat
 from csnc.lower.penalties import derive_penalties, typical_weight
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
-from csnc.model.graph import Network
+from csnc.model.network import Network
+from csnc.model.statements import Pairs, memory_for
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -47,9 +50,9 @@ class Lowering:
     so saves a hidden unit. A rule that pays a reward has one hidden unit, which claims it.
     """
 
-    def __init__(self, network: Network, flat: Flat) -> None:
+    def __init__(self, network: Network, flat: Callable[[], Flat]) -> None:
         check_weights(network, listed_pairs(network))
-        self.network, self.flat = network, flat.unscaled()
+        self.network, self.flat = network, flat().unscaled()
         rules = self.flat.rules
         self.strengths = rules.weights.copy()
         self.strengths[rules.hard] = derive_penalties(self.flat)
@@ -65,6 +68,12 @@ class Lowering:
     def hidden_origins(self) -> Ints:
         """The statement that needed each hidden unit."""
         return np.concatenate([self.flat.helpers, self.flat.rules.origins.repeat(self._slack)])
+
+    @cached_property
+    def hidden_names(self) -> list[str]:
+        """~1, ~2, ..., after any that the problem was read with."""
+        first = self.network.size - self.network.visible + 1
+        return [f"{HIDDEN}{number}" for number in range(first, first + len(self.hidden_origins))]
 
     def check(self) -> None:
         """Raises if the matrix would be too large, or too inexact to keep its guarantee."""

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints, runs
-from csnc.language.statements import Items, Pairs
+from csnc.language.literals import Items
+from csnc.model.statements import Pairs
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

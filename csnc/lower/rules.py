@@ -9,7 +9,7 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows
 from csnc.base.index import Index
-from csnc.language.statements import Items
+from csnc.language.literals import Items
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -110,6 +110,17 @@ class Rules:
         of_rules = np.empty(len(self), labels.dtype)
         of_rules[filled], of_rules[~filled] = labels[firsts], count + np.arange(len(self) - len(firsts))
         return count + len(self) - len(firsts), labels, of_rules
+
+    def among(self, units: Ints, size: int) -> "Rules":
+        """The rules whose units are all among these, which are in ascending order, with those numbered from 0."""
+        if len(units) == size:
+            return self
+        places = np.full(size, -1, np.int32)
+        places[units] = np.arange(len(units))
+        renumbered = self.over(
+            Items(self.items.starts, 2 * places[self.items.literals >> 1] + (self.items.literals & 1))
+        )
+        return renumbered.where(reduce_rows(np.minimum, renumbered.items.literals, self.items.starts) >= 0)
 
     def over(self, items: Items) -> "Rules":
         """The same rules over other literals."""

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows
-from csnc.language.statements import Bias, Body, Count, Formula, Gate, Items, Pairs, Statement, items_in, pair_counts
+from csnc.language.literals import Gate, Items, pair_counts
 from csnc.language.values import Plain
-from csnc.model.graph import Network
+from csnc.model.network import Network
+from csnc.model.statements import Bias, Body, Count, Formula, Pairs, Statement, items_in
 
 CELLS = 1 << 22  # Items times states held at once.
 

@@ -10,7 +10,7 @@ import numpy as np
 from csnc.base.arrays import Array, Floats, reduce_rows, starts_of
 from csnc.base.numbers import FEW, Numbers
 from csnc.base.ratios import LARGEST_EXACT, TooLong, largest, over_common_bottoms
-from csnc.language.statements import Bias, Body, Count, Pairs
+from csnc.model.statements import Bias, Body, Count, Pairs
 
 MOST_LONG = 500_000  # Weights that are worth adding as Python's integers, when a proof depends on it.
 

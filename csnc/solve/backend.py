@@ -8,7 +8,7 @@ import numpy as np
 from csnc.base.arrays import Bools
 from csnc.lower.bounds import ideal_bound, rounding_slack
 from csnc.model.evaluate import is_ideal, keeps
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Conflict, Outcome, Solution, Status, solution_of
 from csnc.solve.request import Request
 from csnc.solve.runtime.watch import Watch

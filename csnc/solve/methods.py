@@ -13,12 +13,12 @@ from csnc.base.clock import loading
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.once import once
 from csnc.base.options import finite_number, whole_number
-from csnc.language.statements import MethodChoice
 from csnc.lower.flat import Flat
-from csnc.lower.flatten import flatten
 from csnc.lower.matrix import Lowering
 from csnc.lower.penalties import typical_weight
-from csnc.model.graph import Network
+from csnc.model.network import Network
+from csnc.model.statements import MethodChoice
+from csnc.pipeline import flat_form, lower_to_matrix
 from csnc.solve.auto import BackEnds, auto, exact
 from csnc.solve.backend import BackEnd, Budget, Findings
 from csnc.solve.exact.enumeration import Enumeration
@@ -103,8 +103,8 @@ class Solver:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        self.flat: Callable[[], Flat] = once(lambda: flatten(network))
-        self.lowering: Callable[[], Lowering] = once(lambda: Lowering(network, self.flat()))
+        self.flat: Callable[[], Flat] = once(lambda: flat_form(network))
+        self.lowering: Callable[[], Lowering] = once(lambda: lower_to_matrix(network))
         self.back_ends = BackEnds(
             Enumeration(self.flat), once(self._annealing), Satisfier(self.flat), Optimiser(self.flat)
         )

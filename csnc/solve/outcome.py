@@ -13,7 +13,7 @@ from csnc.base.arrays import Bools, Floats
 from csnc.base.numbers import FEW, plain
 from csnc.lower.bounds import rounding_slack
 from csnc.model.evaluate import Instance, broken_instances, evaluate, exact_goodness
-from csnc.model.graph import Network
+from csnc.model.network import Network
 
 Status = Literal["optimal", "valid", "infeasible", "unknown"]
 Merit = tuple[int, float]  # Broken instances, and minus the goodness, so that the best sorts first.

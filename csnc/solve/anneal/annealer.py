@@ -10,7 +10,7 @@ import scipy.sparse.csgraph  # noqa: F401  (Loading it is not part of any search
 from csnc.base.arrays import Bools, Ints
 from csnc.lower.bounds import ideal_bound, rounding_slack
 from csnc.lower.flat import Flat
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.anneal.firm import FirmWalk, firm_rules
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Engine, Harvest, Task

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Ints, max_by, reduce_rows, starts_of
-from csnc.language.statements import Items
+from csnc.language.literals import Items
 from csnc.lower.flat import Flat, absorb_short_rules
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules, normalise

@@ -8,7 +8,7 @@ import numpy as np
 from csnc.base.arrays import Bools
 from csnc.lower.flat import Flat
 from csnc.model.evaluate import evaluate
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.anneal.annealer import Annealer
 from csnc.solve.anneal.part import Harvest
 from csnc.solve.anneal.plan import TimedPlan, fixed_effort, last_resorts, length_of_each, lengths_for

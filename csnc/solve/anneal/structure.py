@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components, depth_first_order
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
 from csnc.base.index import MIXER, Index
-from csnc.language.statements import Items, pair_counts
+from csnc.language.literals import Items, pair_counts
 from csnc.lower.flat import Flat
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules

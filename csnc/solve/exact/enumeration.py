@@ -9,13 +9,13 @@ from math import inf
 
 import numpy as np
 
-from csnc.base.arrays import Bools, Floats, Ints, reduce_rows
+from csnc.base.arrays import Bools, Ints, reduce_rows
 from csnc.base.index import Index
-from csnc.language.statements import Items
+from csnc.language.literals import Items
 from csnc.lower.flat import Flat
 from csnc.lower.rules import Rules
 from csnc.model.evaluate import Instance, evaluate, exact_goodness
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.backend import Budget, Findings
 from csnc.solve.outcome import Conflict, Outcome, solutions_of
 
@@ -38,23 +38,50 @@ class Enumeration:
         deadline, hard = watch.clock() + budget.share * watch.left, self._flat().hard
         # Rules with helpers are left to the evaluator.
         direct = hard.where(np.bincount(hard.owners, hard.items.literals >= 2 * network.size, len(hard)) == 0)
-        states = valid_states(direct, network.size, effort, lambda: watch.is_cancelled or watch.clock() > deadline)
-        if states is None or len(states) * (network.items + network.size) > min(effort, SCORED * watch.left):
-            return
-        goodness, broken = evaluate(network, states)
-        if broken.all():
-            firsts = Index([hard.origins, hard.rows]).distinct
-            findings.conflict = conflict_of(network, hard, firsts, minimal=False)
-        else:
-            _report_best(states[broken == 0], goodness[broken == 0], findings)
+        states = np.zeros((1, network.size), bool)
+        for units, block in network.split():
+            rules = direct.among(units, network.size)
+            own = valid_states(rules, len(units), effort, lambda: watch.is_cancelled or watch.clock() > deadline)
+            if own is None or len(own) * (block.items + network.size) > min(effort, SCORED * watch.left):
+                return
+            own = _contenders(block, _spread(own, units, network.size), findings)
+            if not len(own):
+                firsts = Index([hard.origins, hard.rows]).distinct
+                findings.conflict = conflict_of(network, hard, firsts, minimal=False)
+                return
+            if block is network:
+                states = own
+            elif len(states) * len(own) * (network.items + network.size) > effort:
+                return
+            else:
+                states = _contenders(network, np.concatenate(states[:, None] | own), findings, are_whole=False)
+        _report_best(states, findings)
 
 
-def _report_best(states: Bools, goodness: Floats, findings: Findings) -> None:
-    request, network = findings.request, findings.network
-    order = np.argsort(-goodness, kind="stable")
-    # Floats may have put these in the wrong order, so all that could be wanted are added up again exactly.
+def _spread(states: Bools, units: Ints, size: int) -> Bools:
+    if len(units) == size:
+        return states
+    whole = np.zeros((len(states), size), bool)
+    whole[:, units] = states
+    return whole
+
+
+def _contenders(network: Network, states: Bools, findings: Findings, *, are_whole: bool = True) -> Bools:
+    """The valid states that could be wanted, best first. Until states `are_whole`, other blocks' rules may break."""
+    request, (goodness, broken) = findings.request, evaluate(network, states)
+    order = np.flatnonzero(broken == 0) if are_whole else np.arange(len(states))
+    order = order[np.argsort(-goodness[order], kind="stable")]
+    if not len(order):
+        return states[:0]
     least = min(goodness[order[min(request.least_listed, len(order)) - 1]], goodness[order[0]] - (request.reach or 0))
     order = order[goodness[order] >= least - 2 * network.weights.blur - 1e-15 * abs(least)]
+    # Floats that are not exact may have put close states in the wrong order, so then all of those are kept.
+    return states[order[: request.still_wanted(0, 0) + 1] if network.weights.is_exact else order]
+
+
+def _report_best(states: Bools, findings: Findings) -> None:
+    request, network, order = findings.request, findings.network, np.arange(len(states))
+    goodness = evaluate(network, states).goodness
     exact, slack = None, findings.slack
     if not network.weights.is_exact and len(order) * network.weights.count < MOST_EXACT_TERMS:
         exact = exact_goodness(network, states[order])

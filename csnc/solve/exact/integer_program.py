@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of
-from csnc.language.statements import Items
+from csnc.language.literals import Items
 from csnc.lower.flat import Flat
 from csnc.lower.rules import Rules
 
@@ -29,8 +29,8 @@ class IntegerProgram:
         self.is_exact = True
         self._weights: Floats = np.zeros(units)
         self._offset, self._scale = 0.0, 1.0
-        self._logic: list[tuple[str, Ints, Ints]] = []
-        self._linear: list[tuple[Array | None, ...]] = []
+        self.logic: list[tuple[str, Ints, Ints]] = []
+        self.linear: list[tuple[Array | None, ...]] = []
         self._squares: list[tuple[int, int]] = []
 
         counts = hard.totals == hard.items.lengths
@@ -46,22 +46,19 @@ class IntegerProgram:
         others = hard.where(~np.logical_or.reduce([*kinds.values(), not_all]))
         self._add_rules(others, others.low, others.high)
 
-    @staticmethod
-    def of(flat: Flat) -> IntegerProgram:
-        flat = flat.with_cliques_as_squares()
-        program, rules = IntegerProgram(flat.hard, flat.size, flat.hypotheses), flat.rules
-        program._weights, program._offset, program.is_exact = flat.biases, flat.offset, flat.is_exact
+    def maximise(self, flat: Flat) -> None:
+        """Adds the objective and the soft rules of a flat form that has no cliques."""
+        self._weights, self._offset, self.is_exact, rules = flat.biases, flat.offset, flat.is_exact, flat.rules
         pairs = flat.weights.tocoo()
         upper = pairs.row < pairs.col
-        program._add_products(pairs.row[upper], pairs.col[upper], pairs.data[upper])
+        self._add_products(pairs.row[upper], pairs.col[upper], pairs.data[upper])
         is_near = np.maximum(rules.low, rules.totals - rules.high) <= 1
-        program._add_near_rules(rules.where(~rules.hard & is_near))
-        program._add_squares(rules.where(~rules.hard & ~is_near))
-        program._set_gains()
-        return program
+        self._add_near_rules(rules.where(~rules.hard & is_near))
+        self._add_squares(rules.where(~rules.hard & ~is_near))
+        self._set_gains()
 
     def job(self) -> dict[str, Any]:
-        parts = {"logic": self._logic, "linear": self._linear, "squares": self._squares}
+        parts = {"logic": self.logic, "linear": self.linear, "squares": self._squares}
         return parts | {"highest": self.highest, "gains": self.gains, "shown": self.shown}
 
     def flat_value(self, objective: int) -> float:
@@ -78,8 +75,8 @@ class IntegerProgram:
         tied = copy(self)
         if self.gains is not None:
             used, ends = np.flatnonzero(self.gains), np.array([objective])
-            tied._linear = [*self._linear, (np.array([0, len(used)]), used, self.gains[used], ends, ends, None)]
-        tied.gains, tied._logic = None, list(self._logic)
+            tied.linear = [*self.linear, (np.array([0, len(used)]), used, self.gains[used], ends, ends, None)]
+        tied.gains, tied.logic = None, list(self.logic)
         return tied
 
     def _add_variables(self, weights: Array, highest: Ints | int = 1) -> Ints:
@@ -88,7 +85,7 @@ class IntegerProgram:
         return np.arange(len(self.highest) - len(weights), len(self.highest))
 
     def _add_logic(self, kind: str, items: Items) -> None:
-        self._logic.append((kind, items.starts, _cpsat_literals(items.literals)))
+        self.logic.append((kind, items.starts, _cpsat_literals(items.literals)))
 
     def _add_rules(
         self,
@@ -111,7 +108,7 @@ class IntegerProgram:
                 factors[order],
             )
         ends = (np.clip(end - constants, -NO_LIMIT, NO_LIMIT) for end in (low, high))
-        self._linear.append(
+        self.linear.append(
             (starts, variables, factors, *ends, None if conditions is None else _cpsat_literals(conditions))
         )
 

@@ -22,7 +22,9 @@ class Optimiser:
     def search(self, start: Bools | None, budget: Budget, findings: Findings) -> None:
         """Each state that is found is shut out, so that the next is another. The list is whole if every call ends."""
         request, network, watch = findings.request, findings.network, findings.watch
-        program = IntegerProgram.of(flat := self._flat())
+        flat = self._flat().with_cliques_as_squares()
+        program = IntegerProgram(flat.hard, flat.size, flat.hypotheses)
+        program.maximise(flat)
         threads = request.threads if request.time else 1  # Only one thread gives the same answer every time.
         effort = cpsat.Effort(watch.clock() + budget.share * watch.left, budget.effort, threads)
         if not program.is_exact and not network.roundings:

@@ -7,7 +7,7 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Ints, sum_by
 from csnc.base.index import Index
-from csnc.language.statements import Items
+from csnc.language.literals import Items
 from csnc.lower.flat import Flat
 from csnc.lower.rules import Rules
 from csnc.model.evaluate import broken_rows
@@ -70,9 +70,8 @@ class _HardInstances:
         wanted = np.zeros(self.count, bool)
         wanted[instances] = True
         rules = self.rules.where(wanted[self.of_rules])
-        units, places = np.unique(rules.items.literals >> 1, return_inverse=True)
-        rules = rules.over(Items(rules.items.starts, 2 * places + (rules.items.literals & 1)))
-        found = _satisfy(rules, len(units), effort, self.findings)
+        units = np.unique(rules.items.literals >> 1)
+        found = _satisfy(rules.among(units, self.size), len(units), effort, self.findings)
         self.checks += UNDECIDED_COST if found is None else 1
         if found is None or found is False:
             return found

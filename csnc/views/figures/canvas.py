@@ -14,7 +14,7 @@ from matplotlib.text import Text
 
 from csnc.base.diagnostics import display_width
 from csnc.base.output import format_of, whole_file
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.views.figures.page import Page, own_style
 from csnc.views.figures.style import FAINT, INK, MUTED, title_of
 
@@ -26,7 +26,7 @@ HEADER, LEGEND_ROW = 0.85, 0.27
 def new_page(network: Network, caption: str, width: float, height: float) -> Figure:
     """A figure with that much room below its heading."""
     figure = Page(figsize=(width, height + HEADER), dpi=130, facecolor="white")
-    figure.inputs = network.graph.graph["inputs"]
+    figure.inputs = network.inputs
     figure.set_layout_engine("none")
     FigureCanvasAgg(figure)
     fitting = min(10.5, 125 * width / max(display_width(caption), 1))

@@ -10,11 +10,11 @@ from matplotlib.patches import Patch
 from csnc.analysis.families import Families
 from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import plural
-from csnc.views.clusters_text import at_vigilance
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FILLS, INK, MUTED, PALE, STRONG, shorten
-from csnc.views.layout_text import number
+from csnc.views.text.clusters import at_vigilance
+from csnc.views.text.layout import number
 
 MOST_FAMILIES, MOST_ROWS = 10, 160
 MOST_NAMED, MOST_COLUMNS = 80, 1200

@@ -45,7 +45,7 @@ class Detail:
         if units[0] >= self.network.size:
             self.indices.append([])
             return Node("", "helper", origins={int(self.flat.helpers[units[0] - self.network.size])})
-        names, family = [self.wiring.words_of(unit) for unit in units], self.wiring.family_of(units[0])
+        names, family = [self.wiring.words_of(unit) for unit in units], self.wiring.network.family_of(units[0])
         shared = [len(set(column)) == 1 for column in zip(*names, strict=False)]
         self.indices.append([part for part, same in zip(names[0], shared, strict=False) if same] or [""])
         words, biases = self.indices[-1][1:], self.flat.biases[units]
@@ -126,7 +126,7 @@ class Detail:
     def _add_pools(self) -> None:
         pools: dict[Hashable, Band] = {}
         for pool in self.wiring.pools:
-            nodes, family = self._nodes_of(pool.units), self.wiring.family_of(pool.units[0])
+            nodes, family = self._nodes_of(pool.units), self.wiring.network.family_of(pool.units[0])
             if len(nodes) > 1 or (nodes and self.focus is not None):
                 is_family = np.array_equal(pool.units, np.arange(family.first, family.units.stop))
                 label = family.name * is_family if self.focus is None else f"of {len(pool.units):,}"

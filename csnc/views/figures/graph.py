@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Patch, Polygon
 
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 from csnc.views.figures.canvas import add_legend, add_sheet, legend_shape, new_page, notice, write
 from csnc.views.figures.scene import BANDS, BROKEN, Key, Pen, Scene

@@ -8,7 +8,7 @@ import numpy as np
 from csnc.base.arrays import Ints
 from csnc.base.diagnostics import ProblemError, listing, plural
 from csnc.lower.flat import Flat
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.views.figures.detail import Detail
 from csnc.views.figures.overview import overview
 from csnc.views.figures.sketch import Sketch

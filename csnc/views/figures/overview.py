@@ -8,7 +8,7 @@ import numpy as np
 
 from csnc.base.diagnostics import plural
 from csnc.language.scope import Family
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.views.figures.sketch import EVERY_ROW, Link, Node, Sketch
 
 MOST_FAMILIES = 12
@@ -27,7 +27,10 @@ def overview(network: Network) -> Sketch:
 
     alike: defaultdict[Hashable, list[int]] = defaultdict(list)
     few = len(network.statements) <= MOST_STATEMENTS
-    touched = [{places.get(name, len(listed)) for name in statement.families} for statement in network.statements]
+    touched = [
+        {places.get(name, len(listed)) for name in network.families_in(position)}
+        for position in range(len(network.statements))
+    ]
     for position, statement in enumerate(network.statements):
         key = position if few else (statement.keyword, statement.hard, frozenset(touched[position]))
         alike[key if key in alike or len(alike) < MOST_STATEMENTS else None].append(position)

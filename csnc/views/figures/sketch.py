@@ -8,7 +8,7 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints
 from csnc.model.evaluate import Instance
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 
 LinkKind = Literal["support", "inhibit", "excludes", "requires", "member"]

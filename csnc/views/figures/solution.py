@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import plural
 from csnc.language.scope import Family
-from csnc.language.statements import Count
-from csnc.lower.flatten import flatten
-from csnc.model.graph import Network
+from csnc.model.network import Network
+from csnc.model.statements import Count
+from csnc.pipeline import flat_form
 from csnc.solve.outcome import Solution
 from csnc.views.figures import panels
 from csnc.views.figures.canvas import add_sheet, new_page, notice, write
@@ -22,8 +22,8 @@ from csnc.views.figures.panels import Cell, Panel
 from csnc.views.figures.sketch import Sketch
 from csnc.views.figures.style import ALARM, FILLS, MUTED, PALE, fills_for, shorten, verdict
 from csnc.views.figures.wiring import Wiring, places_of
-from csnc.views.layout_text import word
-from csnc.views.shapes import Board, Grid, Listing, Subset, shape_of
+from csnc.views.text.layout import word
+from csnc.views.text.shapes import Board, Grid, Listing, Subset, shape_of
 
 MOST_CELLS = 700
 MOST_PANELS = 12
@@ -137,7 +137,7 @@ def _pixels(on: Bools) -> Panel:
 
 def _stops(network: Network, family: Family, on: Bools) -> Panel | None:
     """A permutation is a route if `place` gives each member of one index a single position."""
-    if len(family.shape) != 2 or not network.graph.graph["places"]:
+    if len(family.shape) != 2 or not network.places:
         return None
     cells, places = on.reshape(family.shape), places_of(network)[family.units].reshape(*family.shape, 2)
     if not ((cells.sum(axis=0) == 1).all() and (cells.sum(axis=1) == 1).all()):
@@ -179,7 +179,7 @@ def _grid(network: Network, family: Family, grid: Grid, true: Ints, fill: str, r
     }
     if not grid.is_board or len(rows) != len(columns):
         return panels.table([grid.name(row) for row in rows], columns, cells)
-    given = np.isin(2 * true, flatten(network).hard.clamps)
+    given = np.isin(2 * true, flat_form(network).hard.clamps)
     clues = set(zip(grid.down[0].places[given].tolist(), grid.across.places[given].tolist(), strict=True))
     cells = {key: Cell(c.text, PALE if key in clues else "#ffffff", bold=key in clues) for key, c in cells.items()}
     return panels.puzzle(len(columns), cells, next(_boxes(network, family), (len(rows), len(rows))))
@@ -187,8 +187,14 @@ def _grid(network: Network, family: Family, grid: Grid, true: Ints, fill: str, r
 
 def _boxes(network: Network, family: Family) -> Iterator[tuple[int, int]]:
     """The height and width of each kind of block that a count ranges over."""
-    for statement in network.statements if len(family.axes) == 3 else ():
-        if isinstance(body := statement.body, Count) and list(statement.families) == [family.name] and len(body.items):
+    if len(family.axes) != 3:
+        return
+    for position, statement in enumerate(network.statements):
+        if (
+            isinstance(body := statement.body, Count)
+            and network.families_in(position) == [family.name]
+            and len(body.items)
+        ):
             units = (body.items.literals_of(0) >> 1) - family.first
             height, width = (len(set(places.tolist())) for places in np.unravel_index(units, family.shape)[:2])
             if min(height, width) > 1 and height * width == len(units):

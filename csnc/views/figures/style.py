@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from csnc.base.diagnostics import printable
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Solution
-from csnc.views.layout_text import number
+from csnc.views.text.layout import number
 
 INK, MUTED, FAINT, PALE = "#22262b", "#5d666f", "#98a0a8", "#eceff2"
 SUPPORT, INHIBIT, ALARM = "#1f6fb2", "#c8452c", "#e0009a"
@@ -37,7 +37,7 @@ def brief(value: float) -> str:
 
 def title_of(network: Network) -> str:
     """The file's name alone, since a picture travels without its folder."""
-    return shorten(PurePath(network.graph.name).name, 50)
+    return shorten(PurePath(network.name).name, 50)
 
 
 def verdict(solution: Solution) -> str:

@@ -13,7 +13,7 @@ from scipy.interpolate import RegularGridInterpolator
 
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import listing
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
 from csnc.views.figures.style import INK, brief, shorten
 from csnc.views.figures.terrain import Terrain

@@ -7,7 +7,7 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints
 from csnc.model.evaluate import evaluate
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 
 MOST_FREE = 18  # Hypotheses whose every state can be tried.

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import plural
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.settle.settler import Trace
 from csnc.views.figures.canvas import AS_TYPED, add_axes, new_page, notice, write
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, STRONG, SUPPORT, brief, shorten

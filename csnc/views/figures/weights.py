@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import plural
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten

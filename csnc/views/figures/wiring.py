@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from csnc.base.arrays import Bools, Floats, Ints
-from csnc.language.scope import Family
-from csnc.language.statements import Bias, Body, Formula, Items, Pairs, items_in
-from csnc.lower.flatten import flatten
-from csnc.model.graph import Network
-from csnc.views.layout_text import word
+from csnc.language.literals import Items
+from csnc.model.network import Network
+from csnc.model.statements import Bias, Body, Formula, Pairs, items_in
+from csnc.pipeline import flat_form
+from csnc.views.text.layout import word
 
 
 @dataclass
@@ -29,18 +29,15 @@ class Wiring:
         self.network, self.places = network, places_of(network)
         self.pools: list[Pool] = []
         self._pooled: dict[int, list[int]] = {}
-        self._stops = [family.units.stop for family in network.families]
-        graph = network.graph
-        for position, statement in enumerate(network.statements):
+        statements = list(network.statements)
+        for position, statement in enumerate(statements):
             body = statement.body
             if isinstance(body, Pairs) and (rows := self._take_pools(body, position)):
-                graph = graph.copy() if graph is network.graph else graph
                 weights, self._pooled[position] = body.weights.copy(), rows
                 weights[rows] = 0
-                graph.nodes[position]["statement"] = replace(
-                    statement, body=replace(body, weights=weights), exact_weights=None
-                )
-        self.flat = flatten(network if graph is network.graph else Network(graph)).with_cliques_as_squares().unscaled()
+                statements[position] = replace(statement, body=replace(body, weights=weights), exact_weights=None)
+        rest = Network(network.graph, statements) if self.pools else network
+        self.flat = flat_form(rest).with_cliques_as_squares().unscaled()
 
     def _take_pools(self, body: Pairs, origin: int) -> list[int]:
         """A pair is a pool only if it is a whole family, like the others beside it."""
@@ -50,19 +47,16 @@ class Wiring:
         for row in np.flatnonzero((body.weights < 0) & (body.items.lengths > 1)).tolist():
             literals = body.items.literals_of(row)
             units = np.unique(literals >> 1)
-            family = self.family_of(units[0])
+            family = self.network.family_of(units[0])
             is_large = len(units) > 2 or units.tolist() == [family.first, family.units.stop - 1]
             if is_large and len(units) == len(literals) and not (literals & 1).any():
                 rows.append(row)
                 self.pools.append(Pool(units, -float(body.weights[row]), origin))
         return rows
 
-    def family_of(self, unit: int) -> Family:
-        return self.network.families[int(np.searchsorted(self._stops, unit, side="right"))]
-
     def words_of(self, unit: int) -> list[str]:
         """The family's name, and then each index."""
-        family = self.family_of(unit)
+        family = self.network.family_of(unit)
         places = zip(
             family.axes, np.unravel_index(unit - family.first, family.shape) if family.axes else (), strict=True
         )
@@ -91,7 +85,7 @@ class Wiring:
 def places_of(network: Network) -> Floats:
     """Where `place` puts each hypothesis, or NaN."""
     places = np.full((network.size, 2), np.nan)
-    for units, coordinates in network.graph.graph["places"]:
+    for units, coordinates in network.places:
         places[units] = coordinates
     return places
 

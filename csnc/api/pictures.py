@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from csnc.analysis.families import Families, cluster
-from csnc.api import CLUSTER_RUNS, Problem, Result
+from csnc.api.problem import CLUSTER_RUNS, Problem, Result
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.output import check_output, format_of, whole_file
-from csnc.language.ground import read_method
+from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
 from csnc.solve.outcome import Solution
 from csnc.solve.request import checked_seed
@@ -102,7 +102,7 @@ def report(
 
     Each hypothesis in `explain` gets a search for the cost of having it the other way.
     """
-    from csnc.views.report.page import page
+    from csnc.views.web.page import page
 
     runs = _Runs(problem, result, seed)
     if path is not None:

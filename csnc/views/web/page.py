@@ -13,20 +13,20 @@ import numpy as np
 from csnc.analysis.explain import accounts
 from csnc.analysis.families import Families
 from csnc.base.diagnostics import ADDED, Source, plural
-from csnc.model.graph import Network
+from csnc.model.network import Network
 from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.settle.settler import Trace
-from csnc.views.clusters_text import at_vigilance
-from csnc.views.explanation import Explanation
 from csnc.views.figures.levels import sketch
 from csnc.views.figures.scene import Scene
 from csnc.views.figures.sketch import Sketch, overlay, overlay_of
 from csnc.views.figures.style import title_of
 from csnc.views.figures.wiring import mentions
-from csnc.views.layout_text import number, share_of_runs
-from csnc.views.report.graph_data import MOST_ORIGINS, graph_data, overlay_data
-from csnc.views.shapes import describe_state
-from csnc.views.text import describe_misses, describe_search
+from csnc.views.text.clusters import at_vigilance
+from csnc.views.text.explanation import Explanation
+from csnc.views.text.layout import number, share_of_runs
+from csnc.views.text.result import describe_misses, describe_search
+from csnc.views.text.shapes import describe_state
+from csnc.views.web.graph_data import MOST_ORIGINS, graph_data, overlay_data
 
 WIDTH = 64
 MOST_SOLUTIONS, MOST_FAMILIES, MOST_FRAMES = 30, 12, 101
@@ -109,7 +109,7 @@ def _hypotheses(network: Network, drawn: Sketch) -> list[Any]:
 
 def _source(network: Network) -> dict[str, Any]:
     """The file's lines and then any added statements, and for each statement its first and last row of those."""
-    sources: list[Source] = [network.graph.graph["scope"].source, *(s.location.source for s in network.statements)]
+    sources: list[Source] = [*network.graph.graph["sources"], *(s.location.source for s in network.statements)]
     sources = sorted(dict.fromkeys(sources), key=lambda source: source.name == ADDED)
     lines: list[tuple[int | str, str]] = []
     firsts, counts = {}, {}

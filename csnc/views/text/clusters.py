@@ -10,7 +10,7 @@ from csnc.art.contrast import Mark
 from csnc.art.estimator import Estimator
 from csnc.art.separation import WEAK
 from csnc.base.diagnostics import printable
-from csnc.views.layout_text import indent, table
+from csnc.views.text.layout import indent, table
 
 MOST_DESCRIBED = 12
 

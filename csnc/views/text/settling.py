@@ -7,7 +7,7 @@ import numpy as np
 from csnc.base.arrays import Floats
 from csnc.base.diagnostics import plural
 from csnc.solve.outcome import Outcome, Settling, Solution
-from csnc.views.layout_text import clip, columns, indent, number, page_width, share_of_runs, table, word
+from csnc.views.text.layout import clip, columns, indent, number, page_width, share_of_runs, table, word
 
 BAR = 20
 SMALL_POOL = 16  # A larger pool shows only its most active units.

@@ -9,14 +9,14 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 from csnc.base.diagnostics import plural
-from csnc.views.families_text import describe_families
-from csnc.views.layout_text import page_width
+from csnc.views.text.families import describe_families
+from csnc.views.text.layout import page_width
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from csnc.analysis.families import Families
-    from csnc.model.graph import Network
+    from csnc.model.network import Network
     from csnc.solve.outcome import Outcome
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csnc.base import numbers
 from csnc.base.arrays import Array, Bools, Ints, owners_of, reduce_rows
 from csnc.base.index import Index
 from csnc.base.numbers import FEW, Numbers
@@ -13,8 +12,9 @@ from csnc.base.ratios import Ratios, TooLong, largest, over_common_bottoms
 from csnc.language import syntax
 from csnc.language.frames import Frame
 from csnc.language.items import ItemGrounder
-from csnc.language.statements import UNBOUNDED, Count, Items
+from csnc.language.literals import Items
 from csnc.language.values import spell
+from csnc.model.statements import UNBOUNDED, Count
 
 LARGEST_TOTAL = 2**60  # Sums and differences of totals then fit in int64.
 KEPT = 1e-9  # Rounding a count must keep each of its numbers to within this share.
@@ -33,17 +33,12 @@ class Scaled(NamedTuple):
     slack: Ints | None = None
 
 
-def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> tuple[Count, Numbers | None]:
-    """The count, and if it is soft, its exact weights."""
+def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Count:
     evaluator = grounder.evaluator
     items, factors, bare = grounder.counted(node.subject, frame, factors=node.keyword != "exclusive")
     _check_no_repeats(grounder, items, bare, node, frame)
     has_low, has_high = node.keyword in ("exactly", "at least"), node.keyword != "at least"
-    weights = None
-    if node.weight is not None:
-        weights = evaluator.amount(node.weight, frame, "weight")
-        frame.forbid(weights.floats <= 0, node.weight, "a penalty must be positive")
-
+    is_hard = node.weight is None
     if node.bound is None:
         scaled = Scaled(None, np.broadcast_to(np.int64(1), frame.size))
     else:
@@ -52,8 +47,8 @@ def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) 
             reach = items.lengths if factors is None else reduce_rows(np.add, np.abs(factors.floats), items.starts)
             far = np.ceil(2.0 * reach + 1)
         # A bound that no total comes near would only waste digits.
-        too_high = (bound.floats > far) & (weights is None or not has_low)
-        too_low = (bound.floats < -far) & (weights is None or not has_high)
+        too_high = (bound.floats > far) & (is_hard or not has_low)
+        too_low = (bound.floats < -far) & (is_hard or not has_high)
         if len(rows := np.flatnonzero(too_high | too_low)):
             bound = bound.replacing(rows, Numbers(np.where(too_high, far, -far)[rows]))
         frame.forbid(reach + np.abs(bound.floats) > 1e100, node, *TOO_WIDE)
@@ -62,19 +57,16 @@ def ground_count(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) 
     low = high = scaled.bound
     if scaled.slack is not None:
         evaluator.scope.round_off(node)
-        if weights is None:  # Widened, it allows every state that the true count does, so a conflict is still one.
+        if is_hard:  # Widened, it allows every state that the true count does, so a conflict is still one.
             low, high = low - scaled.slack, high + scaled.slack
-    if weights is not None and scaled.scales is not None:
-        for _ in range(2):
-            weights = numbers.calculate("/", weights, scaled.scales, FEW)
-    count = Count(
+    return Count(
         items,
         scaled.factors,
         low if has_low else np.broadcast_to(-UNBOUNDED, frame.size),
         high if has_high else np.broadcast_to(UNBOUNDED, frame.size),
-        None if weights is None else weights.floats,
+        None,
+        scaled.scales,
     )
-    return count, weights
 
 
 def _check_no_repeats(
@@ -90,7 +82,7 @@ def _check_no_repeats(
         repeats = np.flatnonzero(Index([keys]).first != np.arange(len(keys)))
     if len(repeats):
         unit, negated = divmod(int(items.literals[repeats[0]]), 2)
-        family = next(family for family in grounder.scope.families.values() if unit < family.units.stop)
+        family = next(family for family in grounder.scope.families.values() if family.first <= unit < family.units.stop)
         indices = list(map(spell, family.indices_of(unit)))
         name = f"{family.name}[{','.join(indices)}]" if indices else family.name
         raise frame.mistake(

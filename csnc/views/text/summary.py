@@ -1,16 +1,17 @@
 """What `csnc check` reports: a problem's sizes, and what each statement costs in the matrix."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from csnc.base.arrays import max_by
 from csnc.base.diagnostics import Diagnostic, ProblemError, plural
-from csnc.language.statements import Statement
 from csnc.lower.matrix import Lowering
-from csnc.model.graph import Network
-from csnc.views.layout_text import clip, number, page_width, table
+from csnc.model.graph import unused
+from csnc.model.network import Network
+from csnc.model.statements import Statement
+from csnc.views.text.layout import clip, number, page_width, table
 
 MOST_ROWS = 200
 
@@ -32,6 +33,12 @@ class Summary:
     statements: list[StatementSummary]
     weights: int | None = None
     refusal: Diagnostic | None = None
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """Declarations that nothing uses, and any refusal."""
+        refusals = [replace(self.refusal, severity="warning")] if self.refusal else []
+        return [*unused(self.network.graph), *refusals]
 
     @property
     def hidden(self) -> int:
@@ -61,7 +68,7 @@ class Summary:
                     text,
                 ]
             )
-        lines = [f"{network.graph.name}: {', '.join(sizes)}"]
+        lines = [f"{network.name}: {', '.join(sizes)}"]
         lines += ["", *table(rows, right=range(4))] if self.statements else []
         if len(self.statements) > MOST_ROWS:
             lines.append(f"... and {plural(len(self.statements) - MOST_ROWS, 'more statement')}")

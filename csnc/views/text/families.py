@@ -7,7 +7,7 @@ from csnc.art.separation import WEAK
 from csnc.base.arrays import Bools
 from csnc.base.diagnostics import listing, plural
 from csnc.language.values import spell
-from csnc.views.clusters_text import (
+from csnc.views.text.clusters import (
     MOST_DESCRIBED,
     describe_marks,
     describe_rest,
@@ -17,8 +17,8 @@ from csnc.views.clusters_text import (
     section,
     sentence,
 )
-from csnc.views.layout_text import indent, number, share_of_runs
-from csnc.views.shapes import describe_state
+from csnc.views.text.layout import indent, number, share_of_runs
+from csnc.views.text.shapes import describe_state
 
 
 def describe_families(families: Families, runs: int, width: int) -> list[str]:

@@ -5,7 +5,7 @@ import numpy as np
 from csnc.art.layer import OUTLIER
 from csnc.art.table import RowCluster, TableClusters
 from csnc.base.diagnostics import listing, plural, printable
-from csnc.views.clusters_text import (
+from csnc.views.text.clusters import (
     MOST_DESCRIBED,
     describe_marks,
     describe_rest,
@@ -15,7 +15,7 @@ from csnc.views.clusters_text import (
     percent,
     sentence,
 )
-from csnc.views.layout_text import clip, indent, labelled, number
+from csnc.views.text.layout import clip, indent, labelled, number
 
 MOST_NAMED = 12
 

@@ -1,53 +1,53 @@
-"""Problem and Result: the public face, which the command uses too."""
+"""Problem and Result."""
 
 from __future__ import annotations
 
 import gc
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import networkx as nx
 
 from csnc.analysis.alternatives import Alternatives
 from csnc.analysis.explain import accounts, reason
+from csnc.analysis.families import Families, check_options
+from csnc.analysis.families import cluster as cluster_solutions
 from csnc.analysis.landscape import Landscape, survey
 from csnc.base.arrays import Floats
 from csnc.base.clock import Clock, working_time
-from csnc.base.diagnostics import ADDED, Diagnostic, ProblemError, Source, plural
-from csnc.base.limits import Limits
+from csnc.base.diagnostics import ProblemError, plural
 from csnc.base.options import finite_number
 from csnc.base.output import Inputs, check_output, format_of, whole_file
-from csnc.base.text import opened, read_stream, tidy
-from csnc.formats.objects import read_bqm, read_graph, write_bqm
-from csnc.formats.readers import format_for, read_program
+from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.trace import write_trace
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
-from csnc.language.ground import extend, ground, read_method
-from csnc.language.scope import HIDDEN
-from csnc.language.statements import MethodChoice, Program
-from csnc.model.graph import Network, build_graph
+from csnc.model.graph import of_kind
+from csnc.model.network import Network
+from csnc.model.statements import MethodChoice
+from csnc.pipeline import read_method, replace_params
 from csnc.solve.methods import SETTLING, Solver, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.solve.request import Request, checked_seed
 from csnc.solve.runtime.watch import Listener
 from csnc.solve.settle.settler import Step, Trace
-from csnc.views import records, text
-from csnc.views.explanation import Explanation
-from csnc.views.layout_text import number
-from csnc.views.summary import Summary, summarise
+from csnc.views.text import records
+from csnc.views.text.explanation import Explanation
+from csnc.views.text.ground import ground_lines
+from csnc.views.text.layout import number
+from csnc.views.text.result import describe
+from csnc.views.text.summary import Summary, summarise
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from csnc.analysis.families import Families
 
 CLUSTER_RUNS = 200
 IMPROVED = "The searches for this explanation found a better state, so that is the one explained."
@@ -55,75 +55,6 @@ IMPROVED = "The searches for this explanation found a better state, so that is t
 
 class ProblemWarning(UserWarning):
     """Something in a problem that compiles, but is probably not what was meant."""
-
-
-def load(
-    path: str | PathLike[str] | BinaryIO,
-    params: Mapping[str, object] | None = None,
-    *,
-    statements: Iterable[str] = (),
-    format: str | None = None,
-    maximize: bool = False,
-    limit_factor: float = 1,
-) -> Problem:
-    """Compiles a .csn file, or reads another tool's, by its extension or `format`.
-
-    `params` replaces its params and sets, and `statements` are added at its end.
-    """
-    is_path = isinstance(path, str | PathLike)
-    name, limits = str(path if is_path else getattr(path, "name", "<stdin>")), Limits(limit_factor)
-    format, folder = format_for(name, format, maximize), Path(name).parent if is_path else Path()
-    added = _added(statements, folder)
-
-    def read() -> Program:
-        with opened(path) as stream:
-            if format != "csn":
-                return extend(read_program(stream, name, format, params or {}, maximize, limits), added)
-            source = Source(name, tidy(read_stream(stream, name, limits)), folder)
-        return ground([source, *added], params or {}, limits)
-
-    return _problem(read, path)
-
-
-def compile(
-    text: str,
-    params: Mapping[str, object] | None = None,
-    *,
-    statements: Iterable[str] = (),
-    limit_factor: float = 1,
-    name: str = "<text>",
-) -> Problem:
-    """Compiles a problem from a string. Its file paths are relative to the current folder."""
-    sources = [Source(name, tidy(text)), *_added(statements, Path())]
-    return _problem(lambda: ground(sources, params or {}, Limits(limit_factor)))
-
-
-def from_networkx(graph: nx.Graph[Any], *, weight: str = "weight", bias: str = "bias") -> Problem:
-    """A hypothesis for each node, with its bias or 0, and support for each edge, by its weight or 1."""
-    return _problem(lambda: read_graph(graph, weight, bias))
-
-
-def from_bqm(bqm: Any) -> Problem:
-    """A dimod model as a problem whose goodness is minus its energy. A spin is true when it is up."""
-    return _problem(lambda: read_bqm(bqm))
-
-
-def _added(statements: Iterable[str], folder: Path) -> list[Source]:
-    return [
-        Source(ADDED, tidy(text), folder, ADDED)
-        for text in ([statements] if isinstance(statements, str) else statements)
-    ]
-
-
-def _problem(read: Callable[[], Program], *files: str | PathLike[str] | BinaryIO) -> Problem:
-    started = perf_counter()
-    with _collector_paused():
-        program = read()
-        problem = Problem(build_graph(program), program, Inputs(*files, *program.scope.tables))
-    problem.seconds = perf_counter() - started
-    for warning in problem.warnings:
-        warnings.warn(ProblemWarning(warning), stacklevel=3)
-    return problem
 
 
 @contextmanager
@@ -138,19 +69,52 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+class DisplayedFamilies(Families):
+    """Families that draw themselves in a notebook."""
+
+    def _repr_html_(self) -> str:
+        from csnc.views.web.notebook import families_html
+
+        return families_html(self)
+
+
 class Problem:
     """A compiled problem. The matrix and the graph of units are built when first asked for."""
 
-    def __init__(self, constraint_graph: nx.Graph[Any], program: Program, inputs: Inputs) -> None:
-        self.constraint_graph = constraint_graph
-        self.inputs = constraint_graph.graph["inputs"] = inputs  # Figures have only the graph.
-        self.name = program.name
-        self.method = program.method or MethodChoice("auto")
-        self.warnings: list[Diagnostic] = program.scope.warnings
-        self.seconds = 0.0
-        self.network = Network(constraint_graph)
-        self.solver = Solver(self.network)
+    def __init__(self, network: Network, seconds: float) -> None:
+        self.network, self.seconds, self.solver = network, seconds, Solver(network)
+        self.name, self.method, self.warnings, self.inputs = (
+            network.name,
+            network.method,
+            network.warnings,
+            network.inputs,
+        )
         checked_options(self.method)
+
+    @staticmethod
+    def made_by(compiler: Callable[[], Network], inputs: Inputs) -> Problem:
+        """`inputs` are its files, apart from the tables that it reads."""
+        started = perf_counter()
+        with _collector_paused():
+            network = compiler()
+        network.graph.graph["inputs"] = inputs.along_with(*of_kind(network.graph, "table"))
+        problem = Problem(network, perf_counter() - started)
+        for warning in problem.warnings:
+            warnings.warn(ProblemWarning(warning), stacklevel=3)
+        return problem
+
+    def replace(self, params: Mapping[str, object]) -> Problem:
+        """A new problem with these params or sets. Only what depends on them is ground again."""
+        return Problem.made_by(lambda: replace_params(self.network, params), self.inputs)
+
+    @cached_property
+    def constraint_graph(self) -> nx.Graph[Any]:
+        """Its params, tables, sets, families and statements, with an edge wherever one uses another."""
+        return nx.Graph(self.network.graph)
+
+    def ground_statements(self) -> Iterator[str]:
+        """The lines of `csnc check --ground`."""
+        return ground_lines(self.network)
 
     def __repr__(self) -> str:
         sizes = (
@@ -160,7 +124,7 @@ class Problem:
         return f"<Problem {self.name}: {', '.join(sizes)}>"
 
     def _repr_html_(self) -> str:
-        from csnc.views.notebook import problem_html
+        from csnc.views.web.notebook import problem_html
 
         return problem_html(self.network)
 
@@ -171,9 +135,7 @@ class Problem:
     @cached_property
     def units(self) -> list[str]:
         """The hypotheses, and then the matrix's hidden units: ~1, ~2, ..."""
-        hidden = len(self.solver.lowering().hidden_origins)
-        first = self.network.size - self.network.visible + 1
-        return self.hypotheses + [f"{HIDDEN}{number}" for number in range(first, first + hidden)]
+        return self.hypotheses + self.solver.lowering().hidden_names
 
     @property
     def weights(self) -> csr_array:
@@ -202,7 +164,7 @@ class Problem:
 
     def evaluate(self, active: State) -> Solution:
         """The goodness and validity of a state: the true hypotheses' names, values by name, an array or a Solution."""
-        return solution_of(self.network, read_state(self, active))
+        return solution_of(self.network, read_state(self.solver, active))
 
     def landscape(self) -> Landscape:
         """Every state's goodness, and the local maxima, for a small network."""
@@ -212,7 +174,7 @@ class Problem:
         self, method: str | None = None, *, seed: int | None = None, start: State | None = None
     ) -> Iterator[Step]:
         """Settles once, a cycle at a time, beginning with the starting state."""
-        return self.solver.settler(self._choice(method), read_start(self, start)).steps(checked_seed(seed))
+        return self.solver.settler(self._choice(method), read_start(self.solver, start)).steps(checked_seed(seed))
 
     def explain(self, *hypotheses: str, **options: Any) -> Explanation:
         """Solves with the options of `solve`, and then explains the result."""
@@ -250,8 +212,6 @@ class Problem:
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
         if cluster := cluster or vigilance is not None or within is not None:
-            from csnc.analysis.families import check_options
-
             check_options(vigilance, within)
             runs = CLUSTER_RUNS if runs is None else runs
         request = Request.checked(
@@ -267,7 +227,7 @@ class Problem:
             clock=clock,
         )
         choice = self._choice(method)
-        outcome = self.solver.solve(choice, request, read_start(self, start))
+        outcome = self.solver.solve(choice, request, read_start(self.solver, start))
         result = Result(**vars(outcome), problem=self, request=request, choice=choice)
         result.clusters = result.cluster(vigilance, within) if cluster else None
         return result
@@ -320,7 +280,6 @@ class Result(Outcome):
 
     def cluster(self, vigilance: float | None = None, within: float | None = None) -> Families:
         """Sorts the valid solutions into families with ART1. An exact list first grows to hold all that are wanted."""
-        from csnc.analysis.families import check_options, cluster
 
         check_options(vigilance, within)
         reach = self.request.reach
@@ -337,7 +296,7 @@ class Result(Outcome):
                 more = [solution for solution in longer.solutions if solution.bits.tobytes() not in listed]
                 self.solutions = sorted([*self.solutions, *more], key=lambda solution: solution.merit)
                 self.truncated = longer.truncated
-        return cluster(self.problem.network, self.solutions, vigilance, within)
+        return DisplayedFamilies(**vars(cluster_solutions(self.problem.network, self.solutions, vigilance, within)))
 
     def to_dict(self) -> dict[str, Any]:
         """What `csnc solve --json` prints."""
@@ -348,12 +307,12 @@ class Result(Outcome):
         return data
 
     def _repr_html_(self) -> str:
-        from csnc.views.notebook import result_html
+        from csnc.views.web.notebook import result_html
 
         return result_html(self)
 
     def __str__(self) -> str:
-        return text.describe(self, self.seed, self.request.listed, self.clusters)
+        return describe(self, self.seed, self.request.listed, self.clusters)
 
     def __repr__(self) -> str:
         best = f", goodness {number(self.best.goodness)}" if self.solutions else ""

@@ -3,8 +3,8 @@
 from typing import Any
 
 from csnc.base.diagnostics import ADDED
-from csnc.language.statements import Statement
 from csnc.model.evaluate import Instance
+from csnc.model.statements import Statement
 from csnc.solve.outcome import Outcome, Solution
 
 

@@ -8,9 +8,9 @@ from csnc.base.diagnostics import plural, printable
 from csnc.language.values import spell
 from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
-from csnc.views.layout_text import columns, indent, number, page_width, share_of_runs
-from csnc.views.settling_text import describe_activations, describe_attractors, describe_settling
-from csnc.views.shapes import describe_state
+from csnc.views.text.layout import columns, indent, number, page_width, share_of_runs
+from csnc.views.text.settling import describe_activations, describe_attractors, describe_settling
+from csnc.views.text.shapes import describe_state
 
 if TYPE_CHECKING:
     from csnc.analysis.families import Families
@@ -63,7 +63,7 @@ def describe(outcome: Outcome, seed: int, top: int, families: "Families | None")
     if outcome.truncated:
         lines += ["", f"The list stopped short at {plural(len(solutions), 'solution')}: there may be more."]
     if families:
-        from csnc.views.families_text import describe_families
+        from csnc.views.text.families import describe_families
 
         lines += [
             "",

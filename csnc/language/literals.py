@@ -1,24 +1,17 @@
-"""Ground statements: every instance of a statement, as arrays.
+"""Ground items and formulas, for every row of a loop at once.
 
 A literal is `2 * unit` for a hypothesis and `2 * unit + 1` for its negation.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, runs, starts_of
-from csnc.base.diagnostics import Location
-from csnc.base.numbers import Numbers
-from csnc.language.frames import Frame
-from csnc.language.scope import Family, Scope
-from csnc.language.values import Plain
+from csnc.base.arrays import Bools, Floats, Ints, owners_of, runs, starts_of
 
-UNBOUNDED = 2**62
-LARGEST_WEIGHT = 1e100  # Sums and squares of weights must stay finite.
 Operator = Literal["and", "or", "xor", "even"]
 
 
@@ -123,124 +116,3 @@ class Gate:
         while waiting:
             yield (gate := waiting.pop())
             waiting += gate.gates
-
-
-@dataclass(eq=False)
-class Bias:
-    """Adds `weights[i]` for each true item of instance i."""
-
-    items: Items
-    weights: Floats
-
-
-@dataclass(eq=False)
-class Pairs:
-    """Adds `weights[i]` for each pair of true items, or for each true item with each true partner."""
-
-    items: Items
-    partners: Items | None
-    weights: Floats
-
-    def select(self, rows: Ints) -> "Pairs":
-        partners = None if self.partners is None else self.partners.select(rows)
-        return Pairs(self.items.select(rows), partners, self.weights[rows])
-
-
-@dataclass(eq=False)
-class Count:
-    """The factors of the true items must total from `low` to `high`. All are scaled to whole numbers.
-
-    No `factors` means 1 each. With `weights` it is soft, and a total that is d out costs weight * d * d.
-    """
-
-    items: Items
-    factors: Ints | None
-    low: Ints
-    high: Ints
-    weights: Floats | None
-
-
-@dataclass(eq=False)
-class Formula:
-    """Must hold, or with `weights`, adds them where it does."""
-
-    gate: Gate
-    weights: Floats | None
-
-
-Body = Bias | Pairs | Count | Formula
-
-
-def items_in(body: Body) -> list[Items]:
-    if isinstance(body, Formula):
-        return [gate.items for gate in body.gate.walk()]
-    return [body.items, body.partners] if isinstance(body, Pairs) and body.partners is not None else [body.items]
-
-
-def memory_for(body: Body) -> int:
-    """Roughly the most bytes that a search or a check spends on it, as measured on problems of a few million."""
-    blocks = items_in(body)
-    instances, items = len(blocks[0]), sum(len(block.literals) for block in blocks)
-    rules = instances
-    if isinstance(body, Formula) and body.gate.gates:
-        rules += items
-    elif isinstance(body, Formula) and body.gate.operator == "and" and body.weights is None:
-        rules = items
-    elif isinstance(body, Bias | Pairs) or (body.weights is not None and items <= 2 * instances):
-        return 40 * instances + 30 * items  # These become weights, which are far leaner than rules.
-    return 40 * instances + 95 * items + 115 * rules
-
-
-@dataclass(eq=False)
-class Statement:
-    """One soft or hard statement, with where it was written and its loop's values for each instance."""
-
-    keyword: str
-    location: Location
-    loop: Frame
-    body: Body
-    families: Sequence[str]
-    exact_weights: Numbers | None = None  # Given if they are not just the shortest decimals of the body's floats.
-    lines: Ints | None = None  # For another tool's file, the line of each instance.
-
-    @property
-    def hard(self) -> bool:
-        return self.body.weights is None
-
-    @property
-    def weights(self) -> Numbers:
-        assert self.body.weights is not None
-        return Numbers(self.body.weights) if self.exact_weights is None else self.exact_weights
-
-    @property
-    def instances(self) -> int:
-        return self.loop.size
-
-
-@dataclass(frozen=True)
-class MethodChoice:
-    """A method's name and options, and where they were written."""
-
-    name: str
-    options: dict[str, Plain] = field(default_factory=dict)
-    location: Location | None = None
-
-
-class Terms(NamedTuple):
-    """What another format calls the goodness, times `sign`."""
-
-    name: str
-    sign: int
-
-
-@dataclass(eq=False)
-class Program:
-    """All that a source says. `places` holds (units, their x and y) for each `place` statement."""
-
-    name: str
-    scope: Scope
-    families: list[Family]
-    statements: list[Statement]
-    places: list[tuple[Ints, Array]] = field(default_factory=list)
-    method: MethodChoice | None = None
-    terms: Terms | None = None

@@ -8,10 +8,10 @@ from typing import Any
 from csnc.analysis.explain import Account, Force, Reason
 from csnc.base.diagnostics import plural
 from csnc.solve.outcome import Outcome
-from csnc.views import records
-from csnc.views.layout_text import clip, indent, labelled, number, page_width, signed, table
-from csnc.views.shapes import describe_state
-from csnc.views.text import describe_bindings, describe_conflict, describe_misses, describe_search
+from csnc.views.text import records
+from csnc.views.text.layout import clip, indent, labelled, number, page_width, signed, table
+from csnc.views.text.result import describe_bindings, describe_conflict, describe_misses, describe_search
+from csnc.views.text.shapes import describe_state
 
 MOST_STATEMENTS = 40
 MOST_INSTANCES = 6

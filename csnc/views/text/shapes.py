@@ -8,10 +8,10 @@ import numpy as np
 from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import display_width, printable
 from csnc.language.scope import Family
-from csnc.language.statements import Count
 from csnc.language.values import Plain
-from csnc.model.graph import Network
-from csnc.views.layout_text import columns, indent, labelled, table, word
+from csnc.model.network import Network
+from csnc.model.statements import Count
+from csnc.views.text.layout import columns, indent, labelled, table, word
 
 MOST_LINES = 60
 MOST_SHOWN = 5000  # True hypotheses of one family. No more could fit in those lines.
@@ -184,9 +184,9 @@ def _family(network: Network, family: Family, on: Bools, width: int, partial: bo
 
 def _has_capacity(network: Network, family: Family) -> bool:
     """Whether a count limits how many share one value, as with the guests at a table."""
-    for statement in network.statements:
+    for position, statement in enumerate(network.statements):
         body = statement.body
-        if isinstance(body, Count) and list(statement.families) == [family.name] and statement.instances:
+        if isinstance(body, Count) and network.families_in(position) == [family.name] and statement.instances:
             values = (body.items.literals_of(0) // 2 - family.first) % family.shape[-1]
             if len(family.axes) == 2 and len(values) == family.shape[0] > 2 and (values == values[0]).all():
                 return True

@@ -1,0 +1,1 @@
+"""The public face, which the command uses too."""

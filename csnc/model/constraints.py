@@ -1,0 +1,99 @@
+"""Grounds a soft or hard statement: first its instances, and then their weights, which can be redone alone."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from csnc.base import numbers
+from csnc.base.diagnostics import Mistake
+from csnc.base.numbers import FEW, Numbers
+from csnc.language import syntax
+from csnc.language.expressions import Evaluator
+from csnc.language.frames import Frame
+from csnc.language.items import ItemGrounder
+from csnc.language.scope import Scope
+from csnc.model.counts import ground_count
+from csnc.model.statements import LARGEST_WEIGHT, Bias, Body, Count, Formula, Pairs, Statement, memory_for
+
+
+def rows_of(evaluator: Evaluator, loop: syntax.Loop | None) -> Frame:
+    if loop is None:
+        return evaluator.outside
+    frame, _ = evaluator.loop(loop, evaluator.outside)
+    evaluator.scope.spend("ground instances", frame.size, loop)
+    if loop.generators and not frame.size:
+        evaluator.scope.warn(loop, "this loop yields nothing, so the statement has no effect")
+    return frame
+
+
+def ground_constraint(grounder: ItemGrounder, node: syntax.Constraint) -> Statement:
+    """A soft statement's weights are left empty, for `weigh`."""
+    scope, frame = grounder.scope, rows_of(grounder.evaluator, node.loop)
+    body = _body(grounder, node, frame)
+    if node.keyword in ("support", "inhibit", "exclusive") and node.partners is None:
+        _check_not_alone(node, scope)
+    if body.weights is not None:
+        _warn_of_merged_rows(node, frame, scope)
+    scope.spend("bytes of memory", memory_for(body), node)
+    return Statement(node.keyword, scope.locate(node), frame, body)
+
+
+def _body(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Body:
+    unweighed = np.zeros(0)
+    match node.keyword:
+        case "bias":
+            return Bias(grounder.items(node.subject, frame), unweighed)
+        case "support" | "inhibit":
+            items = grounder.items(node.subject, frame)
+            return Pairs(items, None if node.partners is None else grounder.items(node.partners, frame), unweighed)
+        case "prefer":
+            return Formula(grounder.formula(node.subject[0], frame), unweighed)
+        case "require":
+            return Formula(grounder.formula(node.subject[0], frame), None)
+    return replace(ground_count(grounder, node, frame), weights=None if node.weight is None else unweighed)
+
+
+def weigh(evaluator: Evaluator, node: syntax.Constraint, statement: Statement) -> Statement:
+    frame, body = replace(statement.loop, symbols=evaluator.scope.symbols), statement.body
+    weights = Numbers(np.ones(frame.size)) if node.weight is None else evaluator.amount(node.weight, frame, "weight")
+    place = node.weight or node
+    frame.forbid(np.abs(weights.floats) > LARGEST_WEIGHT, place, f"this weight is past the limit of {LARGEST_WEIGHT:g}")
+    if isinstance(body, Count):
+        frame.forbid(weights.floats <= 0, place, "a penalty must be positive")
+        if body.scales is not None:
+            weights = numbers.calculate("/", numbers.calculate("/", weights, body.scales, FEW), body.scales, FEW)
+    if weights.is_rounded:
+        evaluator.scope.round_off(place)
+    weights = -weights if node.keyword == "inhibit" else weights
+    exact = None if weights.is_plain else weights
+    return Statement(statement.keyword, statement.location, frame, replace(body, weights=weights.floats), exact)
+
+
+def _warn_of_merged_rows(node: syntax.Constraint, frame: Frame, scope: Scope) -> None:
+    """A soft statement over a table's rows earns once for rows that look alike, unless they name hypotheses."""
+    for merged in filter(None, (binding.merged for binding in frame.bindings)):
+        if not any(axis.members.merged == merged for family in scope.families.values() for axis in family.axes):
+            scope.warn(
+                node.loop or node,
+                f"{merged} in this statement",
+                "to count each row, also name a column that tells them apart in csv(), such as an id",
+                "if once is right, loop over {row for row in ...}",
+            )
+
+
+def _check_not_alone(node: syntax.Constraint, scope: Scope) -> None:
+    """`exclusive x[i] for i in S` makes a group of one for each i, which is never what was meant."""
+    item = node.subject[0]
+    plain = item.parts[0] if isinstance(item, syntax.Not) else item
+    parts = plain.parts if isinstance(plain, syntax.Subscript) else ()
+    if (
+        len(node.subject) == 1
+        and isinstance(plain, syntax.Name | syntax.Subscript)
+        and syntax.Star not in map(type, parts)
+    ):
+        loop = scope.locate(node.loop).text if node.loop and node.loop.generators else "for ..."
+        raise Mistake(
+            item,
+            f"'{node.keyword}' needs two or more items, and has one",
+            f"to relate all the rows of a loop, put it in braces: {node.keyword} {{{scope.locate(item).text} {loop}}}",
+        )

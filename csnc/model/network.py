@@ -1,0 +1,241 @@
+"""A ground constraint graph as later stages read it: numbered hypotheses, and statements in batches."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from csnc.base.arrays import Array, Bools, Ints, starts_of
+from csnc.base.diagnostics import Location, ProblemError, Source
+from csnc.base.limits import Limits
+from csnc.base.numbers import Numbers
+from csnc.base.output import Inputs
+from csnc.base.text import tidy
+from csnc.language.frames import Frame
+from csnc.language.items import find_units
+from csnc.language.literals import Gate, Items
+from csnc.language.scope import HIDDEN, Family, Log, Scope
+from csnc.language.symbols import Symbols
+from csnc.model.graph import Graph, blocks, of_kind
+from csnc.model.statements import Bias, Body, Count, Formula, MethodChoice, Pairs, Statement, Terms, items_in
+from csnc.model.weights import WholeWeights
+
+SMALL = 1000  # Statements with fewer instances are worth batching.
+MOST_BLOCKS = 100  # Each costs about a millisecond to take by itself.
+
+
+@dataclass(eq=False)
+class Batch:
+    """The instances of statements of one form, end to end. Statement `statements[k]` starts at `starts[k]`."""
+
+    body: Body
+    statements: Ints
+    starts: Ints
+
+    @property
+    def origins(self) -> Ints:
+        """The statement of each instance."""
+        return self.statements.repeat(np.diff(self.starts))
+
+
+class Network:
+    """`statements` are the graph's own, unless others are given."""
+
+    def __init__(self, graph: Graph, statements: Sequence[Statement] | None = None) -> None:
+        self.graph, self.is_as_written = graph, statements is None
+        self.name: str = graph.name
+        self.families: list[Family] = of_kind(graph, "family")
+        self.statements: list[Statement] = of_kind(graph, "statement") if statements is None else list(statements)
+        self.limits: Limits = graph.graph["limits"]
+        self.terms: Terms | None = graph.graph["terms"]
+        self.size = sum(family.size for family in self.families)
+        self.visible = next((family.first for family in self.families if family.is_hidden), self.size)
+        logs: list[Log] = [
+            data[key] for _, data in graph.nodes(data=True) for key in ("log", "weight_log") if key in data
+        ]
+        self.warnings = [*graph.graph.get("warnings", ()), *(warning for log in logs for warning in log.warnings)]
+        self.doubts = [place for log in logs for place in log.doubts]
+        self.roundings = [place for log in logs for place in log.roundings]
+
+    @property
+    def method(self) -> MethodChoice:
+        choices: list[MethodChoice] = of_kind(self.graph, "method")
+        return choices[-1] if choices else MethodChoice("auto")
+
+    @property
+    def places(self) -> list[tuple[Ints, Array]]:
+        """For each `place` statement, its units and their x and y."""
+        return of_kind(self.graph, "place")
+
+    @property
+    def inputs(self) -> Inputs:
+        """The files that it was read from, which no output may replace."""
+        inputs: Inputs = self.graph.graph["inputs"]
+        return inputs
+
+    def families_in(self, position: int) -> list[str]:
+        """The families that a statement mentions."""
+        return [used for used in self.graph.pred[position] if self.graph.nodes[used]["kind"] == "family"]
+
+    def statements_about(self, unit: int) -> list[Statement]:
+        """Those that mention this hypothesis's family."""
+        users = self.graph.succ[self.family_of(unit).name]
+        return [self.statements[position] for position in sorted(user for user in users if isinstance(user, int))]
+
+    def family_of(self, unit: int) -> Family:
+        return self.families[bisect_right(self.families, unit, key=lambda family: family.units.stop)]
+
+    def split(self) -> list[tuple[Ints, "Network"]]:
+        """Each block that no statement ties to another: its units, and a network with just its statements."""
+        if not self.is_as_written or not 1 < len(found := blocks(self.graph)) <= MOST_BLOCKS:
+            return [(np.arange(self.size), self)]
+        parts = []
+        for block in found:
+            units = [
+                unit for each in self.families if each.name in block for unit in range(each.first, each.units.stop)
+            ]
+            own = [statement for position, statement in enumerate(self.statements) if position in block]
+            parts.append((np.array(units, np.int64), Network(self.graph, own)))
+        return parts
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for family in self.families for name in family.unit_names()]
+
+    @cached_property
+    def items(self) -> int:
+        """How many items the statements have in all: a measure of the problem's size."""
+        return sum(len(items.literals) for batch in self.batches for items in items_in(batch.body))
+
+    @cached_property
+    def soft(self) -> list[Batch]:
+        return [batch for batch in self.batches if batch.body.weights is not None]
+
+    @cached_property
+    def hard(self) -> list[Batch]:
+        return [batch for batch in self.batches if batch.body.weights is None]
+
+    @cached_property
+    def weights(self) -> WholeWeights:
+        """For each of the `soft` batches."""
+        return WholeWeights([batch.body for batch in self.soft], list(map(self._exact_weights, self.soft)))
+
+    def _exact_weights(self, batch: Batch) -> Numbers:
+        assert batch.body.weights is not None
+        statements = [self.statements[position] for position in batch.statements.tolist()]
+        if all(statement.exact_weights is None for statement in statements):
+            return Numbers(batch.body.weights)
+        return Numbers.chain([statement.weights for statement in statements])
+
+    def assuming(self, keyword: str, body: Body) -> "Network":
+        """The network with one more statement, which is no line of the user's."""
+        location = Location(Source("<assumption>", keyword), 0, len(keyword))
+        return Network(self.graph, [*self.statements, Statement(keyword, location, Frame(Symbols()), body)])
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def units_named(self, hypotheses: Iterable[str]) -> list[int]:
+        """Printed names are looked up, and anything else is read as items."""
+        units: list[int] = []
+        for name in [hypotheses] if isinstance(hypotheses, str) else hypotheses:
+            units += [self._positions[name]] if name in self._positions else self.find(name).tolist()
+        return units
+
+    def find(self, items: str) -> Ints:
+        """The hypotheses that the text names, such as `paint[SA, *]`."""
+        scope = Scope(Source("<hypothesis>", f"bias {tidy(items)}"), self.limits, self.graph.graph["symbols"])
+        scope.declared = self.graph.graph["declared"]
+        for name, declared in scope.declared.items():
+            scope.give(name, self.graph.nodes[name][declared.kind])
+        try:
+            return find_units(scope)
+        except ProblemError as error:
+            raise ProblemError(f"in '{items}': {error.diagnostic.message}", None, *error.diagnostic.notes) from None
+
+    def names_of(self, chosen: Bools) -> list[str]:
+        names = self.names
+        return [names[unit] for unit in np.flatnonzero(chosen).tolist() if names[unit][0] != HIDDEN]
+
+    def coordinates(self, units: Ints) -> Ints:
+        """For units in ascending order, a row with the family of each, and then a row for each index."""
+        arity = max((sum(axis.width for axis in family.axes) for family in self.families), default=0)
+        table = np.zeros((1 + arity, len(units)), np.int64)
+        table[0] = np.searchsorted([family.units.stop for family in self.families], units, side="right")
+        for family in (family for family in self.families if family.axes and family.size):
+            own = slice(*np.searchsorted(units, [family.first, family.units.stop]))
+            places = zip(family.axes, np.unravel_index(units[own] - family.first, family.shape), strict=True)
+            indices = [column.codes[place] for axis, place in places for column in axis.members.columns]
+            table[1 : 1 + len(indices), own] = indices
+        return table
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        """Many one-line statements then cost later stages no more than one loop would."""
+        alike: defaultdict[Hashable, list[int]] = defaultdict(list)
+        for position, statement in enumerate(self.statements):
+            if statement.instances:
+                alike[_form(statement.body) if statement.instances < SMALL else position].append(position)
+        return [
+            Batch(
+                _chain([self.statements[position].body for position in positions]),
+                np.array(positions, np.int32),
+                starts_of(np.array([self.statements[position].instances for position in positions])),
+            )
+            for positions in alike.values()
+        ]
+
+
+def _form(body: Body) -> Hashable:
+    """Equal for bodies that can be chained."""
+    if isinstance(body, Formula):
+        gates = list(body.gate.walk())
+        if len(gates) == 1:
+            return (
+                body.weights is None,
+                body.gate.operator,
+                body.gate.operator in ("and", "or") or body.gate.items.width,
+            )
+        # Lowering looks for hypotheses that a formula repeats, so batch only those that repeat alike.
+        first = [literal for gate in gates for literal in gate.items.literals_of(0)[:8].tolist()]
+        repeats = tuple((first.index(one), one ^ 1 in first and first.index(one ^ 1)) for one in first[:16])
+        return (
+            body.weights is None,
+            repeats,
+            *((gate.operator, gate.items.width, len(gate.gates)) for gate in gates),
+        )
+    if isinstance(body, Pairs):
+        return Pairs, body.partners is None
+    return type(body).__name__, body.weights is None, isinstance(body, Count) and body.factors is None
+
+
+def _chain(bodies: Sequence[Any]) -> Body:
+    first: Body = bodies[0]
+    if len(bodies) == 1:
+        return first
+
+    def joined(field: str) -> Any:
+        parts: list[Any] = [getattr(body, field) for body in bodies]
+        chain: Any = Items.chain if isinstance(parts[0], Items) else np.concatenate
+        return None if parts[0] is None else chain(parts)
+
+    weights: Array = joined("weights")
+    match first:
+        case Bias():
+            return Bias(joined("items"), weights)
+        case Pairs():
+            return Pairs(joined("items"), joined("partners"), weights)
+        case Count():
+            return Count(joined("items"), joined("factors"), joined("low"), joined("high"), weights)
+        case Formula():
+            return Formula(_chain_gates([body.gate for body in bodies]), weights)
+
+
+def _chain_gates(gates: Sequence[Gate]) -> Gate:
+    inputs = [_chain_gates(parts) for parts in zip(*(gate.gates for gate in gates), strict=True)]
+    return Gate(gates[0].operator, Items.chain([gate.items for gate in gates]), inputs)
