@@ -122,8 +122,9 @@ def _aggregate(context: Context, node: syntax.Call, frame: Frame) -> Values:
         return Column.of(totals)
     frame.forbid(counts == 0, node, f"{name}() of nothing has no value")
     extreme = _extreme(context, node, members.values, owners, frame)
-    for column in leaves(extreme) if len(node.parts) == 1 else ():
-        column.origin = column.origin._replace(merged="")  # Repeats make no difference to an extreme.
+    if len(node.parts) == 1:
+        for column in leaves(extreme):
+            column.origin = column.origin._replace(merged="")  # Repeats make no difference to an extreme.
     return extreme
 
 

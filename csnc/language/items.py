@@ -164,13 +164,14 @@ class ItemGrounder:
         if name.name in frame:
             hint = f"use it as an index, as in {next(self.scope.names('family'), 'h')}[{name.name}]"
             raise Mistake(name, f"'{name.name}' is a loop variable, but a hypothesis is needed here", hint)
-        advice = "declare it with 'hypothesis' before this line" * (name.name not in self.scope.declared)
+        advice = "" if name.name in self.scope.declared else "declare it with 'hypothesis' before this line"
         raise self.scope.unknown(name, "hypothesis", self.scope.names("family"), advice)
 
     def _reference(self, node: syntax.Name | syntax.Subscript, frame: Frame) -> Entry:
         family = self._family(node if isinstance(node, syntax.Name) else node.name, frame)
         indices: list[tuple[Node, Column | None]] = []
-        for part in node.parts if isinstance(node, syntax.Subscript) else ():
+        parts = node.parts if isinstance(node, syntax.Subscript) else ()
+        for part in parts:
             columns = [None] if isinstance(part, syntax.Star) else self._index(part, frame)
             indices += [(part, column) for column in columns]
         widths = _widths(family, [column is None for _, column in indices])
@@ -239,7 +240,7 @@ def _wrong_arity(family: Family, node: Node, given: int) -> Mistake:
         node,
         f"'{family.name}' takes {plural(_arity(family), 'index', 'indices')}, but has {given} here",
         f"it is declared as {family.name}[{', '.join(axis.name for axis in family.axes)}]",
-        f"for all of them, write {family.name}[{', '.join('*' * _arity(family))}]" * (given == 0),
+        f"for all of them, write {family.name}[{', '.join('*' * _arity(family))}]" if given == 0 else "",
     )
 
 
@@ -261,7 +262,7 @@ def _locate(scope: Scope, family: Family, axis: Axis, given: list[tuple[Node, Co
         place,
         row,
         f"{index} is not in {axis.name}, so it cannot index '{family.name}'",
-        hint or f"{axis.name} has {plural(len(axis), 'member')}" + f": {listing(members)}" * bool(members),
+        hint or f"{axis.name} has {plural(len(axis), 'member')}" + (f": {listing(members)}" if members else ""),
     )
 
 
@@ -274,8 +275,10 @@ def _slice(
     columns, first = {position: column for position, (_, column) in given.items()}, next(iter(given.values()))[0]
     table, wanted = matching.lookup(scope, axis.members, columns, first)
     rows, firsts, counts = table.matches(wanted)
+    if counts.all():
+        return rows, firsts, counts
     # A node with no outgoing edge has an empty slice, but a constant that is nowhere in the set is a slip.
-    for place, column in given.values() if not counts.all() else ():
+    for place, column in given.values():
         if not any(name.name in frame for name in syntax.names_in(place)) and not any(
             np.isin(*matching.keys(scope, column[:1], own, place)).any() for own in axis.members.columns
         ):

@@ -114,7 +114,7 @@ class Symbols:
         meant = self._keys[int(bool(day_first)), own - FIRST_SYMBOL]
         if (meant == own).all():
             return column.codes
-        for row in np.flatnonzero(np.isin(meant, list(clashes))).tolist() if clashes else ():
+        for row in np.flatnonzero(np.isin(meant, np.array(list(clashes), np.int64))).tolist():
             if self.texts[own[row] - FIRST_SYMBOL] != repr(plain_number(float(meant.view(np.float64)[row]))):
                 meant[row] = own[row]
         keys = column.codes.copy()

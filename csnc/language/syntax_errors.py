@@ -180,7 +180,7 @@ def _wanted(accepted: set[str]) -> str:
     """What could come next, leaving out the operators that could merely continue an expression."""
     if "NUMBER" in accepted:
         return "an expression"
-    words = ["a name"] * ("NAME" in accepted)
+    words = ["a name"] if "NAME" in accepted else []
     plain = (",", ")", "]", "}", "=", "of", "most", "least", "with", "by", "penalty", "for", "where")
     words += [f"'{word}'" for word in plain if word in accepted]
     if "$END" in accepted:

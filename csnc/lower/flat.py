@@ -131,7 +131,9 @@ def absorb_short_rules(rules: Rules, soft: Quadratic) -> Rules:
     if rules.hard.all():
         return rules
     short = ~rules.hard & (rules.items.lengths <= 2) & (rules.totals <= LONGEST_ABSORBED)
-    for length in range(3) if short.any() else ():
+    if not short.any():
+        return rules
+    for length in range(3):
         part = rules.where(short & (rules.items.lengths == length))
         literals, factors = (a.reshape(len(part), length).T for a in (part.items.literals, part.factors))
         neither, *alone, both = (np.square(part.distances(t), dtype=np.float64) for t in (0, *factors, part.totals))

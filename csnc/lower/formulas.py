@@ -183,8 +183,10 @@ def _truth_table(gate: Gate) -> tuple[list[Ints], tuple[bool, ...]] | None:
 def _as_range(table: tuple[bool, ...]) -> tuple[tuple[int, ...], int, int] | None:
     """Small factors, and a range of one or two totals, that pick out exactly the true corners."""
     wanted = np.array(table)
+    if not wanted.any():
+        return None
     choices = sorted(product(range(-2, 3), repeat=TABLE_INPUTS), key=lambda factors: sum(map(abs, factors)))
-    for factors in choices if wanted.any() else ():
+    for factors in choices:
         totals = CORNERS @ factors
         low, high = int(totals[wanted].min()), int(totals[wanted].max())
         if high - low <= 1 and np.array_equal((low <= totals) & (totals <= high), wanted):

@@ -123,7 +123,8 @@ class Quadratic:
 def _by_length(items: Items) -> Iterator[tuple[Ints, int]]:
     """The instances that have two or more items, grouped by how many."""
     if items.width is not None:
-        yield from [(np.arange(len(items)), items.width)] * (items.width > 1)
+        if items.width > 1:
+            yield np.arange(len(items)), items.width
         return
     lengths = items.lengths
     order = np.argsort(lengths, kind="stable")

@@ -1,7 +1,7 @@
 """The constraint graph: a node for each param, table, set, family and statement, and an edge to each that uses it.
 
-Every node has a `kind`. One that was written in a source has what was `written`. Grounding gives it a value, under the name
-of its kind, and a `log`. It is coarse, because a node for each hypothesis would cost networkx seconds.
+Every node has a `kind`, and one from a source has what was `written`. Grounding gives it a value, under the name of
+its kind, and a `log`. The graph is coarse, because a node for each hypothesis would cost networkx seconds.
 """
 
 from collections.abc import Hashable, Iterable, Iterator

@@ -76,7 +76,9 @@ def _contenders(network: Network, states: Bools, findings: Findings, *, are_whol
     least = min(goodness[order[min(request.least_listed, len(order)) - 1]], goodness[order[0]] - (request.reach or 0))
     order = order[goodness[order] >= least - 2 * network.weights.blur - 1e-15 * abs(least)]
     # Floats that are not exact may have put close states in the wrong order, so then all of those are kept.
-    return states[order[: request.still_wanted(0, 0) + 1] if network.weights.is_exact else order]
+    if network.weights.is_exact:
+        order = order[: request.still_wanted(0, 0) + 1]
+    return states.take(order, axis=0)
 
 
 def _report_best(states: Bools, findings: Findings) -> None:
