@@ -78,7 +78,8 @@ def _contenders(network: Network, states: Bools, findings: Findings, *, are_whol
     # Floats that are not exact may have put close states in the wrong order, so then all of those are kept.
     if network.weights.is_exact:
         order = order[: request.still_wanted(0, 0) + 1]
-    return states.take(order, axis=0)
+    kept: Bools = states[order]
+    return kept
 
 
 def _report_best(states: Bools, findings: Findings) -> None:
