@@ -4,7 +4,7 @@ An answer is the set of index tuples of the true hypotheses.
 """
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, groupby
 
 
 def _function(on, keys):
@@ -82,6 +82,35 @@ def roster(on, nurses, days, shortest, longest, Need, Wish):
     )
     wishes = sum(w for n, d, s, w in Wish if (n, d, s) in on)
     return wishes + sum((n, d + 1, s) in on for n, d, s in on) if valid else None
+
+
+def _keeps_contract(worked, days, minutes, most, fewest, longest, shortest, rest, weekends):
+    """`worked` gives one nurse's shift on each working day. Day 1 is a Monday."""
+    runs = [(busy, len(list(run))) for busy, run in groupby(d in worked for d in range(1, days + 1))]
+    return (
+        fewest <= sum(minutes[s] for s in worked.values()) <= most
+        and all(length <= longest for busy, length in runs if busy)
+        # The first and last runs may go on beyond the horizon, so they have no minimum.
+        and all(length >= (shortest if busy else rest) for busy, length in runs[1:-1])
+        and len({(d - 1) // 7 for d in worked if (d - 1) % 7 >= 5}) <= weekends
+    )
+
+
+def shifts(on, days, Length, Barred, Contract, Cap, Leave, Wanted, Unwanted, Cover):
+    busy, cover, load = {(n, d) for n, d, _ in on}, Counter((d, s) for _, d, s in on), Counter((n, s) for n, _, s in on)
+    valid = (
+        len(busy) == len(on)
+        and busy.isdisjoint(Leave)
+        and not any((s, t) in Barred and (n, d + 1, t) in on for n, d, s in on for t, _ in Length)
+        and all(load[n, s] <= k for n, s, k in Cap)
+        and all(
+            _keeps_contract({d: s for n, d, s in on if n == nurse}, days, dict(Length), *limits)
+            for nurse, *limits in Contract
+        )
+    )
+    cost = sum(w for n, d, s, w in Wanted if (n, d, s) not in on) + sum(w for n, d, s, w in Unwanted if (n, d, s) in on)
+    cost += sum(under * max(k - cover[d, s], 0) + over * max(cover[d, s] - k, 0) for d, s, k, under, over in Cover)
+    return -cost if valid else None
 
 
 def score(instance, on):

@@ -1,10 +1,11 @@
-"""Runs csnc and the two annealing peers on an instance. Every answer is scored by checks.py."""
+"""Runs csnc, CP-SAT and the two annealing peers on an instance. Every answer is scored by checks.py."""
 
 from math import inf
 from time import perf_counter
 from typing import NamedTuple
 
 import checks
+import cpsat
 import dimod
 import openjij
 from dwave.samplers import SimulatedAnnealingSampler
@@ -17,21 +18,48 @@ class Attempt(NamedTuple):
 
     goodness: float
     seconds: float
+    proved: bool = False
 
 
-def attempt(instance, on, seconds):
+def attempt(instance, on, seconds, proved=False):
     goodness = None if on is None else checks.score(instance, on)
-    return Attempt(-inf if goodness is None else goodness, seconds)
+    if proved and goodness is None:
+        raise RuntimeError(f"{instance.name}: an answer that was proved best breaks a rule, so a model is wrong")
+    return Attempt(-inf if goodness is None else goodness, seconds, proved)
 
 
-def run_csnc(instance, seed, **options):
+def merit(trial):
+    """Orders attempts by their answers, then by proof, then by speed."""
+    return trial.goodness, trial.proved, -trial.seconds
+
+
+def middle(trials):
+    """The median attempt, or the better of the middle two."""
+    return sorted(trials, key=merit)[len(trials) // 2]
+
+
+def run_csnc(instance, seed, method="anneal", **options):
     """The time is the whole `solve` call on a freshly compiled problem, so it includes all preparation."""
     problem = csnc.load(instance.model, instance.params)
     started = perf_counter()
-    result = problem.solve("anneal", seed=seed, **options)
+    result = problem.solve(method, seed=seed, **options)
     seconds = perf_counter() - started
-    on = {tuple(map(int, name[name.index("[") + 1 : -1].split(","))) for name in result.best.active}
-    return attempt(instance, on, seconds)
+    # The answer is a model's first family. Any others only help to state the rules.
+    family = problem.hypotheses[0].partition("[")[0] + "["
+    indices = (name[len(family) : -1] for name in result.best.active if name.startswith(family))
+    on = {tuple(map(int, index.split(","))) for index in indices}
+    return attempt(instance, on, seconds, result.status == "optimal")
+
+
+def run_cpsat(instance, seconds, seeds):
+    """The setting that does best, in hindsight, and its median attempt."""
+    model, attempts = cpsat.Model(instance), {}
+    for setting in cpsat.SETTINGS:
+        attempts[setting] = middle([attempt(instance, *model.solve(setting, seconds, seed)) for seed in seeds])
+        if attempts[setting].proved:
+            # Only a quicker proof can beat this one.
+            seconds = min(seconds, attempts[setting].seconds)
+    return max(attempts.items(), key=lambda item: merit(item[1]))
 
 
 class Annealer:

@@ -1,10 +1,17 @@
-"""CP-SAT's models, written as its own manual would have them. Each gives its variables by index tuple."""
+"""CP-SAT's models and settings. Each model gives its variables by index tuple."""
 
 from collections import Counter, defaultdict
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 
-import networkx as nx
 from ortools.sat.python import cp_model
+
+# Which is best depends on the problem. Eight workers run a wider portfolio than two, even on two cores, and one
+# worker with every constraint in its relaxation is often first to a proof.
+SETTINGS = {
+    "8 workers": {"num_workers": 8},
+    "2 workers": {"num_workers": 2},
+    "1 worker, full LP": {"num_workers": 1, "linearization_level": 2},
+}
 
 
 def _table(model, *axes):
@@ -15,28 +22,57 @@ def _span(n):
     return range(1, n + 1)
 
 
-def _both(model, a, b, weight):
-    """A variable that maximising makes equal to `a and b`."""
-    both = model.new_bool_var("")
-    if weight > 0:
-        model.add_bool_and(a, b).only_enforce_if(both)
-    else:
-        model.add_bool_or(~a, ~b, both)
-    return weight * both
+def _grow(neighbours, clique):
+    """A maximal clique, by adding the node that keeps most candidates."""
+    clique, candidates = list(clique), set.intersection(*(neighbours[v] for v in clique))
+    while candidates:
+        _, v = max((len(candidates & neighbours[v]), v) for v in candidates)
+        clique.append(v)
+        candidates &= neighbours[v]
+    return clique
+
+
+def _cliques(edges):
+    """Maximal cliques that cover the edges."""
+    neighbours, covered, cliques = defaultdict(set), set(), []
+    for a, b in edges:
+        neighbours[a].add(b)
+        neighbours[b].add(a)
+    for edge in edges:
+        if frozenset(edge) not in covered:
+            cliques.append(_grow(neighbours, edge))
+            covered.update(map(frozenset, combinations(cliques[-1], 2)))
+    return cliques
+
+
+def _assignment(model, items, places, cliques):
+    """Each item has one place, and no two of a clique share one."""
+    x = _table(model, items, places)
+    for item in items:
+        model.add_exactly_one(x[item, place] for place in places)
+    for clique, place in product(cliques, places):
+        model.add_at_most_one(x[item, place] for item in clique)
+    return x
+
+
+def _break_symmetry(model, x, cliques):
+    """Where places are interchangeable, the largest clique may as well take the first ones."""
+    for place, item in enumerate(max(cliques, key=len, default=[]), 1):
+        model.add(x[item, place] == 1)
+
+
+def _working_days(model, x, nurses, days, shifts):
+    """A variable for each nurse and day, so that rules about runs of days are clauses."""
+    busy = _table(model, nurses, days)
+    for n, d in busy:
+        model.add_exactly_one(~busy[n, d], *(x[n, d, s] for s in shifts))
+    return busy
 
 
 def colouring(model, nodes, colours, Edge):
-    x = _table(model, _span(nodes), _span(colours))
-    for v in _span(nodes):
-        model.add_exactly_one(x[v, c] for c in _span(colours))
-    for (a, b), c in product(Edge, _span(colours)):
-        model.add_at_most_one(x[a, c], x[b, c])
-    # The usual symmetry breaking: a greedy clique takes the first colours.
-    graph, clique = nx.Graph(Edge), []
-    for v in sorted(graph, key=graph.degree, reverse=True):
-        if all(u in graph[v] for u in clique):
-            clique.append(v)
-            model.add(x[v, len(clique)] == 1)
+    # Presolve merges the edges into cliques itself, and a cover made here does not help it.
+    x = _assignment(model, _span(nodes), _span(colours), Edge)
+    _break_symmetry(model, x, _cliques(Edge))
     return x
 
 
@@ -44,59 +80,109 @@ def timetable(model, slots, seats, Takes):
     sizes, taken = Counter(exam for _, exam in Takes), defaultdict(list)
     for student, exam in Takes:
         taken[student].append(exam)
-    x = _table(model, sizes, _span(slots))
-    for exam in sizes:
-        model.add_exactly_one(x[exam, t] for t in _span(slots))
+    shared = Counter(pair for exams in taken.values() for pair in combinations(sorted(exams), 2))
+    x = _assignment(model, sizes, _span(slots), _cliques(shared))
     for t in _span(slots):
         model.add(sum(size * x[exam, t] for exam, size in sizes.items()) <= seats)
-        for exams in taken.values():
-            model.add_at_most_one(x[exam, t] for exam in exams)
-    costs = []
-    for pair, shared in Counter(pair for exams in taken.values() for pair in combinations(sorted(exams), 2)).items():
-        adjacent = model.new_bool_var("")
-        for (a, b), t in product(permutations(pair), _span(slots - 1)):
-            model.add_bool_or(~x[a, t], ~x[b, t + 1], adjacent)
-        costs.append(shared * adjacent)
-    model.minimize(sum(costs))
+    adjacent = {pair: model.new_bool_var("") for pair in shared}
+    for (a, b), t in product(shared, _span(slots)):
+        beside = [x[b, u] for u in (t - 1, t + 1) if 1 <= u <= slots]
+        model.add_bool_and(~sits for sits in beside).only_enforce_if(x[a, t], ~adjacent[a, b])
+    model.minimize(sum(students * adjacent[pair] for pair, students in shared.items()))
     return x
 
 
 def seating(model, guests, tables, seats, Liking, Feud, Couple):
-    x = _table(model, _span(guests), _span(tables))
-    for guest in _span(guests):
-        model.add_exactly_one(x[guest, t] for t in _span(tables))
+    cliques = _cliques(Feud)
+    x = _assignment(model, _span(guests), _span(tables), cliques)
+    _break_symmetry(model, x, cliques)
     for t in _span(tables):
         model.add(sum(x[guest, t] for guest in _span(guests)) <= seats)
-        for a, b in Feud:
-            model.add_at_most_one(x[a, t], x[b, t])
         for a, b in Couple:
             model.add(x[a, t] == x[b, t])
-    model.maximize(sum(_both(model, x[a, t], x[b, t], w) for (a, b, w), t in product(Liking, _span(tables))))
+    # One variable for a pair, not one for each table too, and only the implication that maximising needs.
+    together = {(a, b): model.new_bool_var("") for a, b, _ in Liking}
+    for (a, b, w), t in product(Liking, _span(tables)):
+        if w > 0:
+            model.add(x[a, t] == x[b, t]).only_enforce_if(together[a, b])
+        else:
+            model.add_bool_or(~x[a, t], ~x[b, t], together[a, b])
+    model.maximize(sum(w * together[a, b] for a, b, w in Liking))
     return x
 
 
 def roster(model, nurses, days, shortest, longest, Need, Wish):
     x = _table(model, _span(nurses), _span(days), _span(3))
+    busy = _working_days(model, x, _span(nurses), _span(days), _span(3))
     for d, s, k in Need:
         model.add(sum(x[n, d, s] for n in _span(nurses)) == k)
     for n in _span(nurses):
-        model.add_linear_constraint(sum(x[n, d, s] for d in _span(days) for s in _span(3)), shortest, longest)
-        for d in _span(days):
-            model.add_at_most_one(x[n, d, s] for s in _span(3))
-            if d < days:
-                model.add_at_most_one(x[n, d, 3], x[n, d + 1, 1])
-            if d + 5 <= days:
-                model.add(sum(x[n, d + i, s] for i in range(6) for s in _span(3)) <= 5)
-    runs = [_both(model, x[n, d, s], x[n, d + 1, s], 1) for n, d, s in x if d < days]
-    model.maximize(sum(runs) + sum(w * x[n, d, s] for n, d, s, w in Wish))
+        model.add_linear_constraint(sum(busy[n, d] for d in _span(days)), shortest, longest)
+        for d in _span(days - 1):
+            model.add_at_most_one(x[n, d, 3], x[n, d + 1, 1])
+        for d in _span(days - 5):
+            model.add_bool_or(~busy[n, d + i] for i in range(6))
+    repeated = _table(model, _span(nurses), _span(days - 1), _span(3))
+    for n, d, s in repeated:
+        model.add_bool_and(x[n, d, s], x[n, d + 1, s]).only_enforce_if(repeated[n, d, s])
+    model.maximize(sum(repeated.values()) + sum(w * x[n, d, s] for n, d, s, w in Wish))
     return x
 
 
-def solve(instance, seconds, seed):
-    """The answer or None, and the solver's own time, which leaves out building the model."""
-    model, solver = cp_model.CpModel(), cp_model.CpSolver()
-    x = globals()[instance.kind](model, **instance.params)
-    solver.parameters.num_workers, solver.parameters.random_seed = 2, seed
-    solver.parameters.max_time_in_seconds = seconds
-    found = solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE)
-    return {key for key, variable in x.items() if solver.value(variable)} if found else None, solver.wall_time
+def _runs_at_least(model, literals, shortest):
+    """A run of true literals that starts after the first goes on for `shortest`, or to the end."""
+    for start in range(1, len(literals)):
+        for later in literals[start + 1 : start + shortest]:
+            model.add_bool_or(literals[start - 1], ~literals[start], later)
+
+
+def shifts(model, days, Length, Barred, Contract, Cap, Leave, Wanted, Unwanted, Cover):
+    nurses, minutes = [n for n, *_ in Contract], dict(Length)
+    x = _table(model, nurses, _span(days), minutes)
+    busy = _working_days(model, x, nurses, _span(days), minutes)
+    for n, d in Leave:
+        model.add(busy[n, d] == 0)
+    for n, s, k in Cap:
+        model.add(sum(x[n, d, s] for d in _span(days)) <= k)
+    # The shifts that bar all of a set make one clique with that set on the next day.
+    bars = {s: frozenset(t for first, t in Barred if first == s) for s in minutes}
+    for barred in dict.fromkeys(filter(None, bars.values())):
+        barring = [s for s in minutes if barred <= bars[s]]
+        for n, d in product(nurses, _span(days - 1)):
+            model.add_at_most_one([x[n, d, s] for s in barring] + [x[n, d + 1, t] for t in barred])
+    for n, most, fewest, longest, shortest, rest, weekends in Contract:
+        model.add_linear_constraint(sum(m * x[n, d, s] for d in _span(days) for s, m in Length), fewest, most)
+        for d in _span(days - longest):
+            model.add_bool_or(~busy[n, d + i] for i in range(longest + 1))
+        _runs_at_least(model, [busy[n, d] for d in _span(days)], shortest)
+        _runs_at_least(model, [~busy[n, d] for d in _span(days)], rest)
+        worked = {saturday: model.new_bool_var("") for saturday in range(6, days, 7)}
+        for saturday, weekend in worked.items():
+            model.add_max_equality(weekend, [busy[n, saturday], busy[n, saturday + 1]])
+        model.add(sum(worked.values()) <= weekends)
+    costs = [w * (1 - x[n, d, s]) for n, d, s, w in Wanted] + [w * x[n, d, s] for n, d, s, w in Unwanted]
+    for d, s, k, under, over in Cover:
+        missing, extra = model.new_int_var(0, k, ""), model.new_int_var(0, len(nurses), "")
+        model.add(sum(x[n, d, s] for n in nurses) + missing - extra == k)
+        costs.append(under * missing + over * extra)
+    model.minimize(sum(costs))
+    return x
+
+
+class Model:
+    """An instance's model, built once for all the settings."""
+
+    def __init__(self, instance):
+        self.model = cp_model.CpModel()
+        self.x = globals()[instance.kind](self.model, **instance.params)
+
+    def solve(self, setting, seconds, seed):
+        """The answer or None, the solver's own time, and whether the answer is proved best."""
+        solver = cp_model.CpSolver()
+        for name, value in SETTINGS[setting].items():
+            setattr(solver.parameters, name, value)
+        solver.parameters.max_time_in_seconds, solver.parameters.random_seed = seconds, seed
+        status, on = solver.solve(self.model), None
+        if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+            on = {key for key, variable in self.x.items() if solver.value(variable)}
+        return on, solver.wall_time, status == cp_model.OPTIMAL

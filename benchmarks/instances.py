@@ -151,11 +151,45 @@ def _cells(table):
     ]
 
 
+def _shifts(name, lines, record):
+    """Nurses, days and shifts are numbered from 1."""
+    sections = {}
+    for line in lines:
+        if line.startswith("SECTION_"):
+            rows = sections[line.removeprefix("SECTION_")] = []
+        elif not line.startswith("#"):
+            rows.append(line.split(","))
+    shift = {row[0]: number for number, row in enumerate(sections["SHIFTS"], 1)}
+    nurse = {row[0]: number for number, row in enumerate(sections["STAFF"], 1)}
+    caps = [(n, *cap.split("=")) for n, text, *_ in sections["STAFF"] for cap in text.split("|")]
+
+    def requests(section):
+        return [(nurse[n], int(d) + 1, shift[s], int(w)) for n, d, s, w in sections[section]]
+
+    params = {
+        "days": int(sections["HORIZON"][0][0]),
+        "Length": [(shift[s], int(minutes)) for s, minutes, _ in sections["SHIFTS"]],
+        "Barred": [(shift[s], shift[t]) for s, _, barred in sections["SHIFTS"] for t in barred.split("|") if t],
+        "Contract": [(nurse[n], *map(int, limits)) for n, _, *limits in sections["STAFF"]],
+        "Cap": [(nurse[n], shift[s], int(k)) for n, s, k in caps],
+        "Leave": [(nurse[n], int(d) + 1) for n, *days in sections["DAYS_OFF"] for d in days],
+        "Wanted": requests("SHIFT_ON_REQUESTS"),
+        "Unwanted": requests("SHIFT_OFF_REQUESTS"),
+        "Cover": [(int(d) + 1, shift[s], *map(int, numbers)) for d, s, *numbers in sections["COVER"]],
+    }
+    return Instance(name, "shifts", params, record)
+
+
 def read(path, record):
-    """An instance in Gset, qbsolv, DIMACS, QAPLIB or TSPLIB (EUC_2D) form. `record` is in its own terms."""
+    """An instance in Gset, qbsolv, DIMACS, QAPLIB, TSPLIB (EUC_2D) or Curtois and Qu's form.
+
+    `record` is in its own terms.
+    """
     lines = [line.split() for line in path.read_text().splitlines() if line.strip()]
     name, suffix = path.stem, path.suffix
     header = next((line for line in lines if line[0] == "p"), None)
+    if ["SECTION_HORIZON"] in lines:
+        return _shifts(name, ["".join(line) for line in lines], -record)
     if suffix == ".txt":
         return Instance(name, "maxcut", {"Edge": [tuple(map(int, line)) for line in lines[1:]]}, record)
     if suffix == ".qubo":

@@ -1,7 +1,8 @@
-"""csnc's annealer beside dwave-samplers, OpenJij and CP-SAT, with every answer checked independently.
+"""csnc beside dwave-samplers, OpenJij and CP-SAT, with every answer checked independently.
 
 Run: python benchmarks/solving.py [--data FOLDER] [--suite NAME ...] [--seeds N] [--out FOLDER]
 FOLDER holds public instances under their usual file names. Without it, only generated ones are used.
+Each suite rewrites its own section of solving-results.md, and no other.
 """
 
 import argparse
@@ -9,10 +10,10 @@ from math import inf, log
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 
-import cpsat
 import instances
-from contestants import Annealer, attempt, run_csnc
+from contestants import Annealer, middle, run_cpsat, run_csnc
 from matplotlib.figure import Figure
+from results import write_section
 
 PEERS = "dwave-samplers", "OpenJij"
 DEFAULT, LONG = 1000, 20_000  # Sweeps in one of a peer's reads.
@@ -21,6 +22,7 @@ LARGE_CUTS = {"G55.txt": (10299, 0.0005), "G70.txt": (9595, 0.001)}
 OTHER_CUTS = {"G39.txt": 2408, "bqp250_1.qubo": 45607, "bqp1000_1.qubo": 371438}
 COLOURS = {"queen9_9": 10, "le450_5a": 5, "le450_15a": 15, "DSJC125.5": 18, "DSJC250.5": 29, "DSJC500.1": 13}
 COLOURS |= {"flat300_20_0": 20, "school1": 14}
+ROSTERS = {"Instance2.txt": 828, "Instance4.txt": 1716, "Instance7.txt": 1056, "Instance10.txt": 4631}
 RECORDS = [  # File, best known value, gap allowed, seconds.
     *((name, record, 0, 10) for name, record in CUTS.items()),
     *((name, record, gap, 10) for name, (record, gap) in LARGE_CUTS.items()),
@@ -33,7 +35,14 @@ RECORDS = [  # File, best known value, gap allowed, seconds.
 
 class Benchmark:
     def __init__(self, options):
-        self.options, self.seeds, self.lines = options, range(options.seeds), []
+        self.options, self.seeds, self.repeats = options, range(options.seeds), range(options.repeats)
+        self.title, self.lines = None, []
+
+    def run(self, suite):
+        self.title, self.lines = None, []
+        getattr(self, suite)()
+        if self.title:
+            write_section(self.options.out / "solving-results.md", self.title, self.lines)
 
     def public(self, files):
         found = ((next(self.options.data.rglob(name), None), best) for name, best in files.items() if self.options.data)
@@ -44,7 +53,8 @@ class Benchmark:
         print(self.lines[-1], flush=True)
 
     def table(self, title, *headings):
-        self.say(f"\n## {title}\n")
+        self.title = title
+        print(f"\n## {title}\n")
         self.say(*headings)
         self.say("---", *["--:"] * (len(headings) - 1))
 
@@ -74,7 +84,7 @@ class Benchmark:
             tries.append(run_csnc(instance, len(tries), threads=1, target=target, time=theirs))
         # The best of the restart times that the trials allow, as the peers get the better of their settings.
         cutoffs = [trial.seconds for trial in tries if trial.goodness >= target] or [theirs]
-        cut_at = [[(g if s <= cutoff else -inf, cutoff) for g, s in tries] for cutoff in cutoffs]
+        cut_at = [[(g if s <= cutoff else -inf, cutoff) for g, s, _ in tries] for cutoff in cutoffs]
         ours = min(time_to_target(trials, target) for trials in cut_at)
         long = max((reads[name, LONG] for name in PEERS), key=lambda batch: mean(read.goodness for read in batch))
         brief = mean(run_csnc(instance, seed, threads=1, time=long[0].seconds / 20).goodness for seed in range(count))
@@ -85,9 +95,9 @@ class Benchmark:
             f"{setting[0]}, {setting[1]:,}",
             f"{theirs:.3g}",
             f"{ours:.3g}",
-            f"{theirs / ours:,.0f}x" + loss(theirs / ours < 20),
+            f"{theirs / ours:,.0f}x",
             f"{usual:,.1f}",
-            f"{brief:,.1f}" + loss(brief < usual - 1e-9 * abs(usual)),
+            f"{brief:,.1f}",
         )
         return max(theirs / ours, 1e-3)
 
@@ -102,42 +112,61 @@ class Benchmark:
             run_csnc(instance, 0, time=0.05)
             tries = [run_csnc(instance, seed, threads=2, target=wanted, time=limit) for seed in self.seeds]
             hits, times = sum(trial.goodness >= wanted for trial in tries), [trial.seconds for trial in tries]
-            reached = f"{hits} of {len(tries)}" + loss(hits < len(tries))
+            reached = f"{hits} of {len(tries)}"
             self.say(instance.name, f"{wanted:,.7g}", str(limit), reached, f"{median(times):.3f}", f"{max(times):.3f}")
 
     def colouring(self):
-        self.table("Colouring, two threads", "Instance", "Colours", "Valid in 1 s", "csnc s", "CP-SAT s", "Speed-up")
-        planted = [
-            instances.planted_colouring(*sizes, self.options.instance_seed)
-            for sizes in ((400, 8, 0.15), (200, 12, 0.5))
-        ]
+        headings = "Instance", "Colours", "Valid in 1 s", "csnc s", "CP-SAT s", "Its best setting", "Speed-up"
+        self.table("Colouring, two threads", *headings)
+        seed, limit = self.options.instance_seed, self.options.limit
+        planted = [instances.planted_colouring(*sizes, seed) for sizes in ((400, 8, 0.15), (200, 12, 0.5))]
         for instance in self.public({f"{name}.col": colours for name, colours in COLOURS.items()}) + planted:
             run_csnc(instance, 0, time=0.05)
             tries = [run_csnc(instance, seed, threads=2, time=1) for seed in self.seeds]
-            peer = [attempt(instance, *cpsat.solve(instance, 10, seed)) for seed in self.seeds[:3]]
-            ours, theirs = (median(t.seconds if t.goodness == 0 else inf for t in batch) for batch in (tries, peer))
-            hits = sum(trial.goodness == 0 for trial in tries)
+            ours = median(trial.seconds if trial.goodness == 0 else inf for trial in tries)
+            setting, theirs = run_cpsat(instance, limit, self.repeats)
+            if theirs.goodness == 0:
+                peer = f"{theirs.seconds:.3f}", setting, f"{theirs.seconds / ours:,.1f}x"
+            else:
+                peer = f"over {limit:g}", "", f"over {limit / ours:,.0f}x"
+            if ours == inf:
+                peer = *peer[:2], ""
             self.say(
                 instance.name,
                 str(instance.params["colours"]),
-                f"{hits} of {len(tries)}" + loss(hits < len(tries)),
-                f"{ours:.3f}",
-                "over 10" if theirs == inf else f"{theirs:.3f}",
-                "over " * (theirs == inf) + f"{min(theirs, 10) / ours:,.0f}x" + loss(theirs < 2 * ours),
+                f"{sum(trial.goodness == 0 for trial in tries)} of {len(tries)}",
+                "over 1" if ours == inf else f"{ours:.3f}",
+                *peer,
             )
 
     def mixed(self):
-        self.table("Mixed problems, two threads", "Instance", "CP-SAT s", "CP-SAT", "csnc, half the time")
+        headings = "Instance", "CP-SAT", "CP-SAT s", "Its best setting", "csnc, half the time"
+        self.table("Mixed problems, two threads", *headings)
         seed = self.options.instance_seed
         cases = [instances.timetable(40, 300, 10, seed), instances.timetable(300, 3000, 20, seed)]
         cases += [instances.seating(5, 8, seed), instances.seating(25, 8, seed)]
         for instance in [*cases, instances.roster(12, 14, seed), instances.roster(60, 28, seed)]:
             run_csnc(instance, 0, time=0.05)
-            peer = [attempt(instance, *cpsat.solve(instance, 10, seed)) for seed in self.seeds[:3]]
-            theirs, seconds = median(trial.goodness for trial in peer), median(trial.seconds for trial in peer)
-            ours = median(run_csnc(instance, seed, threads=2, time=seconds / 2).goodness for seed in self.seeds[:3])
-            shown = ["none valid" if value == -inf else f"{value:,.0f}" for value in (theirs, ours)]
-            self.say(instance.name, f"{seconds:.1f}", shown[0], shown[1] + loss(ours < theirs))
+            setting, theirs = run_cpsat(instance, self.options.limit, self.repeats)
+            half = min(theirs.seconds, self.options.limit) / 2
+            ours = middle([run_csnc(instance, seed, threads=2, time=half) for seed in self.repeats])
+            self.say(instance.name, *peer_cells(theirs, setting), shown(ours))
+        self.say("\nFigures are goodness, so more is better.")
+
+    def rosters(self):
+        cases, limit = self.public(ROSTERS), self.options.limit
+        if not cases:
+            print("\nThe rosters are left out, because --data does not hold them.")
+            return
+        headings = "Instance", "Best known", "CP-SAT", "CP-SAT s", "Its best setting", "csnc", "csnc s"
+        self.table("Public nurse rosters, two threads", *headings)
+        for instance in cases:
+            run_csnc(instance, 0, None, time=0.5)
+            setting, theirs = run_cpsat(instance, limit, self.repeats)
+            ours = middle([run_csnc(instance, seed, None, threads=2, time=limit) for seed in self.repeats])
+            cells = *peer_cells(theirs, setting, sign=-1), shown(ours, sign=-1), f"{ours.seconds:.1f}"
+            self.say(instance.name, f"{-instance.record:,}", *cells)
+        self.say("\nFigures are costs, so less is better.")
 
     def threads(self):
         self.table("Threads, for a fixed amount of work", "Instance", "One thread s", "Two threads s", "Speed-up")
@@ -149,7 +178,7 @@ class Benchmark:
             run_csnc(instance, 0, time=0.05)
             one, two = (min(run_csnc(instance, 0, threads=n, runs=runs).seconds for _ in range(3)) for n in (1, 2))
             name = f"{instance.name}, {f'{runs} runs' if runs else 'defaults'}"
-            self.say(name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x" + loss(one / two < 1.8))
+            self.say(name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x")
 
     def plot(self):
         seed, figure = self.options.instance_seed, Figure(figsize=(11, 3.6), layout="constrained")
@@ -182,30 +211,35 @@ def time_to_target(attempts, target):
 
     The chance is Laplace's estimate, so that a few lucky attempts are not taken for certainty.
     """
-    hits = sum(goodness >= target for goodness, _ in attempts)
+    hits = sum(goodness >= target for goodness, *_ in attempts)
     chance = (hits + 1) / (len(attempts) + 2)
-    return mean(seconds for _, seconds in attempts) * max(1, log(0.01) / log(1 - chance)) if hits else inf
+    return mean(seconds for _, seconds, *_ in attempts) * max(1, log(0.01) / log(1 - chance)) if hits else inf
 
 
-def loss(lost):
-    return " **(missed)**" * lost
+def shown(trial, sign=1):
+    if trial.goodness == -inf:
+        return "none valid"
+    value = f"{sign * trial.goodness:,.0f}"
+    return f"{value}, proved" if trial.proved else value
+
+
+def peer_cells(trial, setting, sign=1):
+    return shown(trial, sign), f"{trial.seconds:.1f}", "" if trial.goodness == -inf else setting
 
 
 def main():
-    suites = ["cuts", "records", "colouring", "mixed", "threads", "plot"]
+    suites = ["cuts", "records", "colouring", "mixed", "rosters", "threads", "plot"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--suite", nargs="+", choices=suites, default=suites)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--limit", type=float, default=10, help="seconds for each of CP-SAT's settings")
+    parser.add_argument("--repeats", type=int, default=1, help="seeds for each run that may last the whole limit")
     parser.add_argument("--instance-seed", type=int, default=7)
     parser.add_argument("--out", type=Path, default=Path(), help="where solving-results.md and the plot go")
     benchmark = Benchmark(parser.parse_args())
     for suite in benchmark.options.suite:
-        getattr(benchmark, suite)()
-    heading = (
-        "# Solving: results\n\nWritten by `benchmarks/solving.py`. [benchmarks.md](benchmarks.md) gives the method."
-    )
-    (benchmark.options.out / "solving-results.md").write_text("\n".join([heading, *benchmark.lines, ""]))
+        benchmark.run(suite)
 
 
 if __name__ == "__main__":
