@@ -117,7 +117,8 @@ class _Tester:
                 first, *others = same = alike
                 if not (survives_rotating(alike[:2]) and survives_rotating(alike)):
                     same = [first, *(m for m in others if self.trials > 0 and survives_rotating([first, m]))]
-                classes += [same] * (len(same) > 1)
+                if len(same) > 1:
+                    classes.append(same)
                 alike = sorted(set(alike) - set(same))
         labels = [label[0] if len(label) == 1 else label for label in axis.labels]
         return [Interchangeable(axis.name, [labels[m] for m in same], np.array(same), uses) for same in sorted(classes)]

@@ -68,7 +68,7 @@ class BinaryLayer(Layer):
         self.width, self.complement, self.rule = width, complement, rule
         self.words, self.slow = -(-width // 64), rule.time < np.inf
         self.form = complement, self.slow
-        graded = np.zeros((0, width * self.slow))
+        graded = np.zeros((0, width if self.slow else 0))
         self.weights = BinaryWeights(np.zeros((self.words, 0), np.uint64), np.zeros(0, np.int64), graded, graded)
 
     def encode(self, table: Any) -> Array:

@@ -195,7 +195,7 @@ class Estimator(ABC):
         survey, used, vigilance = layer.survey(rows[row]), layer.used, self.vigilance_
         self._teach(rows, np.array([row]))
         winner, pattern = int(self.labels_[row]), layer.decode(rows[row])
-        inputs = survey.inputs[: used + (used < self._units)]
+        inputs = survey.inputs[: used + 1 if used < self._units else used]
         learned = slice(winner, winner + 1) if winner != OUTLIER else slice(0)
         return SearchStep(
             epoch=self.n_iter_,

@@ -130,7 +130,7 @@ class _Guess:
             return Feature(self.column, kind, self.numbers)
         if kind == "yes/no":
             if (wrong := self.given & ~self.flags).any():
-                hint = "if the column holds amounts, say so with --numeric" * (not (wrong & ~self.numeric).any())
+                hint = "" if (wrong & ~self.numeric).any() else "if the column holds amounts, say so with --numeric"
                 raise self._refusal(wrong, "is not 0, 1, yes or no, as the rest of the column is", hint)
             return Feature(self.column, kind, np.array([TRUTH.get(word, np.nan) for word in self.words], np.float64))
         places: dict[float | str, int] = {}
@@ -140,7 +140,8 @@ class _Guess:
             # 4 and 4.0 are one category, but 1.1 and 1.10 are two.
             key = self.values[code] if str(self.atoms[code]).rstrip("0").endswith(".") else self.atoms[code]
             values[code] = places.setdefault(key, len(places))
-            categories += [self.column.texts[code]] * (len(places) > len(categories))
+            if len(places) > len(categories):
+                categories.append(self.column.texts[code])
         return Feature(self.column, kind, values, categories)
 
     def _refusal(self, wrong: Bools, fault: str, hint: str) -> ProblemError:
@@ -153,7 +154,7 @@ class _Guess:
             f"{self.table.name}:{row}:{number}",
             hint,
             f"--categorical {number} reads the column as categories, and --ignore {number} leaves it out",
-            "if that row is a header, say so with --header" * (first == 0 and not self.table.has_header),
+            "if that row is a header, say so with --header" if first == 0 and not self.table.has_header else "",
         )
 
 

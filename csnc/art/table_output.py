@@ -21,4 +21,4 @@ def write_labels(
 
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first."""
-    return "'" * cell.startswith(FORMULA_STARTS) + cell
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell

@@ -38,7 +38,9 @@ class SearchStep:
     def __str__(self) -> str:
         lines = [f"epoch {self.epoch}, row {self.row}: s = {_vector(self.pattern)}"]
         if self.pattern.any():
-            inputs = (f"y{j} = {y:.4g}" + " (uncommitted)" * (j == self.committed) for j, y in enumerate(self.inputs))
+            inputs = (
+                f"y{j} = {y:.4g}" + (" (uncommitted)" if j == self.committed else "") for j, y in enumerate(self.inputs)
+            )
             lines.append(", ".join(inputs))
             for cluster, match, resonates in self.trials:
                 test, outcome = (">=", "resonance") if resonates else ("<", "reset")
@@ -46,7 +48,8 @@ class SearchStep:
             if not self.trials[-1].resonates:
                 lines.append(f"every cluster is inhibited: {self._remedy}")
         else:
-            lines.append("rows of all zeros share a cluster of their own" + ", but none is free" * (self.winner < 0))
+            lack = ", but none is free" if self.winner == OUTLIER else ""
+            lines.append(f"rows of all zeros share a cluster of their own{lack}")
         if self.winner != OUTLIER:
             lines.append(f"t{self.winner} = {_vector(self.top_down)}, b{self.winner} = {_vector(self.bottom_up)}")
         return "\n  ".join(lines)

@@ -83,10 +83,10 @@ class Location(NamedTuple):
         column = self.column - 1
         line = self.source.text[self.start - column :].partition("\n")[0].replace("\t", " ")
         skipped = column - EXCERPT_WIDTH // 2 if column > EXCERPT_WIDTH - 10 else 0
-        before = "..." * bool(skipped) + printable(line[skipped:column])
+        before = ("..." if skipped else "") + printable(line[skipped:column])
         stop = skipped + EXCERPT_WIDTH
         marked = printable(line[column : min(stop, column + self.end - self.start)])
-        shown = before + printable(line[column:stop]) + "..." * (len(line) > stop)
+        shown = before + printable(line[column:stop]) + ("..." if len(line) > stop else "")
         return [shown, " " * display_width(before) + "^" * max(1, display_width(marked))]
 
 
@@ -162,4 +162,12 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
 def listing(words: Iterable[str], most: int = 8) -> str:
     """The first few words, with commas."""
     first = list(islice(words, most + 1))
-    return ", ".join(first[:most]) + ", ..." * (len(first) > most)
+    return ", ".join(first[:most]) + (", ..." if len(first) > most else "")
+
+
+def and_more(left_out: int, *nouns: str, lead: str = "... ") -> list[str]:
+    """The line that ends a list which was cut short, or no line if it was not. `nouns` are as for `plural`."""
+    if left_out <= 0:
+        return []
+    counted = plural(left_out, *(f"more {noun}" for noun in nouns)) if nouns else f"{left_out:,} more"
+    return [f"{lead}and {counted}"]

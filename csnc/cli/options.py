@@ -12,7 +12,7 @@ from typing import Annotated, Any, get_type_hints
 from typer import Argument, Exit, Option
 
 import csnc
-from csnc.base.diagnostics import Diagnostic, ProblemError, plural
+from csnc.base.diagnostics import Diagnostic, ProblemError, and_more
 from csnc.cli import INTERRUPTED, NOT_FOUND
 from csnc.cli.progress import progress_bar
 from csnc.formats.readers import FORMATS
@@ -35,10 +35,8 @@ def _search(help: str, metavar: str | None = None) -> Any:
 
 
 def print_warnings(warnings: list[Diagnostic]) -> None:
-    for warning in warnings[:MOST_WARNINGS]:
+    for warning in [*warnings[:MOST_WARNINGS], *and_more(len(warnings) - MOST_WARNINGS, "warning")]:
         print(warning, file=sys.stderr)
-    if len(warnings) > MOST_WARNINGS:
-        print(f"... and {plural(len(warnings) - MOST_WARNINGS, 'more warning')}", file=sys.stderr)
 
 
 @dataclass

@@ -124,7 +124,7 @@ class Lines:
     def expect(self, found: int, promised: int, what: str, *also: int) -> None:
         if promised not in (found, *also):
             message = f"the header promises {promised:,} {what}, but the file has {found:,}"
-            raise self.error(self.header_line, message, "is the file cut short?" * (found < promised))
+            raise self.error(self.header_line, message, "is the file cut short?" if found < promised else "")
 
 
 def _numbers(words: list[str]) -> Floats:

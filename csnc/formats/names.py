@@ -50,7 +50,7 @@ def _parse(label: str) -> tuple[str, tuple[Plain, ...]] | None:
         return HIDDEN, (int(label[1:]),)
     name, _, rest = label.partition("[")
     indices = tuple(map(_index, INDEX.findall(rest[:-1])))
-    printed = name + f"[{','.join(map(spell, indices))}]" * bool(indices)
+    printed = f"{name}[{','.join(map(spell, indices))}]" if indices else name
     is_name = name.isidentifier() and name != "_" and name not in keywords() and tidy(label) == label
     return (name, indices) if is_name and printed == label else None
 

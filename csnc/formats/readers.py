@@ -33,9 +33,8 @@ def read_problem(
     """A file in any format but csn."""
     builder = Builder(name, limits)
     if unknown := set(params) - ({"colours"} if format == "col" else set()):
-        raise ProblemError(
-            f"there is no param '{min(unknown)}' to replace", name, "a .col file takes -D colours=K" * (format == "col")
-        )
+        hint = "a .col file takes -D colours=K" if format == "col" else ""
+        raise ProblemError(f"there is no param '{min(unknown)}' to replace", name, hint)
     if format == "npz":
         read_npz(builder, stream)
         return builder.graph

@@ -81,11 +81,12 @@ def _by_stress(drawn: Sketch, sizes: Floats) -> Floats:
     offsets, boxes = np.zeros_like(sizes), np.zeros((len(blocks), 2))
     for position, block in enumerate(blocks):
         offsets[block] = _huddle(sizes[block])
-        boxes[position] = 2 * (np.abs(offsets[block]) + sizes[block] / 2).max(axis=0) + 0.3 * (len(block) > 1)
+        outline = 0.3 if len(block) > 1 else 0
+        boxes[position] = 2 * (np.abs(offsets[block]) + sizes[block] / 2).max(axis=0) + outline
     ends = owner[drawn.ends]
     lengths = np.array([1.3 if link.kind == "inhibit" else 1 for link in drawn.links])
     apart = ends[:, 0] != ends[:, 1]
-    spacing = 0.45 + 1.15 * float(boxes[:, 0].mean()) + 0.4 * (len(sizes) < 25)
+    spacing = 0.45 + 1.15 * float(boxes[:, 0].mean()) + (0.4 if len(sizes) < 25 else 0)
     spacing *= np.clip(np.sqrt(apart.sum() / len(sizes) / 2), 1, 1.8)  # Many links need room to be told apart.
     points = lay_out(len(blocks), ends[apart], lengths[apart]) * spacing
     crowding = np.sqrt(4 * boxes.prod(axis=1).sum() / (np.ptp(points, axis=0) + spacing).prod())

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -65,6 +67,11 @@ def write(axes: Axes, x: float, y: float, text: str, size: float, **style: Any) 
     return axes.text(x, y, text, fontsize=size, **{"ha": "center", "va": "center", "color": INK, **AS_TYPED, **style})
 
 
+def tint(colour: str, level: float) -> Any:
+    """The colour at level 1, fading to white at 0."""
+    return 1 - level * (1 - np.array(to_rgb(colour)))
+
+
 def legend_shape(labels: Sequence[str], width: float) -> tuple[int, float]:
     """How many columns a legend gets on a page that wide, and its height."""
     for across in range(max(len(labels), 1), 0, -1):
@@ -72,7 +79,7 @@ def legend_shape(labels: Sequence[str], width: float) -> tuple[int, float]:
         widest = sorted(map(display_width, labels), reverse=True)[:across]
         if sum(0.07 * letters + 0.7 for letters in widest) < width:
             break
-    return -(-len(labels) // max(rows, 1)), LEGEND_ROW * rows + 0.1 * bool(rows)
+    return -(-len(labels) // max(rows, 1)), (LEGEND_ROW * rows + 0.1 if rows else 0.0)
 
 
 def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:

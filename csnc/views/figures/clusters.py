@@ -25,14 +25,17 @@ def draw_clusters(families: Families) -> Figure:
     network, shown = families.network, list(families)[:MOST_FAMILIES]
     caption = f"{plural(sum(len(family.members) for family in families), 'solution')} in "
     caption += f"{plural(len(families), 'family', 'families')} {at_vigilance(families.vigilance)}"
-    caption += f"; the best {len(shown)} families" * (len(shown) < len(families))
-    caption += "; interchangeable values are renamed to match" * bool(families.interchangeable)
+    if len(shown) < len(families):
+        caption += f"; the best {len(shown)} families"
+    if families.interchangeable:
+        caption += "; interchangeable values are renamed to match"
     if not shown or not network.size:
         return notice(network, caption, "There are no hypotheses." if shown else "No valid state was found.")
     blocks = [np.array([families.states[i] for i in family.members[: MOST_ROWS // len(shown)]]) for family in shown]
     prototypes = np.array([family.shared for family in shown])
     units = _columns(blocks, prototypes)
-    caption += f"; {len(units):,} of {network.size:,} hypotheses" * (len(units) < network.size)
+    if len(units) < network.size:
+        caption += f"; {len(units):,} of {network.size:,} hypotheses"
 
     width = float(np.clip(0.32 * len(units), 3.5, 10.5))
     ticks = range(0, len(units), 1 if len(units) <= MOST_NAMED else -(-len(units) // 50))
@@ -52,9 +55,9 @@ def draw_clusters(families: Families) -> Figure:
                 axes.vlines(np.arange(len(units) - 1) + 0.5, -0.5, len(cells) - 0.5, color=PALE, linewidth=0.6)
             if depth / len(cells) > 0.08:
                 axes.hlines(np.arange(len(cells) - 1) + 0.5, -0.5, len(units) - 0.5, color=PALE, linewidth=0.6)
-            size = plural(len(family.members), "solution") + f" ({len(block)} drawn)" * (
-                len(block) < len(family.members)
-            )
+            size = plural(len(family.members), "solution")
+            if len(block) < len(family.members):
+                size += f" ({len(block)} drawn)"
             facts = f"{size}\n{plural(family.count, 'run')}, best {number(family.best.goodness)}"
             beside = {"transform": axes.transAxes, "ha": "right"}
             if cells is block:

@@ -22,7 +22,7 @@ class Detail:
         nodes = [self._node(np.flatnonzero(owner == node)) for node in range(owner.max(initial=-1) + 1)]
         groups = sum(node.kind == "group" for node in nodes)
         caption = plural(self.network.size, "hypothesis", "hypotheses")
-        self.drawn = Sketch(caption + f" in {plural(groups, 'group')}" * bool(groups), nodes)
+        self.drawn = Sketch(f"{caption} in {plural(groups, 'group')}" if groups else caption, nodes)
         self._add_weights()
         self._add_rules()
         self._add_pools()
@@ -50,7 +50,7 @@ class Detail:
         self.indices.append([part for part, same in zip(names[0], shared, strict=False) if same] or [""])
         words, biases = self.indices[-1][1:], self.flat.biases[units]
         label = ("," if all(map(str.isdecimal, words)) else " ").join(words)
-        node = Node(label or family.name, "unit", family.name * bool(family.axes), units)
+        node = Node(label or family.name, "unit", family.name if family.axes else "", units)
         node.bias = float(biases[np.abs(biases).argmax()])
         if len(units) > 1:
             node.kind = "group"
@@ -73,8 +73,7 @@ class Detail:
     def _nodes_of(self, units: Ints) -> tuple[int, ...]:
         """The nodes that a rule or a pool joins, or none if it is not to be drawn."""
         nodes = self.owner[units]
-        is_aside = self.focus is not None and (len(units) > 2 or nodes.min() < 0)
-        if is_aside and self.focus is not None and not np.isin(units, self.focus).any():
+        if self.focus is not None and (len(units) > 2 or nodes.min() < 0) and not np.isin(units, self.focus).any():
             return ()
         return tuple(sorted(set(nodes.tolist()) - {-1}))
 
@@ -92,13 +91,8 @@ class Detail:
                 continue
             is_exact = bool(exclusive[rule] and rules.low[rule])
             is_pair = len(nodes) == 2 and hard[rule] and not is_exact and not is_cut
-            key = (
-                nodes,
-                bool(exclusive[rule]),
-                is_exact,
-                None if is_pair or exclusive[rule] else origin,
-                is_cut and rule,
-            )
+            source = None if is_pair or exclusive[rule] else origin
+            key = (nodes, bool(exclusive[rule]), is_exact, source, is_cut and rule)
             if len(nodes) == 1 and not is_cut:
                 shapes[key] = drawn.nodes[nodes[0]]
                 drawn.nodes[nodes[0]].hard |= len(units) == 1
@@ -109,7 +103,7 @@ class Detail:
                 drawn.links.append(link)
             elif exclusive[rule]:
                 shapes[key] = band = Band(nodes, "exactly one" if is_exact else "at most one")
-                band.label = f"of {len(units):,}" * (self.focus is not None)
+                band.label = "" if self.focus is None else f"of {len(units):,}"
                 drawn.bands.append(band)
             else:
                 statement = self.network.statements[origin]
@@ -129,7 +123,8 @@ class Detail:
             nodes, family = self._nodes_of(pool.units), self.wiring.network.family_of(pool.units[0])
             if len(nodes) > 1 or (nodes and self.focus is not None):
                 is_family = np.array_equal(pool.units, np.arange(family.first, family.units.stop))
-                label = family.name * is_family if self.focus is None else f"of {len(pool.units):,}"
+                name = family.name if is_family else ""
+                label = name if self.focus is None else f"of {len(pool.units):,}"
                 band = pools.setdefault((nodes, pool.origin), Band(nodes, "pool", label=label, origins={pool.origin}))
                 band.weight = max(band.weight, pool.weight)
         self.drawn.bands += pools.values()

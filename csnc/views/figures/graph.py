@@ -2,18 +2,17 @@
 
 from typing import Any
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgb, to_rgba
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Patch, Polygon
 
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution
-from csnc.views.figures.canvas import add_legend, add_sheet, legend_shape, new_page, notice, write
+from csnc.views.figures.canvas import add_legend, add_sheet, legend_shape, new_page, notice, tint, write
 from csnc.views.figures.scene import BANDS, BROKEN, Key, Pen, Scene
 from csnc.views.figures.sketch import Overlay, Sketch, overlay_of
 from csnc.views.figures.style import ALARM, FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten, verdict
@@ -57,7 +56,7 @@ def _paint_bands(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
     for position, band in enumerate(scene.drawn.bands):
         is_broken = shown is not None and band in shown.broken
         pen = BROKEN._replace(fill=ALARM + "22") if is_broken else BANDS[band.kind][0]
-        axes.add_patch(Polygon(scene.outlines[position], zorder=0.5 * is_broken, **_patch_style(pen)))
+        axes.add_patch(Polygon(scene.outlines[position], zorder=0.5 if is_broken else 0, **_patch_style(pen)))
         if band.label:
             x, y = scene.caption_point(position)
             write(axes, x, y, shorten(band.label, 24), 10, weight="bold", color=MUTED)
@@ -85,7 +84,7 @@ def _paint_node(axes: Axes, scene: Scene, position: int, shown: Overlay | None) 
     box = FancyBboxPatch(
         tuple(point - size / 2), size[0], size[1], f"round,pad=0,rounding_size={scene.rounding(position)}", zorder=3
     )
-    box.set(**_patch_style(pen) | {"facecolor": 1 - level * (1 - np.array(to_rgb(scene.fill(node, value))))})
+    box.set(**_patch_style(pen) | {"facecolor": tint(scene.fill(node, value), level)})
     axes.add_patch(box)
     write(axes, point[0], point[1], scene.text(node, value), scene.font(node), color=INK if on else MUTED, zorder=4)
     if mark := scene.bias_mark(node):

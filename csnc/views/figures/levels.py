@@ -31,7 +31,8 @@ def sketch(network: Network) -> Sketch:
     places = wiring.places
     is_spread = not np.isnan(places).any() and len(np.unique(places, axis=0)) == len(places)
     units_first = size <= FEW_UNITS or is_spread or (units and units.drawn.on_grid)
-    for detail in (units, groups) if units_first else (groups, units):
+    preferred = (units, groups) if units_first else (groups, units)
+    for detail in preferred:
         if detail and is_readable(detail.drawn):
             return detail.traced()
     return overview(network)

@@ -6,7 +6,7 @@ from textwrap import wrap
 
 import numpy as np
 
-from csnc.base.diagnostics import plural
+from csnc.base.diagnostics import and_more, plural
 from csnc.language.scope import Family
 from csnc.model.network import Network
 from csnc.views.figures.sketch import EVERY_ROW, Link, Node, Sketch
@@ -49,8 +49,8 @@ def overview(network: Network) -> Sketch:
 
 def _families(families: Sequence[Family]) -> Node:
     first, units = families[0], np.concatenate([np.arange(f.first, f.first + f.size) for f in families])
-    name = first.name + f"[{', '.join(axis.name for axis in first.axes)}]" * bool(first.axes)
-    name += f" and {len(families) - 1:,} more" * (len(families) > 1)
+    name = f"{first.name}[{', '.join(axis.name for axis in first.axes)}]" if first.axes else first.name
+    name = " ".join([name, *and_more(len(families) - 1, lead="")])
     return Node(f"{name}\n{plural(len(units), 'hypothesis', 'hypotheses')}", "family", first.name, units)
 
 

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
-from matplotlib.colors import ListedColormap, to_rgb
+from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from csnc.base.arrays import Bools, Floats
-from csnc.views.figures.canvas import write
+from csnc.views.figures.canvas import tint, write
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, SUPPORT, shorten
 
@@ -42,7 +41,7 @@ def _room(texts: Sequence[str], most: int = LONGEST) -> float:
 
 
 def _paint_cell(axes: Axes, x: float, y: float, size: tuple[float, float], cell: Cell, font: float = FONT) -> None:
-    face: Any = 1 - cell.level * (1 - np.array(to_rgb(cell.fill)))
+    face = tint(cell.fill, cell.level)
     axes.add_artist(Rectangle((x, y), size[0], -size[1], facecolor=face, edgecolor=FAINT, linewidth=0.6))
     if cell.text:
         style = {"color": INK if cell.on else MUTED, "weight": "bold" if cell.bold else "normal"}
@@ -54,7 +53,8 @@ def chips(rows: Sequence[tuple[str, Sequence[Cell]]]) -> Panel:
     margin = _room([label for label, _ in rows]) if any(label for label, _ in rows) else 0
     step = _room([cell.text for _, cells in rows for cell in cells], 2 * LONGEST) + 0.05
     across = max(1, min(int((WIDTH - margin) / step), max(len(cells) for _, cells in rows)))
-    across -= across % 5 * (across > 10 and any(len(cells) > across for _, cells in rows))
+    if across > 10 and any(len(cells) > across for _, cells in rows):
+        across -= across % 5  # Rows that wrap at a round number are easier to count.
     heights = [(ROW + 0.05) * max(1, -(-len(cells) // across)) + 0.05 for _, cells in rows]
 
     def paint(axes: Axes, x: float, y: float) -> None:

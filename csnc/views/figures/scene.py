@@ -11,19 +11,8 @@ from csnc.base.diagnostics import display_width
 from csnc.views.figures.arrangement import arrange, columns_of
 from csnc.views.figures.outlines import outline
 from csnc.views.figures.sketch import Band, Link, Node, Overlay, Sketch
-from csnc.views.figures.style import (
-    ALARM,
-    FAINT,
-    FILLS,
-    INHIBIT,
-    INK,
-    MUTED,
-    PLAIN,
-    SUPPORT,
-    brief,
-    fills_for,
-    shorten,
-)
+from csnc.views.figures.style import ALARM, FAINT, FILLS, INHIBIT, INK, MUTED, PLAIN, SUPPORT, brief, fills_for, shorten
+from csnc.views.text.layout import span
 
 FONT = 10
 LONGEST_VALUE = 16
@@ -201,9 +190,8 @@ class Scene:
 
 
 def _span(weights: list[float]) -> str:
-    return (" " + " to ".join(dict.fromkeys(brief(float(f"{w:.3g}")) for w in (min(weights), max(weights))))) * any(
-        weights
-    )
+    ends = (brief(float(f"{weight:.3g}")) for weight in (min(weights), max(weights)))
+    return f" {span(ends)}" if any(weights) else ""
 
 
 def text_width(text: str, size: float) -> float:

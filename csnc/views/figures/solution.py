@@ -7,10 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from csnc.base.arrays import Bools, Ints
-from csnc.base.diagnostics import plural
+from csnc.base.diagnostics import and_more, plural
 from csnc.language.scope import Family
 from csnc.model.network import Network
-from csnc.model.statements import Count
 from csnc.pipeline import flat_form
 from csnc.solve.outcome import Solution
 from csnc.views.figures import panels
@@ -23,7 +22,7 @@ from csnc.views.figures.sketch import Sketch
 from csnc.views.figures.style import ALARM, FILLS, MUTED, PALE, fills_for, shorten, verdict
 from csnc.views.figures.wiring import Wiring, places_of
 from csnc.views.text.layout import word
-from csnc.views.text.shapes import Board, Grid, Listing, Subset, shape_of
+from csnc.views.text.shapes import Board, Grid, Listing, Subset, counted_cells, family_title, shape_of
 
 MOST_CELLS = 700
 MOST_PANELS = 12
@@ -39,7 +38,7 @@ def draw_solution(solution: Solution) -> Figure:
     if drawn := _as_map(solution):
         return draw_graph(network, drawn, solution)
     shown, left_out = _panels(solution)
-    notes = [(f"and {plural(left_out, 'more family', 'more families')}", MUTED)] * bool(left_out)
+    notes = [(line, MUTED) for line in and_more(left_out, "family", "families", lead="")]
     notes += [(line, ALARM) for line in _breaches(solution)]
     widest = max(panel.width for _, panel in shown)
     width = max(6.5, widest + 0.8)
@@ -60,7 +59,7 @@ def _breaches(solution: Solution) -> list[str]:
         f"{statement.location.place} is broken {plural(len(list(group)), 'time')}: {statement.location.text}"
         for statement, group in groupby(solution.broken, lambda instance: instance.statement)
     ]
-    return lines[:5] + [f"and {plural(len(lines) - 5, 'more statement')}"] * (len(lines) > 5)
+    return lines[:5] + and_more(len(lines) - 5, "statement", lead="")
 
 
 def _as_map(solution: Solution) -> Sketch | None:
@@ -88,12 +87,12 @@ def _panels(solution: Solution) -> tuple[list[tuple[str, Panel]], int]:
     room = MOST_CELLS // max(1, min(len(indexed), MOST_PANELS) // 2)
     shown = []
     if singles:
-        names = [family.name + f": {family.description}" * bool(family.description) for family in singles]
+        names = [f"{one.name}: {one.description}" if one.description else one.name for one in singles]
         units = np.array([family.first for family in singles])
         shown.append(("hypotheses", _subset(solution, units, names, FILLS[0], room) or _pixels(state[units])))
     for position, family in enumerate(indexed[:MOST_PANELS]):
         on, fill = state[family.units], FILLS[position % len(FILLS)]
-        title = family.name + f" ({family.description})" * bool(family.description)
+        title = family_title(family)
         if panel := _shaped(solution, family, fill, room):
             shown.append((title, panel))
         else:
@@ -122,8 +121,9 @@ def _subset(solution: Solution, units: Ints, names: Sequence[str], fill: str, ro
     state, levels = solution.state[units], None if solution.levels is None else solution.levels[units]
     if state.sum() > room:
         return None
+    shown = range(len(units)) if len(units) <= room // 4 else np.flatnonzero(state).tolist()
     cells = []
-    for i in range(len(units)) if len(units) <= room // 4 else np.flatnonzero(state).tolist():
+    for i in shown:
         text = shorten(names[i], 46) + ("" if levels is None else f"  {levels[i]:.2f}")
         level = float(state[i] if levels is None else np.clip(levels[i], 0, 1))
         cells.append(Cell(text, fill, level, bool(state[i])))
@@ -189,13 +189,7 @@ def _boxes(network: Network, family: Family) -> Iterator[tuple[int, int]]:
     """The height and width of each kind of block that a count ranges over."""
     if len(family.axes) != 3:
         return
-    for position, statement in enumerate(network.statements):
-        if (
-            isinstance(body := statement.body, Count)
-            and network.families_in(position) == [family.name]
-            and len(body.items)
-        ):
-            units = (body.items.literals_of(0) >> 1) - family.first
-            height, width = (len(set(places.tolist())) for places in np.unravel_index(units, family.shape)[:2])
-            if min(height, width) > 1 and height * width == len(units):
-                yield height, width
+    for cells in counted_cells(network, family):
+        height, width = (len(set(places.tolist())) for places in np.unravel_index(cells, family.shape)[:2])
+        if min(height, width) > 1 and height * width == len(cells):
+            yield height, width

@@ -28,7 +28,8 @@ def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], met
     caption = (
         f"the best goodness {'' if terrain.is_exact else 'sampled '}for each number of true hypotheses in two sets"
     )
-    caption += f", less {terrain.penalty:.4g} for each broken rule" * bool(terrain.penalty)
+    if terrain.penalty:
+        caption += f", less {terrain.penalty:.4g} for each broken rule"
     if not network.size:
         return notice(network, caption, "There are no hypotheses.")
     # An empty axis is drawn one step long, with the same heights at both ends.

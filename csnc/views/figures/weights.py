@@ -34,12 +34,13 @@ def draw_weights(network: Network, units: Sequence[str], weights: csr_array, bia
     is_small, block = count <= MOST_SQUARES, -(-count // MOST_PIXELS)
     row = _row_length(network)
     block = row if 1 < block <= row <= 10 * block else block  # Blocks that cut across rows would show only stripes.
-    caption += f"; a cell is the mean weight in a block of {block} by {block}" * (block > 1)
+    if block > 1:
+        caption += f"; a cell is the mean weight in a block of {block} by {block}"
     side = float(np.clip(0.3 * count, 2.4, max(6, 0.14 * count))) if is_small else 8.0
     ticks = range(0, count, 1 if is_small else row * -(-count // (row * MOST_TICKS)))
     names, font = [shorten(units[tick], 26) for tick in ticks], min(9, 58 * side / len(ticks))
     margin = max(text_width(name, font) for name in names) + 0.3
-    left, bottom = max(margin, (6.5 - side) / 2), margin + 0.4 * is_small
+    left, bottom = max(margin, (6.5 - side) / 2), margin + (0.4 if is_small else 0)
     figure = new_page(network, caption, left + side + (1.3 if is_small else 2.0), bottom + side + 0.45)
     limits = {"ylim": (count - 0.5, -0.5)}
     axes = add_axes(figure, left, bottom, side, side, xlim=(-0.5, count - 0.5), **limits)
@@ -113,10 +114,11 @@ def _mark_families(axes: Axes, network: Network, count: int, side: float) -> Non
     """Single hypotheses that are declared together make one block."""
     blocks: list[tuple[str, int]] = []
     for family in network.families:
-        name = family.name * bool(family.axes)
+        name = family.name if family.axes else ""
         if family.size and not family.is_hidden and (name or not blocks or blocks[-1][0]):
             blocks.append((name, family.first))
-    blocks += [("hidden", network.visible)] * (count > network.visible)
+    if count > network.visible:
+        blocks.append(("hidden", network.visible))
     for (name, start), stop in zip(blocks, [*(start for _, start in blocks[1:]), count], strict=True):
         room, name = side * (stop - start) / count, shorten(name, 20)
         if start and room > 0.1:

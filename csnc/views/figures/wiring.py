@@ -57,15 +57,17 @@ class Wiring:
     def words_of(self, unit: int) -> list[str]:
         """The family's name, and then each index."""
         family = self.network.family_of(unit)
-        places = zip(
-            family.axes, np.unravel_index(unit - family.first, family.shape) if family.axes else (), strict=True
-        )
+        if not family.axes:
+            return [family.name]
+        places = zip(family.axes, np.unravel_index(unit - family.first, family.shape), strict=True)
         return [family.name, *(word([index]) for axis, place in places for index in axis.labels[place])]
 
     def weighing(self, owner: Ints, ends: Ints) -> list[set[int]]:
         """For each pair of nodes, the statements that put a weight between them. `owner` is each unit's node."""
+        if not len(ends):
+            return []
         found: list[set[int]] = [set() for _ in ends]
-        for batch in self.network.batches if len(ends) else ():
+        for batch in self.network.batches:
             body = batch.body
             wanted = _makes_weights(body)
             for position, start in zip(batch.statements.tolist(), batch.starts.tolist(), strict=False):
@@ -91,7 +93,7 @@ def places_of(network: Network) -> Floats:
 
 
 def mentions(network: Network) -> csr_array:
-    """A row for each hypothesis, with an entry for each statement that mentions it."""
+    """A row for each hypothesis, with an entry for each statement that mentions it. The graph knows only families."""
     pairs = [(items.literals >> 1, b.origins[items.owners]) for b in network.batches for items in items_in(b.body)]
     units, origins = np.concatenate([np.zeros((2, 0), np.int32), *pairs], axis=1)
     return csr_array((np.ones(len(units), bool), (units, origins)), shape=(network.size, len(network.statements)))

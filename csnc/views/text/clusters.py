@@ -9,7 +9,7 @@ from csnc.art.art1 import ART1
 from csnc.art.contrast import Mark
 from csnc.art.estimator import Estimator
 from csnc.art.separation import WEAK
-from csnc.base.diagnostics import printable
+from csnc.base.diagnostics import and_more, printable
 from csnc.views.text.layout import indent, table
 
 MOST_DESCRIBED = 12
@@ -59,10 +59,12 @@ def describe_marks(marks: Sequence[Mark], measured: Sequence[str] = ()) -> list[
     rows = []
     for name, *means in marks:
         inside, outside = (f"{mean:.4g}" if name in measured else percent(mean) for mean in means)
-        rows.append(("mean " * (name in measured) + printable(name), f"{inside} here,", f"{outside} elsewhere"))
+        rows.append(
+            (printable(f"mean {name}" if name in measured else name), f"{inside} here,", f"{outside} elsewhere")
+        )
     return section("What sets it apart", table(rows, right=(1, 2)))
 
 
 def describe_rest(count: int) -> list[str]:
-    more = count - MOST_DESCRIBED
-    return ["", f"... and {more:,} more (--json lists them, and a lower --vigilance gives fewer)"] * (more > 0)
+    rest = and_more(count - MOST_DESCRIBED)
+    return ["", f"{rest[0]} (--json lists them, and a lower --vigilance gives fewer)"] if rest else []

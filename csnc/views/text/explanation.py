@@ -6,15 +6,14 @@ from math import isinf
 from typing import Any
 
 from csnc.analysis.explain import Account, Force, Reason
-from csnc.base.diagnostics import plural
+from csnc.base.diagnostics import and_more, plural
 from csnc.solve.outcome import Outcome
 from csnc.views.text import records
 from csnc.views.text.layout import clip, indent, labelled, number, page_width, signed, table
 from csnc.views.text.result import describe_bindings, describe_conflict, describe_misses, describe_search
 from csnc.views.text.shapes import describe_state
 
-MOST_STATEMENTS = 40
-MOST_INSTANCES = 6
+MOST_STATEMENTS, MOST_INSTANCES, MOST_CHANGES = 40, 6, 100
 MOST_RECORDS = 1000
 
 
@@ -65,26 +64,22 @@ def _describe_accounts(accounts: list[Account]) -> list[str]:
     room = page_width() - 30
     rows = [
         [a.statement.location.place, number(a.earned), number(a.possible), clip(a.statement.location.text, room)]
-        for a in accounts
+        for a in accounts[:MOST_STATEMENTS]
     ]
-    rows[MOST_STATEMENTS:] = [["", "", "", f"... and {len(rows) - MOST_STATEMENTS:,} more"]] * (
-        len(rows) > MOST_STATEMENTS
-    )
+    rows += [["", "", "", line] for line in and_more(len(accounts) - MOST_STATEMENTS)]
     total = ["total", number(sum(a.earned for a in accounts)), number(sum(a.possible for a in accounts)), ""]
     lines = ["Goodness by statement", *indent(table([["", "earned", "at most", ""], *rows, total], right=(1, 2)))]
     short = [account for account in accounts if len(account.rows)]
     lines += ["", "Given up" if short else "Nothing was given up."]
     for account in short[:MOST_STATEMENTS]:
-        statement = account.statement
-        share = f", in {len(account.rows):,} of {plural(statement.instances, 'instance')}" * bool(
-            statement.loop.bindings
-        )
-        lines.append(f"  {statement.location.place} loses {number(account.lost)}{share}")
-        worst = [
-            (number(loss), describe_bindings(instance)) for instance, loss in islice(account.given_up, MOST_INSTANCES)
-        ]
-        more = [("", f"... and {len(account.rows) - len(worst):,} more")] * (len(account.rows) > len(worst))
-        lines += indent(table(worst + more, right=(0,)), 6) if share else []
+        loss = f"  {account.statement.location.place} loses {number(account.lost)}"
+        if not account.statement.loop.bindings:
+            lines.append(loss)
+            continue
+        lines.append(f"{loss}, in {len(account.rows):,} of {plural(account.statement.instances, 'instance')}")
+        worst = [(number(lost), describe_bindings(each)) for each, lost in islice(account.given_up, MOST_INSTANCES)]
+        worst += [("", line) for line in and_more(len(account.rows) - len(worst))]
+        lines += indent(table(worst, right=(0,)), 6)
     return lines
 
 
@@ -94,10 +89,7 @@ def _describe_forces(forces: list[Force]) -> list[str]:
         amount = "hard" if isinf(force.amount) else signed(force.amount)
         rows.append([force.statement.location.place, amount, clip(force.statement.location.text, page_width() - 22)])
         shown = filter(None, map(describe_bindings, force.instances[:MOST_INSTANCES]))
-        rows += [["", "", f"  {values}"] for values in shown]
-        rows += [["", "", f"  ... and {len(force.instances) - MOST_INSTANCES:,} more"]] * (
-            len(force.instances) > MOST_INSTANCES
-        )
+        rows += [["", "", line] for line in indent([*shown, *and_more(len(force.instances) - MOST_INSTANCES)])]
     return indent(table(rows, right=(1,)), 4)
 
 
@@ -108,31 +100,24 @@ def _describe_reason(reason: Reason, is_proved: bool) -> list[str]:
         + ("With everything else as it is:" if reason.forces else "No statement mentions it.")
     ]
     for title, sign in (("For it", 1), ("Against it", -1), ("No effect at present", 0)):
-        forces = reason.pushing(sign)
-        lines += [f"  {title}", *_describe_forces(forces)] * bool(forces)
+        if forces := reason.pushing(sign):
+            lines += [f"  {title}", *_describe_forces(forces)]
     otherwise = reason.otherwise
     if otherwise.conflict:
-        return [
-            *lines,
-            "",
-            f"It cannot be {other}.",
-            *indent(describe_conflict(otherwise.conflict, "rules that out", "rule that out")),
-        ]
+        conflict = describe_conflict(otherwise.conflict, "rules that out", "rule that out")
+        return [*lines, "", f"It cannot be {other}.", *indent(conflict)]
     if reason.changes is None or reason.cost is None:
         return [*lines, "", f"No valid state was found with it {other}, though that is not proved impossible."]
     best, proved = otherwise.solutions[0], is_proved and otherwise.status == "optimal"
     price = (
         "costs nothing" if not reason.cost else f"{'costs' if reason.cost > 0 else 'gains'} {number(abs(reason.cost))}"
     )
-    state = f"the best state {'is' if proved else 'found is'} then at goodness {number(best.goodness)}"
-    lines += ["", f"Making it {other} {price}: {state}."]
-    sides = [
-        (f"now {side}", best.network.names_of(reason.changes & (best.state == (side == "true"))))
-        for side in ("true", "false")
-    ]
-    listed = [
-        (side, names[:100] + [f"and {len(names) - 100:,} more"] * (len(names) > 100)) for side, names in sides if names
-    ]
+    then = f"the best state {'is' if proved else 'found is'} then at goodness {number(best.goodness)}"
+    lines += ["", f"Making it {other} {price}: {then}."]
+    listed = []
+    for side, state in (("now true", best.state), ("now false", ~best.state)):
+        if names := best.network.names_of(reason.changes & state):
+            listed.append((side, names[:MOST_CHANGES] + and_more(len(names) - MOST_CHANGES, lead="")))
     return lines + indent(labelled(listed, page_width() - 2))
 
 

@@ -24,9 +24,8 @@ from csnc.views.text.shapes import describe_state
 def describe_families(families: Families, runs: int, width: int) -> list[str]:
     title = plural(len(families), "family", "families")
     lines = [heading(title, families.vigilance, families.chosen, families.separation), *_notes(families, width)]
-    if len(families.states) > 1:
-        common = section("True in every solution", _true(families, families.common, width))
-        lines += [""] * bool(common) + common
+    if len(families.states) > 1 and (common := _true(families, families.common, width)):
+        lines += ["", *section("True in every solution", common)]
     for position, family in enumerate(families.families[:MOST_DESCRIBED], 1):
         size, share = plural(len(family.members), "solution"), share_of_runs(family.count, runs)
         facts = (
@@ -39,19 +38,16 @@ def describe_families(families: Families, runs: int, width: int) -> list[str]:
 def _notes(families: Families, width: int) -> list[str]:
     notes = learning_notes(families.model)
     if families.within is not None:
-        kept, left_out = plural(len(families.states), "solution"), f", and left out {families.left_out:,}"
-        notes.append(
-            f"Clustered {kept} within {number(families.within)} of the best{left_out * bool(families.left_out)}."
-        )
+        kept = f"Clustered {plural(len(families.states), 'solution')} within {number(families.within)} of the best"
+        notes.append(f"{kept}, and left out {families.left_out:,}." if families.left_out else f"{kept}.")
     if families.interchangeable:
         sets = "; ".join(f"{listing(map(spell, each.values))} in {each.name}" for each in families.interchangeable[:5])
-        sets += "; and others" * (len(families.interchangeable) > 5)
-        distinct = len({state.tobytes() for state in families.states})
-        left = f", which leaves {plural(distinct, 'different solution')} of {len(families.states):,}"
-        notes.append(
-            f"Interchangeable: {sets}. They are renamed below so that the solutions are aligned"
-            f"{left * (distinct < len(families.states))}."
-        )
+        if len(families.interchangeable) > 5:
+            sets += "; and others"
+        note = f"Interchangeable: {sets}. They are renamed below so that the solutions are aligned"
+        if (distinct := len({state.tobytes() for state in families.states})) < len(families.states):
+            note += f", which leaves {plural(distinct, 'different solution')} of {len(families.states):,}"
+        notes.append(f"{note}.")
     if _is_shapeless(families):
         notes.append("The solutions vary in many independent ways, so these families are not distinct kinds.")
     return [line for note in notes for line in sentence(note, width)]
@@ -64,7 +60,7 @@ def _family(families: Families, family: SolutionFamily, width: int) -> list[str]
     whom = "it" if len(family.members) == 1 else "all of them"
     lines = section(f"{'Also true' if common.any() else 'True'} in {whom}", shared)
     if not shared and len(families) > 1:
-        lines = [f"Nothing{' else' * bool(common.any())} is true in {whom}."]
+        lines = [f"{'Nothing else' if common.any() else 'Nothing'} is true in {whom}."]
     lines += describe_marks(family.marks)
     title = f"Its best is solution {best + 1}"
     if not rest or (_is_shapeless(families) and len(rest) > 5):  # It would be long, and typical of nothing.

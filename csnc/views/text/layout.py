@@ -27,6 +27,11 @@ def number(value: float) -> str:
     return f"{value + 0.0:.15g}"
 
 
+def span(ends: Iterable[str]) -> str:
+    """Both ends of a range, or one if they read the same."""
+    return " to ".join(dict.fromkeys(ends))
+
+
 def signed(value: float) -> str:
     return f"+{number(value)}" if value > 0 else number(value) if value else ""
 
@@ -74,9 +79,8 @@ def wrap(words: Iterable[str], width: int) -> list[str]:
 def labelled(rows: Sequence[tuple[str, Sequence[str]]], width: int) -> list[str]:
     """Each label, with its list wrapped beside it."""
     room = max(20, width - 2 - max((display_width(label) for label, _ in rows), default=0))
-    return table(
-        [(label * (i == 0), line) for label, words in rows for i, line in enumerate(wrap(words, room) or ["-"])]
-    )
+    wrapped = ((label, wrap(words, room) or ["-"]) for label, words in rows)
+    return table([("" if i else label, line) for label, lines in wrapped for i, line in enumerate(lines)])
 
 
 def indent(lines: Iterable[str], by: int = 2) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from csnc.base.diagnostics import plural, printable
+from csnc.base.diagnostics import and_more, listing, plural, printable
 from csnc.language.values import spell
 from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
@@ -52,24 +52,22 @@ def describe(outcome: Outcome, seed: int, top: int, families: "Families | None")
     # The table of attractors has shown the others.
     shown = solutions[: 1 if outcome.settling else top]
     for position, solution in enumerate(shown, 1):
-        share = f", {share_of_runs(solution.count, outcome.runs)}" * (outcome.runs > 1)
-        lines += [
-            "",
-            f"Solution {position}: goodness {number(solution.goodness)}{share}",
-            *_describe_solution(solution),
-        ]
-    if len(solutions) > len(shown) and not outcome.settling:
-        lines += ["", f"... and {len(solutions) - len(shown):,} more (--top lists more)"]
+        lines += ["", f"Solution {position}: {describe_merit(solution, outcome.runs)}", *_describe_solution(solution)]
+    if not outcome.settling and (rest := and_more(len(solutions) - len(shown))):
+        lines += ["", f"{rest[0]} (--top lists more)"]
     if outcome.truncated:
         lines += ["", f"The list stopped short at {plural(len(solutions), 'solution')}: there may be more."]
     if families:
         from csnc.views.text.families import describe_families
 
-        lines += [
-            "",
-            *describe_families(families, max(outcome.runs, sum(s.count for s in solutions)), page_width() - 2),
-        ]
+        runs = max(outcome.runs, sum(solution.count for solution in solutions))
+        lines += ["", *describe_families(families, runs, page_width() - 2)]
     return "\n".join(lines)
+
+
+def describe_merit(solution: Solution, runs: int) -> str:
+    goodness = f"goodness {number(solution.goodness)}"
+    return f"{goodness}, {share_of_runs(solution.count, runs)}" if runs > 1 else goodness
 
 
 def describe_misses(outcome: Outcome) -> list[str]:
@@ -108,13 +106,10 @@ def _describe_instances(instances: Iterable[Instance], most: int) -> list[str]:
         rows = []
         for first, alike in groupby(filter(None, (i.as_typed for i in group)), lambda values: [*values.items()][:-1]):
             lasts = [[*values.items()][-1] for values in alike]
-            last = (
-                f"= {spell(lasts[0][1])}"
-                if len(lasts) == 1
-                else f"in {{{', '.join(spell(v) for _, v in lasts[:most])}{', ...' * (len(lasts) > most)}}}"
-            )
+            spelled = listing((spell(value) for _, value in lasts), most)
+            last = f"= {spelled}" if len(lasts) == 1 else f"in {{{spelled}}}"
             rows.append(", ".join([*(f"{name} = {spell(value)}" for name, value in first), f"{lasts[0][0]} {last}"]))
-        more = [f"... and {len(rows) - most:,} more"] * (len(rows) > most)
-        lines += [f"{statement.location.place}: {statement.location.text}"]
-        lines += indent(columns(rows[:most], page_width() - 8) + more, 4) if rows else []
+        lines.append(f"{statement.location.place}: {statement.location.text}")
+        if rows:
+            lines += indent(columns(rows[:most], page_width() - 8) + and_more(len(rows) - most), 4)
     return lines

@@ -7,7 +7,7 @@ import numpy as np
 from csnc.base.arrays import Floats
 from csnc.base.diagnostics import plural
 from csnc.solve.outcome import Outcome, Settling, Solution
-from csnc.views.text.layout import clip, columns, indent, number, page_width, share_of_runs, table, word
+from csnc.views.text.layout import clip, columns, indent, number, page_width, share_of_runs, span, table, word
 
 BAR = 20
 SMALL_POOL = 16  # A larger pool shows only its most active units.
@@ -36,10 +36,9 @@ def describe_attractors(outcome: Outcome, top: int) -> list[str]:
     for position, solution in enumerate(solutions[:top], 1):
         rows.append([str(position), number(solution.goodness), *counted(solution.count), _in_brief(solution)])
     if rest := solutions[top:]:
-        span = " to ".join(dict.fromkeys(number(solution.goodness) for solution in (rest[0], rest[-1])))
-        rows.append(
-            ["", span, *counted(sum(s.count for s in rest)), f"{plural(len(rest), 'other')} (--top lists more)"]
-        )
+        goodness = span(number(solution.goodness) for solution in (rest[0], rest[-1]))
+        others = f"{plural(len(rest), 'other')} (--top lists more)"
+        rows.append(["", goodness, *counted(sum(solution.count for solution in rest)), others])
     if invalid := outcome.runs - sum(solution.count for solution in solutions):
         rows.append(["", "", *counted(invalid), "states that break a hard statement"])
     return ["Attractors", *indent(clip(line, page_width() - 2) for line in table(rows, right=range(4)))]
@@ -52,9 +51,9 @@ def _in_brief(solution: Solution) -> str:
     for family in families:
         for unit in np.flatnonzero(state[family.units])[:100].tolist():
             indices = [word([index]) for index in family.indices_of(family.first + unit)]
-            *head, last = [family.name] * (len(families) > 1 or not indices) + indices
+            *head, last = [family.name, *indices] if len(families) > 1 or not indices else indices
             parts.setdefault(" ".join(head), []).append(last)
-    return "; ".join(f"{head}: " * bool(head) + " ".join(lasts) for head, lasts in parts.items()) or "none"
+    return "; ".join((f"{head}: " if head else "") + " ".join(lasts) for head, lasts in parts.items()) or "none"
 
 
 def describe_activations(solution: Solution) -> list[str]:

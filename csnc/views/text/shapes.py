@@ -1,6 +1,6 @@
 """Each family's natural shape (a subset, a listing, a board or a grid), and a state written in those shapes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from csnc.model.statements import Count
 from csnc.views.text.layout import columns, indent, labelled, table, word
 
 MOST_LINES = 60
+MOST_EMPTY = 200  # Past this many members, the false ones would bury the true ones.
 MOST_SHOWN = 5000  # True hypotheses of one family. No more could fit in those lines.
 
 
@@ -60,7 +61,7 @@ class Listing:
     def entries(self, *, with_empty: bool) -> dict[int, list[str]]:
         """The values of each row."""
         count = len(self.rows.labels)
-        chosen: dict[int, list[str]] = {row: [] for row in range(count if with_empty and count <= 200 else 0)}
+        chosen: dict[int, list[str]] = {row: [] for row in range(count if with_empty and count <= MOST_EMPTY else 0)}
         for row, value in sorted(zip(self.rows.places.tolist(), self.values.places.tolist(), strict=True)):
             chosen.setdefault(row, []).append(word(self.values.labels[value]))
         return chosen
@@ -82,8 +83,9 @@ class Grid:
 
     def cells(self) -> dict[tuple[int, ...], dict[int, list[str]]]:
         """The values in each row and column, with the rows in order."""
-        count = len(self.down[0].labels) if len(self.down) == 1 else 0
-        cells: dict[tuple[int, ...], dict[int, list[str]]] = {(i,): {} for i in range(count * (count <= MOST_LINES))}
+        cells: dict[tuple[int, ...], dict[int, list[str]]] = {}
+        if len(self.down) == 1 and len(self.down[0].labels) <= MOST_LINES:  # There is room for the empty rows too.
+            cells = {(i,): {} for i in range(len(self.down[0].labels))}
         for *row, column, value in zip(
             *(d.places.tolist() for d in (*self.down, self.across, self.inner)), strict=True
         ):
@@ -104,11 +106,12 @@ def describe_state(network: Network, state: Bools, width: int, *, partial: bool 
             body = _family(network, family, on, width - 2, partial)
             if len(body) > MOST_LINES or on.sum() > MOST_SHOWN:
                 body = [*body[:MOST_LINES], f"... {int(on.sum()):,} are true in all; --json lists them"]
-            lines += [
-                family.name + f" ({printable(family.description)})" * bool(family.description),
-                *indent(body),
-            ]
+            lines += [family_title(family), *indent(body)]
     return lines
+
+
+def family_title(family: Family) -> str:
+    return f"{family.name} ({printable(family.description)})" if family.description else family.name
 
 
 def _singles(singles: Sequence[Family], state: Bools, width: int, partial: bool) -> list[str]:
@@ -169,7 +172,7 @@ def _family(network: Network, family: Family, on: Bools, width: int, partial: bo
         return ["none"]
     match shape_of(network, family, on, width // 2, MOST_LINES):
         case Subset(members):
-            sides = [("true", on), ("false", ~on)][: 1 if partial or len(on) > 200 else 2]
+            sides = [("true", on)] if partial or len(on) > MOST_EMPTY else [("true", on), ("false", ~on)]
             return labelled(
                 [(side, [word(members.labels[i]) for i in np.flatnonzero(mask)[:MOST_SHOWN]]) for side, mask in sides],
                 width,
@@ -182,15 +185,18 @@ def _family(network: Network, family: Family, on: Bools, width: int, partial: bo
             return _grid(grid, width)
 
 
-def _has_capacity(network: Network, family: Family) -> bool:
-    """Whether a count limits how many share one value, as with the guests at a table."""
+def counted_cells(network: Network, family: Family) -> Iterator[Ints]:
+    """For each count over this family alone, its first instance's hypotheses, numbered within the family."""
     for position, statement in enumerate(network.statements):
         body = statement.body
         if isinstance(body, Count) and network.families_in(position) == [family.name] and statement.instances:
-            values = (body.items.literals_of(0) // 2 - family.first) % family.shape[-1]
-            if len(family.axes) == 2 and len(values) == family.shape[0] > 2 and (values == values[0]).all():
-                return True
-    return False
+            yield (body.items.literals_of(0) >> 1) - family.first
+
+
+def _has_capacity(network: Network, family: Family) -> bool:
+    """Whether a count limits how many share one value, as with the guests at a table."""
+    counts = (cells % family.shape[-1] for cells in counted_cells(network, family))
+    return len(family.axes) == 2 and any(len(v) == family.shape[0] > 2 and (v == v[0]).all() for v in counts)
 
 
 def _listing(listing: Listing, width: int, partial: bool) -> list[str]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from csnc.base.arrays import max_by
-from csnc.base.diagnostics import Diagnostic, ProblemError, plural
+from csnc.base.diagnostics import Diagnostic, ProblemError, and_more, plural
 from csnc.lower.matrix import Lowering
 from csnc.model.graph import unused
 from csnc.model.network import Network
 from csnc.model.statements import Statement
-from csnc.views.text.layout import clip, number, page_width, table
+from csnc.views.text.layout import clip, number, page_width, span, table
 
 MOST_ROWS = 200
 
@@ -51,27 +51,15 @@ class Summary:
         rows = [["line", "instances", "hidden", "penalty", "statement"]]
         room = max(30, page_width() - 42)
         for row in self.statements[:MOST_ROWS]:
-            statement, text = row.statement, clip(row.statement.location.text, room)
-            penalty = (
-                " to ".join(dict.fromkeys(map(number, row.penalty)))
-                if row.penalty
-                else "-"
-                if statement.hard
-                else "soft"
-            )
-            rows.append(
-                [
-                    statement.location.place.removeprefix("line "),
-                    f"{statement.instances:,}",
-                    f"{row.hidden:,}",
-                    penalty,
-                    text,
-                ]
-            )
+            statement, location = row.statement, row.statement.location
+            penalty = "-" if statement.hard else "soft"
+            if row.penalty:
+                penalty = span(map(number, row.penalty))
+            counts = f"{statement.instances:,}", f"{row.hidden:,}"
+            rows.append([location.place.removeprefix("line "), *counts, penalty, clip(location.text, room)])
         lines = [f"{network.name}: {', '.join(sizes)}"]
-        lines += ["", *table(rows, right=range(4))] if self.statements else []
-        if len(self.statements) > MOST_ROWS:
-            lines.append(f"... and {plural(len(self.statements) - MOST_ROWS, 'more statement')}")
+        if self.statements:
+            lines += ["", *table(rows, right=range(4)), *and_more(len(self.statements) - MOST_ROWS, "statement")]
         return "\n".join(lines)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from csnc.art.layer import OUTLIER
 from csnc.art.table import RowCluster, TableClusters
-from csnc.base.diagnostics import listing, plural, printable
+from csnc.base.diagnostics import and_more, listing, plural, printable
 from csnc.views.text.clusters import (
     MOST_DESCRIBED,
     describe_marks,
@@ -77,5 +77,5 @@ def _rows(result: TableClusters, members: list[int]) -> list[str]:
 
 
 def _some(words: list[str], count: int = 0) -> list[str]:
-    more = max(count, len(words)) - MOST_NAMED
-    return [printable(clip(word, 60)) for word in words[:MOST_NAMED]] + [f"and {more:,} more"] * (more > 0)
+    shown = [printable(clip(word, 60)) for word in words[:MOST_NAMED]]
+    return shown + and_more(max(count, len(words)) - MOST_NAMED, lead="")

@@ -24,7 +24,7 @@ def graph_data(scene: Scene, names: list[str]) -> dict[str, Any]:
     titles = [names[n.units[0]] if n.kind == "unit" else n.label.replace("\n", ", ") or "helper" for n in drawn.nodes]
     nodes = [
         _origins(node)
-        | {"title": titles[i], "facts": f"bias {node.bias:g}" * bool(node.bias), "text": scene.text(node, "")}
+        | {"title": titles[i], "facts": f"bias {node.bias:g}" if node.bias else "", "text": scene.text(node, "")}
         | {"at": _points(scene.points[i]), "size": np.abs(_points(scene.sizes[i])).tolist(), "font": scene.font(node)}
         | {"rounding": 72 * scene.rounding(i), "pen": scene.border(node), "fill": scene.fill(node, "")}
         | {"bias": scene.bias_mark(node)}
@@ -33,7 +33,7 @@ def graph_data(scene: Scene, names: list[str]) -> dict[str, Any]:
     links = [
         _origins(link)
         | {"title": " \u2013 ".join(titles[end] for end in link.ends), "points": _points(route), "pen": scene.pen(link)}
-        | {"facts": link.kind + f" by {link.weight:g}" * bool(link.weight)}
+        | {"facts": f"{link.kind} by {link.weight:g}" if link.weight else link.kind}
         for link, route in zip(drawn.links, scene.routes, strict=True)
     ]
     bands = [

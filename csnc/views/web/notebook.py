@@ -26,7 +26,8 @@ def problem_html(network: Network) -> str:
 
     heading = f"{plural(network.size, 'hypothesis', 'hypotheses')}, {plural(len(network.statements), 'statement')}"
     lines = [f"{statement.location.place}: {statement.location.text}" for statement in network.statements[:200]]
-    lines += ["..."] * (len(lines) < len(network.statements))
+    if len(lines) < len(network.statements):
+        lines.append("...")
     return _card(lambda: draw_graph(network, sketch(network), None), heading, "\n".join(lines))
 
 

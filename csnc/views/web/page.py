@@ -23,8 +23,8 @@ from csnc.views.figures.style import title_of
 from csnc.views.figures.wiring import mentions
 from csnc.views.text.clusters import at_vigilance
 from csnc.views.text.explanation import Explanation
-from csnc.views.text.layout import number, share_of_runs
-from csnc.views.text.result import describe_misses, describe_search
+from csnc.views.text.layout import number
+from csnc.views.text.result import describe_merit, describe_misses, describe_search
 from csnc.views.text.shapes import describe_state
 from csnc.views.web.graph_data import MOST_ORIGINS, graph_data, overlay_data
 
@@ -86,8 +86,7 @@ def _solution(outcome: Outcome, seed: int, solution: Solution, position: int) ->
         lines = describe_misses(alone)[1:]
     return {
         "title": f"{'Solution' if solution.valid else 'Near miss'} {position}",
-        "facts": f"goodness {number(solution.goodness)}"
-        + f", {share_of_runs(solution.count, outcome.runs)}" * (outcome.runs > 1),
+        "facts": describe_merit(solution, outcome.runs),
         "text": _clipped(lines),
         "bits": _bits(solution.state),
     }
@@ -117,7 +116,8 @@ def _source(network: Network) -> dict[str, Any]:
         own = source.text[:MOST_SOURCE].rstrip("\n").split("\n")
         firsts[source], counts[source] = len(lines), len(own)
         lines += [(ADDED if source.name == ADDED else number, line) for number, line in enumerate(own, 1)]
-        lines += [("", "... the rest is left out of this report")] * (len(source.text) > MOST_SOURCE)
+        if len(source.text) > MOST_SOURCE:
+            lines.append(("", "... the rest is left out of this report"))
     spans = []
     for location in (statement.location for statement in network.statements):
         source, last = location.source, location._replace(start=location.end - 1)
