@@ -1,13 +1,14 @@
 """ART1: adaptive resonance clustering of binary rows."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from csnc.art.estimator import Estimator, in_range
 from csnc.art.layer import Layer, Presentation, Survey
 from csnc.art.rows import blocks_of, require
+from csnc.art.weights import BinaryRule, BinaryWeights
 from csnc.base.arrays import Array, Floats, Ints
 
 
@@ -36,28 +37,6 @@ class ART1(Estimator):
             start = (in_range("initial_weight", self.initial_weight, 0, gain / (gain - 1 + n)), 1.0)
         time = np.inf if self.learning_time is None else in_range("learning_time", self.learning_time, 0)
         return BinaryLayer(n, bool(self.complement), BinaryRule(gain, *start, time, bool(self.fast_commit)))
-
-
-class BinaryRule(NamedTuple):
-    """The initial weight is a fraction, so that an exact tie with the uncommitted unit stays one."""
-
-    gain: float
-    numerator: float
-    denominator: float
-    time: float
-    fast_commit: bool
-
-
-class BinaryWeights(NamedTuple):
-    """`prototypes[word, cluster]` has a bit for each top-down weight above one half, and `sizes` counts them.
-
-    They determine all the weights under fast learning, so `top_down` and `bottom_up` then have no columns.
-    """
-
-    prototypes: Array
-    sizes: Ints
-    top_down: Floats
-    bottom_up: Floats
 
 
 class BinaryLayer(Layer):

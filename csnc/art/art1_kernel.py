@@ -1,17 +1,15 @@
 """ART1's search and learning, on rows packed 64 bits to a word."""
 
 from math import exp
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numba.extending import intrinsic
 
 from csnc.art.layer import OUTLIER, Presentation
+from csnc.art.weights import BinaryRule, BinaryWeights
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.jit import inlined, kernel
-
-if TYPE_CHECKING:
-    from csnc.art.art1 import BinaryRule, BinaryWeights
 
 EXPECTED = 0.5  # Under slow learning, a top-down weight above this lets its input through.
 
@@ -43,7 +41,7 @@ def _overlaps(row: Array, prototypes: Array, used: int, shared: Ints) -> int:
 
 
 @inlined
-def _net_input(row: Array, weights: "BinaryWeights", cluster: int, shared: int, rule: "BinaryRule") -> float:
+def _net_input(row: Array, weights: BinaryWeights, cluster: int, shared: int, rule: BinaryRule) -> float:
     if rule.time == np.inf:
         return float(rule.gain * shared / (rule.gain - 1 + weights.sizes[cluster]))
     total = 0.0
@@ -57,13 +55,13 @@ def _net_input(row: Array, weights: "BinaryWeights", cluster: int, shared: int, 
 
 
 @inlined
-def _uncommitted_input(size: int, rule: "BinaryRule") -> float:
+def _uncommitted_input(size: int, rule: BinaryRule) -> float:
     return size * rule.numerator / rule.denominator
 
 
 @inlined
 def _winner(
-    row: Array, weights: "BinaryWeights", used: int, rule: "BinaryRule", presentation: Presentation, shared: Ints
+    row: Array, weights: BinaryWeights, used: int, rule: BinaryRule, presentation: Presentation, shared: Ints
 ) -> int:
     """Trying units in falling order of input ends at the one with most input among those that pass vigilance."""
     size = _overlaps(row, weights.prototypes, used, shared)
@@ -83,7 +81,7 @@ def _winner(
 
 
 @inlined
-def _learn(row: Array, weights: "BinaryWeights", winner: int, rule: "BinaryRule", time: float) -> None:
+def _learn(row: Array, weights: BinaryWeights, winner: int, rule: BinaryRule, time: float) -> None:
     prototype, top_down, bottom_up = weights.prototypes[:, winner], weights.top_down[winner], weights.bottom_up[winner]
     size = 0
     for word in range(len(row)):
@@ -113,9 +111,9 @@ def present(
     rows: Array,
     order: Ints,
     labels: Ints,
-    weights: "BinaryWeights",
+    weights: BinaryWeights,
     used: int,
-    rule: "BinaryRule",
+    rule: BinaryRule,
     presentation: Presentation,
     shared: Ints,
 ) -> tuple[int, int]:
@@ -135,7 +133,7 @@ def present(
 
 @kernel
 def survey(
-    row: Array, weights: "BinaryWeights", used: int, rule: "BinaryRule", shared: Ints, inputs: Floats, matches: Floats
+    row: Array, weights: BinaryWeights, used: int, rule: BinaryRule, shared: Ints, inputs: Floats, matches: Floats
 ) -> None:
     size = _overlaps(row, weights.prototypes, used, shared)
     for cluster in range(used):

@@ -2,13 +2,14 @@
 
 from dataclasses import KW_ONLY, dataclass
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from csnc.art.estimator import Estimator, in_range
 from csnc.art.layer import Layer, Presentation, Survey
 from csnc.art.rows import blocks_of, require
+from csnc.art.weights import GradedRule, GradedWeights
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.options import whole_number
 
@@ -57,23 +58,6 @@ class ART2(Estimator):
             start=in_range("initial_weight", start, 0, bound, ends="(]"),
         )
         return GradedLayer(n, bool(self.signed), bool(self.complement), rule)
-
-
-class GradedRule(NamedTuple):
-    a: float
-    b: float
-    c: float
-    d: float
-    e: float
-    theta: float
-    rate: float
-    updates: int
-    start: float
-
-
-class GradedWeights(NamedTuple):
-    top_down: Floats
-    bottom_up: Floats
 
 
 class GradedLayer(Layer):

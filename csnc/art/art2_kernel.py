@@ -1,14 +1,11 @@
 """ART2's input field, search and learning. Single letters are the textbook's."""
 
 from math import sqrt
-from typing import TYPE_CHECKING
 
 from csnc.art.layer import OUTLIER, Presentation
+from csnc.art.weights import GradedRule, GradedWeights
 from csnc.base.arrays import Floats, Ints
 from csnc.base.jit import inlined, kernel
-
-if TYPE_CHECKING:
-    from csnc.art.art2 import GradedRule, GradedWeights
 
 STILL = 1e-12  # An update that moves no weight further than this is the last.
 
@@ -28,7 +25,7 @@ def _scale(squares: float, e: float) -> float:
 
 
 @inlined
-def _pass(s: Floats, t: Floats, d: float, u: Floats, v: Floats, theta: float, rule: "GradedRule") -> None:
+def _pass(s: Floats, t: Floats, d: float, u: Floats, v: Floats, theta: float, rule: GradedRule) -> None:
     """Updates the input field once. `d` is 0 while there is no winner."""
     to_u, w_squares, p_squares = _scale(_dot(v, v), rule.e), 0.0, 0.0
     for i in range(len(s)):
@@ -42,7 +39,7 @@ def _pass(s: Floats, t: Floats, d: float, u: Floats, v: Floats, theta: float, ru
 
 
 @inlined
-def _settle(s: Floats, field: Floats, rule: "GradedRule") -> float:
+def _settle(s: Floats, field: Floats, rule: GradedRule) -> float:
     """Fills `field` with p, v and the next u. Gives the threshold, eased if it would wipe out the whole row."""
     p, v, u = field[0], field[1], field[2]
     largest = 0.0
@@ -58,7 +55,7 @@ def _settle(s: Floats, field: Floats, rule: "GradedRule") -> float:
 
 
 @inlined
-def _match(u: Floats, t: Floats, rule: "GradedRule") -> float:
+def _match(u: Floats, t: Floats, rule: GradedRule) -> float:
     """The length of r. Rows of all zeros match their own cluster, which has no weights, and nothing else."""
     u_squares, t_squares = _dot(u, u), _dot(t, t)
     if u_squares == 0 or t_squares == 0:
@@ -72,7 +69,7 @@ def _match(u: Floats, t: Floats, rule: "GradedRule") -> float:
 
 
 @inlined
-def _uncommitted_input(p: Floats, rule: "GradedRule") -> float:
+def _uncommitted_input(p: Floats, rule: GradedRule) -> float:
     total = 0.0
     for i in range(len(p)):
         total += rule.start * p[i]
@@ -80,7 +77,7 @@ def _uncommitted_input(p: Floats, rule: "GradedRule") -> float:
 
 
 @inlined
-def _learn(s: Floats, t: Floats, bottom_up: Floats, field: Floats, theta: float, rule: "GradedRule") -> None:
+def _learn(s: Floats, t: Floats, bottom_up: Floats, field: Floats, theta: float, rule: GradedRule) -> None:
     v, u = field[1], field[2]
     if _dot(u, u) == 0:
         bottom_up[:] = 0.0
@@ -103,17 +100,16 @@ def present(
     rows: Floats,
     order: Ints,
     labels: Ints,
-    weights: "GradedWeights",
+    weights: GradedWeights,
     used: int,
-    rule: "GradedRule",
+    rule: GradedRule,
     presentation: Presentation,
     field: Floats,
 ) -> tuple[int, int]:
     """Gives how many rows were labelled, and how many clusters are then in use."""
     p, u = field[0], field[2]
-    least = max(
-        presentation.vigilance - rule.e - STILL, STILL
-    )  # Rounding must not fail a perfect match at vigilance 1.
+    # Rounding must not fail a perfect match at vigilance 1.
+    least = max(presentation.vigilance - rule.e - STILL, STILL)
     for done, index in enumerate(order):
         theta = _settle(rows[index], field, rule)
         winner, most = OUTLIER, -1.0
@@ -135,7 +131,7 @@ def present(
 
 @kernel
 def survey(
-    row: Floats, weights: "GradedWeights", used: int, rule: "GradedRule", field: Floats, inputs: Floats, matches: Floats
+    row: Floats, weights: GradedWeights, used: int, rule: GradedRule, field: Floats, inputs: Floats, matches: Floats
 ) -> None:
     _settle(row, field, rule)
     for cluster in range(used):
