@@ -24,7 +24,7 @@ from csnc.views.figures import VIEWS
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Hypotheses = str | Iterable[str]
+Names = str | Iterable[str]
 LARGE = 2000  # Hypotheses. Past this, a picture's own search is a brief one.
 BRIEF_SECONDS, BRIEF_RUNS = 2, 16
 SETTLING_WORK = 1.5e8  # Weights times cycles, over all the runs that a picture makes.
@@ -44,8 +44,8 @@ def draw(
     view: str = "graph",
     result: Result | None = None,
     *,
-    focus: Hypotheses | None = None,
-    axes: Sequence[Hypotheses] | None = None,
+    focus: Names | None = None,
+    axes: Sequence[Names] | None = None,
     solution: Solution | None = None,
     seed: int | None = None,
 ) -> Figure:
@@ -58,7 +58,7 @@ def draw(
     from csnc.views.figures.page import own_style
 
     check_view(view, has_focus=focus is not None, has_axes=axes is not None)
-    runs = _Runs(problem, result, seed)
+    runs = _PictureRuns(problem, result, seed)
     if solution is not None and getattr(solution, "network", None) is not problem.network:
         raise ProblemError("the solution is not one of this problem's")
     with own_style():
@@ -66,7 +66,7 @@ def draw(
 
 
 def _draw(
-    runs: _Runs, view: str, focus: Hypotheses | None, axes: Sequence[Hypotheses] | None, solution: Solution | None
+    runs: _PictureRuns, view: str, focus: Names | None, axes: Sequence[Names] | None, solution: Solution | None
 ) -> Figure:
     problem, network, result = runs.problem, runs.problem.network, runs.given
     if view == "graph":
@@ -95,7 +95,7 @@ def report(
     path: str | PathLike[str] | None = None,
     result: Result | None = None,
     *,
-    explain: Hypotheses = (),
+    explain: Names = (),
     seed: int | None = None,
 ) -> str:
     """A page of HTML that works offline, which is also written to `path` if there is one.
@@ -104,7 +104,7 @@ def report(
     """
     from csnc.views.web.page import page
 
-    runs = _Runs(problem, result, seed)
+    runs = _PictureRuns(problem, result, seed)
     if path is not None:
         format_of(Path(path), [".html", ".htm"])
         check_output(Path(path), problem.inputs)
@@ -122,11 +122,11 @@ def report(
     return html
 
 
-def _units(problem: Problem, hypotheses: Hypotheses) -> Ints:
+def _units(problem: Problem, hypotheses: Names) -> Ints:
     return np.unique(np.array(problem.network.units_named(hypotheses), np.int64))
 
 
-class _Runs:
+class _PictureRuns:
     """The result that the caller gave, and the further runs that a view needs."""
 
     def __init__(self, problem: Problem, result: Result | None, seed: int | None) -> None:
@@ -175,7 +175,7 @@ class _Runs:
         return settler.trace(self.seed, 0, settler.dynamics.cycles), "sigmoid"
 
 
-def _draw_trace(runs: _Runs) -> Figure:
+def _draw_trace(runs: _PictureRuns) -> Figure:
     from csnc.views.figures.trace import draw_history, draw_settling
 
     network = runs.problem.network
@@ -189,7 +189,7 @@ def _draw_trace(runs: _Runs) -> Figure:
     return draw_settling(network, *runs.trace())
 
 
-def _named_axes(problem: Problem, axes: Sequence[Hypotheses] | None) -> tuple[Ints, Ints] | None:
+def _named_axes(problem: Problem, axes: Sequence[Names] | None) -> tuple[Ints, Ints] | None:
     if axes is None:
         return None
     if isinstance(axes, str) or len(axes) != 2:
@@ -202,7 +202,7 @@ def _named_axes(problem: Problem, axes: Sequence[Hypotheses] | None) -> tuple[In
     return first, second
 
 
-def _draw_surface(runs: _Runs, axes: tuple[Ints, Ints] | None) -> Figure:
+def _draw_surface(runs: _PictureRuns, axes: tuple[Ints, Ints] | None) -> Figure:
     from csnc.views.figures.surface import draw_surface
     from csnc.views.figures.terrain import default_axes, survey
 
@@ -229,7 +229,7 @@ def _draw_surface(runs: _Runs, axes: tuple[Ints, Ints] | None) -> Figure:
     return draw_surface(problem.network, terrain, _climbs(runs, axes) if can_settle else [], "sigmoid")
 
 
-def _climbs(runs: _Runs, axes: tuple[Ints, Ints]) -> list[Floats]:
+def _climbs(runs: _PictureRuns, axes: tuple[Ints, Ints]) -> list[Floats]:
     """Runs that start at points spread over the surface."""
     dynamics, paths = runs.settler(len(STARTS), 30, 0.3).dynamics, []
     affordable = int(4 * SETTLING_WORK / dynamics.cycles / (runs.problem.weights.nnz + 1))

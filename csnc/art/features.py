@@ -13,7 +13,7 @@ from csnc.base.arrays import Array, Bools, Floats
 from csnc.base.diagnostics import Diagnostic, ProblemError, listing
 from csnc.base.numerals import Numeral
 from csnc.tables.header import NOT_A_VALUE, PAIRS, TRUTH, heading_key
-from csnc.tables.table import Column
+from csnc.tables.table import TableColumn
 
 Kind = Literal["yes/no", "category", "number", "name"]
 STRAYS = 0.02  # Up to this share of a yes/no column, or one cell, other values are taken for slips.
@@ -27,7 +27,7 @@ WITH_UNIT = re.compile(r"[-+]?\d[\d.,' ]*\s?(°|[kcm]?[gm])")
 class Feature:
     """A column and its kind. `values` has one for each distinct text: a number, a category's number, or NaN."""
 
-    column: Column
+    column: TableColumn
     kind: Kind
     values: Floats
     categories: Sequence[str] = ()
@@ -48,7 +48,7 @@ class Feature:
         return (float(known.min()), float(known.max())) if self.kind == "number" and len(known) else (0, 1)
 
 
-def features_of(table: TableFile, columns: Sequence[Column], kinds: dict[Column, Kind]) -> list[Feature]:
+def features_of(table: TableFile, columns: Sequence[TableColumn], kinds: dict[TableColumn, Kind]) -> list[Feature]:
     """`kinds` are the ones that the user has given."""
     guesses = [_Guess(table, column) for column in columns]
     has_numbers = any(kinds.get(g.column) == "number" or (g.column not in kinds and g.is_graded) for g in guesses)
@@ -65,7 +65,7 @@ def _amount(atom: float | str) -> float | str:
 class _Guess:
     """Masks here are over a column's distinct texts."""
 
-    def __init__(self, table: TableFile, column: Column) -> None:
+    def __init__(self, table: TableFile, column: TableColumn) -> None:
         self.atoms = table.values(column)
         values = list(map(_amount, self.atoms))
         self.table, self.column, self.values = table, column, values

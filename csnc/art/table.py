@@ -15,7 +15,7 @@ from csnc.art.estimator import Estimator, WhenFull
 from csnc.art.features import Feature, Kind, doubts_about, features_of, inputs_of
 from csnc.art.layer import OUTLIER
 from csnc.art.separation import groups_of, separation
-from csnc.art.table_file import Column, TableFile
+from csnc.art.table_file import TableFile
 from csnc.art.table_output import write_labels
 from csnc.art.trace import SearchTrace
 from csnc.art.vigilance import Learning, fit_any, tuned
@@ -23,6 +23,7 @@ from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.limits import Limits
 from csnc.base.output import format_of, whole_file
+from csnc.tables.table import TableColumn
 
 MOST_TRACED = 1000
 
@@ -55,7 +56,7 @@ class TableClusters:
     trace: SearchTrace | None = field(repr=False)
 
     @property
-    def name_columns(self) -> list[Column]:
+    def name_columns(self) -> list[TableColumn]:
         return [feature.column for feature in self.features if feature.kind == "name"]
 
     @property
@@ -109,7 +110,7 @@ def cluster_table(
     limits = Limits(limit_factor)
     table = TableFile(str(path), text, header, limits)
     ignored = table.select(ignore)
-    kinds: dict[Column, Kind] = dict.fromkeys(table.select(categorical), "category")
+    kinds: dict[TableColumn, Kind] = dict.fromkeys(table.select(categorical), "category")
     for column in table.select(numeric):
         if kinds.setdefault(column, "number") != "number":
             raise ProblemError(f"'{column.name}' cannot be both categorical and numeric", table.name)

@@ -11,9 +11,7 @@ from csnc.base.text import tidy
 from csnc.tables.files import read_sheets
 from csnc.tables.header import find_start, heading_key
 from csnc.tables.sheet import split_text, width_of
-from csnc.tables.table import Column, Table
-
-__all__ = ["Column", "TableFile"]
+from csnc.tables.table import Table, TableColumn
 
 
 class TableFile(Table):
@@ -32,7 +30,7 @@ class TableFile(Table):
             raise self.mistake("has only one column", "columns are separated by commas, semicolons or tabs")
         self.columns = [column for column in self.columns if start.headings[column.position] or any(column.texts)]
 
-    def select(self, wanted: Sequence[str]) -> list[Column]:
+    def select(self, wanted: Sequence[str]) -> list[TableColumn]:
         """Columns by heading or by number from 1. Several may be given at once, with commas."""
         found = []
         for entry in wanted:
@@ -44,6 +42,6 @@ class TableFile(Table):
                 found += columns
         return found
 
-    def _find(self, name: str) -> list[Column]:
+    def _find(self, name: str) -> list[TableColumn]:
         named = [column for column in self.columns if heading_key(column.name) == heading_key(tidy(name))]
         return named or [column for column in self.columns if str(column.position + 1) == name.strip()]

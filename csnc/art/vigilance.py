@@ -19,7 +19,7 @@ from csnc.base.arrays import Array, Ints
 from csnc.base.diagnostics import ProblemError
 
 Learning = Literal["auto", "fast", "slow"]
-Model = TypeVar("Model", bound=Estimator)
+SomeART = TypeVar("SomeART", bound=Estimator)
 
 MOST_CLUSTERS = 150  # More are no summary of the rows.
 DOUBLING_COST = 0.04  # The separation that twice as many clusters must gain.
@@ -39,7 +39,7 @@ CLEAR_GAIN = 0.05  # In separation. For less, fast learning stays: all of a clus
 LEAST_SEPARATION = 0.2  # Below this there are no kinds for slow learning to rescue from noise.
 
 
-def tuned(model: Model, rows: Array, vigilance: float | None, learning: Learning = "auto") -> Model:
+def tuned(model: SomeART, rows: Array, vigilance: float | None, learning: Learning = "auto") -> SomeART:
     """An unfitted copy of the model, with the vigilance, or else the best one, and with its speed of learning."""
     model.check_options()
     if learning not in get_args(Learning):
@@ -65,7 +65,7 @@ def fit_any(model: Estimator, rows: Array) -> Ints:
     return (model.fit(rows) if rows.size else model.partial_fit(rows)).labels_
 
 
-def _slowed(model: Model) -> Model:
+def _slowed(model: SomeART) -> SomeART:
     epochs = min(model.max_epochs, SLOW_EPOCHS)
     return replace(model).set_params(learning_time=LEARNING_TIME, fast_commit=True, max_epochs=epochs)
 

@@ -13,13 +13,13 @@ from csnc.base.diagnostics import plural
 from csnc.base.output import check_output
 from csnc.cli import INTERRUPTED, pictures
 from csnc.cli.cluster import cluster
-from csnc.cli.options import Input, Json, Output, Search, exit_for, grouped, print_warnings
+from csnc.cli.options import Input, Json, Output, SearchOptions, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
 from csnc.views.text.layout import table
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
-Hypotheses = Annotated[list[str] | None, Argument(metavar="[HYPOTHESIS]...", show_default=False)]
+HypothesisArguments = Annotated[list[str] | None, Argument(metavar="[HYPOTHESIS]...", show_default=False)]
 
 app = Typer(
     no_args_is_help=True,
@@ -43,7 +43,7 @@ def root(
 
 @app.command()
 @grouped
-def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile = None) -> None:
+def solve(source: Input, search: SearchOptions, as_json: Json = False, trace: TraceFile = None) -> None:
     """Search for the best valid states."""
     problem = source.load()
     if trace:
@@ -58,7 +58,9 @@ def solve(source: Input, search: Search, as_json: Json = False, trace: TraceFile
 
 @app.command()
 @grouped
-def explain(source: Input, search: Search, hypotheses: Hypotheses = None, as_json: Json = False) -> None:
+def explain(
+    source: Input, search: SearchOptions, hypotheses: HypothesisArguments = None, as_json: Json = False
+) -> None:
     """Show the best state's goodness by statement, or why each HYPOTHESIS is as it is."""
     problem = source.load()
     with search.options() as options:

@@ -68,7 +68,7 @@ class Input:
 
 
 @dataclass
-class Search:
+class SearchOptions:
     method: Annotated[str | None, _search("One of " + ", ".join(OPTIONS) + ", with any options in brackets.", "M")] = (
         None
     )
@@ -87,7 +87,7 @@ class Search:
 
     @property
     def is_asked_for(self) -> bool:
-        return self != Search()
+        return self != SearchOptions()
 
     def solve(self, problem: csnc.Problem) -> csnc.Result:
         with self.options() as options:

@@ -8,7 +8,7 @@ from typer import Option
 
 import csnc
 from csnc.base.output import check_output, format_of
-from csnc.cli.options import Input, Output, Search, exit_for, grouped
+from csnc.cli.options import Input, Output, SearchOptions, exit_for, grouped
 from csnc.cli.progress import progress_bar
 from csnc.views.figures import VIEWS
 
@@ -21,7 +21,7 @@ def _hypotheses(name: str, help: str) -> object:
 def draw(
     source: Input,
     output: Output,
-    search: Search,
+    search: SearchOptions,
     view: Annotated[str, Option(metavar="V", help=f"One of {', '.join(VIEWS)}.")] = "graph",
     focus: Annotated[list[str] | None, _hypotheses("--focus", "Draw only the graph around these.")] = None,
     axes: Annotated[list[str] | None, _hypotheses("--axis", "One of the surface's axes. Give it twice.")] = None,
@@ -48,7 +48,7 @@ def draw(
 def report(
     source: Input,
     output: Output,
-    search: Search,
+    search: SearchOptions,
     explain: Annotated[
         list[str] | None, _hypotheses("--explain", "Add the cost of having these the other way.")
     ] = None,

@@ -17,7 +17,7 @@ from csnc.model.graph import new_graph
 from csnc.model.statements import LARGEST_WEIGHT, Bias, Body, Formula, Pairs, Statement, Terms, items_in, memory_for
 
 
-class Builder:
+class GraphBuilder:
     """Its graph is already ground. It declares its sets and families, so that added statements can name them."""
 
     def __init__(self, name: str, limits: Limits) -> None:

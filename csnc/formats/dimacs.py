@@ -6,7 +6,7 @@ import numpy as np
 
 from csnc.base.arrays import Ints, starts_of
 from csnc.base.diagnostics import Source
-from csnc.formats.builder import Builder
+from csnc.formats.builder import GraphBuilder
 from csnc.formats.lines import Lines
 from csnc.language.literals import Gate, Items
 from csnc.model.statements import UNBOUNDED, Count, Formula
@@ -14,7 +14,7 @@ from csnc.model.statements import UNBOUNDED, Count, Formula
 MOST_VARIABLES = 2**30
 
 
-def read_colouring(builder: Builder, source: Source, colours: int) -> None:
+def read_colouring(builder: GraphBuilder, source: Source, colours: int) -> None:
     """An edge may be listed twice, and loops and nodes' own lines are ignored."""
     file = Lines(source, tag="e", skipped="c#n")
     nodes, promised = file.sizes("p edge|col|edges NODES EDGES")
@@ -43,7 +43,7 @@ def read_colouring(builder: Builder, source: Source, colours: int) -> None:
     )
 
 
-def read_cut(builder: Builder, source: Source) -> None:
+def read_cut(builder: GraphBuilder, source: Source) -> None:
     file = Lines(source)
     if not len(file.counts) or file.counts[0] != 2:
         raise file.error(int(file.numbers[0]) if len(file.numbers) else 1, "expected a first line like 'NODES EDGES'")
@@ -67,7 +67,7 @@ def read_cut(builder: Builder, source: Source) -> None:
     builder.measure_by("cut", 1)
 
 
-def read_cnf(builder: Builder, source: Source) -> None:
+def read_cnf(builder: GraphBuilder, source: Source) -> None:
     file = Lines(source)
     variables, promised = file.sizes("p cnf VARIABLES CLAUSES")
     firsts, clauses = _clauses(builder, file, variables, weighted=False)
@@ -75,7 +75,7 @@ def read_cnf(builder: Builder, source: Source) -> None:
     _require(builder, file, firsts, clauses, np.arange(len(firsts)))
 
 
-def read_wcnf(builder: Builder, source: Source) -> None:
+def read_wcnf(builder: GraphBuilder, source: Source) -> None:
     """With a header, a weight of at least its top makes a clause hard. Without one, `h` does."""
     file = Lines(source, tag="h")
     if file.header[:1] == ["cnf"]:
@@ -103,7 +103,7 @@ def read_wcnf(builder: Builder, source: Source) -> None:
     builder.measure_by("cost", -1)
 
 
-def _read_unweighted(builder: Builder, file: Lines) -> None:
+def _read_unweighted(builder: GraphBuilder, file: Lines) -> None:
     """Plain MaxSAT: every clause is soft, and costs 1."""
     variables, promised = file.sizes("p cnf VARIABLES CLAUSES")
     firsts, clauses = _clauses(builder, file, variables, weighted=False)
@@ -113,7 +113,7 @@ def _read_unweighted(builder: Builder, file: Lines) -> None:
     builder.measure_by("cost", -1)
 
 
-def _clauses(builder: Builder, file: Lines, variables: int | None, *, weighted: bool) -> tuple[Ints, Items]:
+def _clauses(builder: GraphBuilder, file: Lines, variables: int | None, *, weighted: bool) -> tuple[Ints, Items]:
     """Where each clause starts among the file's numbers, and its literals. A clause may span lines."""
     is_end = file.values == 0
     if weighted:  # A line that starts with 0 and goes on has a weight of 0.
@@ -134,6 +134,6 @@ def _clauses(builder: Builder, file: Lines, variables: int | None, *, weighted: 
     )
 
 
-def _require(builder: Builder, file: Lines, firsts: Ints, clauses: Items, rows: Ints) -> None:
+def _require(builder: GraphBuilder, file: Lines, firsts: Ints, clauses: Items, rows: Ints) -> None:
     body = Formula(Gate("or", clauses.select(rows)), None)
     builder.add("clauses", "require any(its literals)", body, file.lines[firsts[rows]], clause=rows + 1)

@@ -11,16 +11,16 @@ import numpy as np
 
 from csnc.base.numerals import Numeral
 from csnc.base.text import tidy
-from csnc.formats.builder import Builder
+from csnc.formats.builder import GraphBuilder
 from csnc.language.parser import keywords, unquote
 from csnc.language.scope import HIDDEN
 from csnc.language.values import Plain, Quoted, plain_number, spell
 
 INDEX = re.compile(r'"(?:[^"\\]|\\.)*"|[^,"]+')
-Rows = list[tuple[Any, ...]]
+IndexRows = list[tuple[Any, ...]]
 
 
-def declare_labels(builder: Builder, labels: Sequence[Hashable]) -> None:
+def declare_labels(builder: GraphBuilder, labels: Sequence[Hashable]) -> None:
     """One hypothesis for each label, in order. Labels that are not names become the indices of `x`."""
     if not labels:
         return
@@ -33,7 +33,7 @@ def declare_labels(builder: Builder, labels: Sequence[Hashable]) -> None:
         builder.family(name, *axes)
 
 
-def _families(labels: Sequence[Hashable]) -> list[tuple[str, Rows]] | None:
+def _families(labels: Sequence[Hashable]) -> list[tuple[str, IndexRows]] | None:
     parsed = []
     for label in labels:
         if not (isinstance(label, str) and (name := _parse(label))):
@@ -65,7 +65,7 @@ def _index(text: str) -> Plain:
     return symbol if spell(symbol) == text else Quoted(symbol)
 
 
-def _indices(labels: Sequence[Hashable]) -> Rows:
+def _indices(labels: Sequence[Hashable]) -> IndexRows:
     """Numbers, strings and like tuples stand as they are. If that would merge any two, positions are used."""
 
     def atom(value: Any) -> float | str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from csnc.base.diagnostics import ProblemError
 from csnc.base.numbers import Numbers
-from csnc.formats.builder import Builder
+from csnc.formats.builder import GraphBuilder
 from csnc.formats.names import declare_labels
 from csnc.language.scope import HIDDEN
 from csnc.lower.matrix import Matrix
@@ -36,7 +36,7 @@ def write_npz(stream: BinaryIO, matrix: Matrix, units: Sequence[str], visible: i
     )
 
 
-def read_npz(builder: Builder, stream: BinaryIO) -> None:
+def read_npz(builder: GraphBuilder, stream: BinaryIO) -> None:
     def damaged(reason: str) -> ProblemError:
         return ProblemError(f"this is not a csnc .npz file: {reason}", builder.name)
 

@@ -11,14 +11,14 @@ from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.limits import Limits
 from csnc.base.numbers import FEW, Numbers, calculate, totals_by
-from csnc.formats.builder import Builder
+from csnc.formats.builder import GraphBuilder
 from csnc.formats.names import declare_labels
 from csnc.lower.matrix import Matrix
 from csnc.model.graph import Graph
 
 
 def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Graph:
-    builder, places = Builder("<graph>", Limits()), {node: place for place, node in enumerate(graph)}
+    builder, places = GraphBuilder("<graph>", Limits()), {node: place for place, node in enumerate(graph)}
     declare_labels(builder, list(graph))
     first, second = np.array([(places[a], places[b]) for a, b in graph.edges()], np.int64).reshape(-1, 2).T
     try:
@@ -33,7 +33,7 @@ def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Graph:
     return builder.graph
 
 
-def _check_directions(builder: Builder, nodes: list[Any], first: Ints, second: Ints, weights: Floats) -> None:
+def _check_directions(builder: GraphBuilder, nodes: list[Any], first: Ints, second: Ints, weights: Floats) -> None:
     """Support is mutual, so two edges between the same nodes can only be added."""
     totals: defaultdict[tuple[int, int], float] = defaultdict(float)
     for a, b, weight in zip(first.tolist(), second.tolist(), weights.tolist(), strict=True):
@@ -64,7 +64,7 @@ def bqm_terms(bqm: Any) -> tuple[Ints, Ints, Floats, Floats, float]:
 
 
 def read_bqm(bqm: Any) -> Graph:
-    builder = Builder("<bqm>", Limits())
+    builder = GraphBuilder("<bqm>", Limits())
     declare_labels(builder, list(bqm.variables))
     linear, (first, second, quadratic), constant = bqm.to_numpy_vectors(list(bqm.variables))
     biases, weights, offset = map(Numbers.given, (linear, quadratic, [constant]))

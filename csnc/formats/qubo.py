@@ -8,7 +8,7 @@ import numpy as np
 from csnc.base.arrays import Ints
 from csnc.base.diagnostics import Source
 from csnc.base.numbers import Numbers, totals_by
-from csnc.formats.builder import Builder
+from csnc.formats.builder import GraphBuilder
 from csnc.formats.lines import NUMBER, Lines
 from csnc.formats.names import declare_labels
 from csnc.language.values import Column
@@ -17,7 +17,7 @@ from csnc.lower.matrix import Matrix
 LARGEST_ID = 2**53 - 1  # Past this, two ids could be read as one float.
 
 
-def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
+def read_qubo(builder: GraphBuilder, source: Source, maximize: bool) -> None:
     file = Lines(source)
     size, diagonals, couplers = file.sizes("p qubo * NODES DIAGONALS COUPLERS")
     *ends, strengths = file.table("I J STRENGTH")
@@ -40,7 +40,7 @@ def read_qubo(builder: Builder, source: Source, maximize: bool) -> None:
     builder.measure_by("objective" if maximize else "energy", sign)
 
 
-def _warn_of_repeats(builder: Builder, file: Lines, pairs: Ints) -> None:
+def _warn_of_repeats(builder: GraphBuilder, file: Lines, pairs: Ints) -> None:
     """A sum is what a whole matrix means, when it is listed with both `I J` and `J I`."""
     order = np.argsort(pairs, kind="stable")
     if len(repeats := order[1:][np.diff(pairs[order]) == 0]):

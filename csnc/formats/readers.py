@@ -7,7 +7,7 @@ from typing import BinaryIO
 from csnc.base.diagnostics import ProblemError, Source
 from csnc.base.limits import Limits
 from csnc.base.text import read_bytes
-from csnc.formats.builder import Builder
+from csnc.formats.builder import GraphBuilder
 from csnc.formats.dimacs import read_cnf, read_colouring, read_cut, read_wcnf
 from csnc.formats.lines import decode
 from csnc.formats.npz import read_npz
@@ -31,7 +31,7 @@ def read_problem(
     stream: BinaryIO, name: str, format: str, params: Mapping[str, object], maximize: bool, limits: Limits
 ) -> Graph:
     """A file in any format but csn."""
-    builder = Builder(name, limits)
+    builder = GraphBuilder(name, limits)
     if unknown := set(params) - ({"colours"} if format == "col" else set()):
         hint = "a .col file takes -D colours=K" if format == "col" else ""
         raise ProblemError(f"there is no param '{min(unknown)}' to replace", name, hint)

@@ -12,11 +12,10 @@ from csnc.base.index import Index
 from csnc.language import syntax
 from csnc.language.scope import Members, Scope
 from csnc.language.values import Column, Values, concatenate, nothing, take
-from csnc.tables import table as reader
 from csnc.tables.files import read_sheets, typed_sheet
 from csnc.tables.header import Start, find_start, heading_key
 from csnc.tables.numbers import is_number
-from csnc.tables.table import TOTAL, Table
+from csnc.tables.table import TOTAL, Table, TableColumn
 
 
 def read_columns(scope: Scope, call: syntax.Call, path: str, names: Sequence[str], sheet: str | None) -> Members:
@@ -66,7 +65,7 @@ def read_matrix(scope: Scope, call: syntax.Call, path: str, sheet: str | None) -
         if unlabelled := [column for column in columns if not header[column.position]]:
             raise table.mistake(f"has no label at the top of column {unlabelled[0].position + 1}")
         labels = [column.name for column in columns]
-        top = reader.Column("labels", 0, labels, np.arange(len(labels)), np.full(len(labels), start.row + 1))
+        top = TableColumn("labels", 0, labels, np.arange(len(labels)), np.full(len(labels), start.row + 1))
         side, across, *cells = (_decode(scope, table, column) for column in (left, top, *columns))
         for column, kind in ((side, "row"), (across, "column")):
             if (repeats := Index([_keys(scope, column)]).first != np.arange(len(column.codes))).any():
@@ -102,7 +101,7 @@ def _blamed(scope: Scope, place: Placed, path: str | None) -> Iterator[None]:
         raise Mistake(place, f"{cause.location}: {cause.message}", *notes) from None
 
 
-def _decode(scope: Scope, table: Table, column: reader.Column) -> Column:
+def _decode(scope: Scope, table: Table, column: TableColumn) -> Column:
     return scope.symbols.cells(table.values(column))[column.codes]
 
 

@@ -24,7 +24,7 @@ NO_EVIDENCE = re.compile(r"\d+\.[0-5]?\d?|\d\d?\.\d{4}")  # 9.30, 24.12, 1.1 and
 
 
 @dataclass(eq=False)
-class Column:
+class TableColumn:
     """`texts` are the distinct trimmed cells. For each of the `rows`, `codes` has its place among them."""
 
     name: str
@@ -67,7 +67,7 @@ class Table:
             limits.check_file("cells in a table", count * width, self.sheet.file)
         numbers = np.arange(count) + first + 1
         self.columns = [
-            Column(heading or f"column {position + 1}", position, *_distinct(cells.pop(0)), numbers)
+            TableColumn(heading or f"column {position + 1}", position, *_distinct(cells.pop(0)), numbers)
             for position, heading in enumerate(headings)
         ]
         filled = ~np.logical_and.reduce([column.where("") for column in self.columns])
@@ -108,7 +108,7 @@ class Table:
                 row = self.rows[totals.argmax()]
                 raise self.mistake(f"has totals, in row {row}, which would be read as data", "delete that row")
 
-    def values(self, column: Column) -> list[float | str]:
+    def values(self, column: TableColumn) -> list[float | str]:
         """The number or text that each of the column's `texts` stands for."""
         if fault := min((fault for fault in self.sheet.faults if fault in column.texts), default=""):
             advice = "correct it; a spreadsheet calculates formulas when it opens and saves the file"
@@ -126,7 +126,7 @@ class Table:
                 marks[cell] = next(iter(marks_shown([cell])), usual_mark(cell, self.sheet.separator))
         return [atom(text, marks[text]) if marks.get(text) else text for text in texts]
 
-    def _decimal_mark(self, column: Column, numbers: Sequence[str]) -> str:
+    def _decimal_mark(self, column: TableColumn, numbers: Sequence[str]) -> str:
         shown = marks_shown(numbers)
         if len(shown) > 1:
             cell, fault = shown[","], f"has a decimal comma, but '{shown['.']}' has a decimal point"

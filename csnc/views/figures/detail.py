@@ -8,16 +8,16 @@ import numpy as np
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import plural
 from csnc.views.figures.outlines import encloses_others
-from csnc.views.figures.sketch import Band, Link, LinkKind, Node, Part, Sketch
+from csnc.views.figures.pooled import PooledNetwork, mentions
+from csnc.views.figures.sketch import Band, Link, LinkKind, Part, Sketch, SketchNode
 from csnc.views.figures.style import brief
-from csnc.views.figures.wiring import Wiring, mentions
 
 
 class Detail:
     """`owner` gives each unit's node, or -1 if it is left out. With `focus`, only its wider rules are drawn."""
 
-    def __init__(self, wiring: Wiring, owner: Ints, focus: Ints | None = None) -> None:
-        self.wiring, self.network, self.flat, self.owner, self.focus = wiring, wiring.network, wiring.flat, owner, focus
+    def __init__(self, pooled: PooledNetwork, owner: Ints, focus: Ints | None = None) -> None:
+        self.pooled, self.network, self.flat, self.owner, self.focus = pooled, pooled.network, pooled.flat, owner, focus
         self.indices: list[list[str]] = []
         nodes = [self._node(np.flatnonzero(owner == node)) for node in range(owner.max(initial=-1) + 1)]
         groups = sum(node.kind == "group" for node in nodes)
@@ -37,20 +37,20 @@ class Detail:
             node.origins |= set(table[node.units].indices.tolist())
         weighted = [link for link in self.drawn.links if link.weight]
         ends = np.array([link.ends for link in weighted], np.int64)
-        for link, origins in zip(weighted, self.wiring.weighing(self.owner, ends), strict=True):
+        for link, origins in zip(weighted, self.pooled.weighing(self.owner, ends), strict=True):
             link.origins = origins.union(*(self.drawn.nodes[e].origins for e in link.ends if not self.indices[e]))
         return self.drawn
 
-    def _node(self, units: Ints) -> Node:
+    def _node(self, units: Ints) -> SketchNode:
         if units[0] >= self.network.size:
             self.indices.append([])
-            return Node("", "helper", origins={int(self.flat.helpers[units[0] - self.network.size])})
-        names, family = [self.wiring.words_of(unit) for unit in units], self.wiring.network.family_of(units[0])
+            return SketchNode("", "helper", origins={int(self.flat.helpers[units[0] - self.network.size])})
+        names, family = [self.pooled.words_of(unit) for unit in units], self.pooled.network.family_of(units[0])
         shared = [len(set(column)) == 1 for column in zip(*names, strict=False)]
         self.indices.append([part for part, same in zip(names[0], shared, strict=False) if same] or [""])
         words, biases = self.indices[-1][1:], self.flat.biases[units]
         label = ("," if all(map(str.isdecimal, words)) else " ").join(words)
-        node = Node(label or family.name, "unit", family.name if family.axes else "", units)
+        node = SketchNode(label or family.name, "unit", family.name if family.axes else "", units)
         node.bias = float(biases[np.abs(biases).argmax()])
         if len(units) > 1:
             node.kind = "group"
@@ -111,16 +111,16 @@ class Detail:
             shapes[key].origins.add(origin)
             shapes[key].instances.add((origin, int(rules.rows[rule])))
 
-    def _add_hub(self, label: str, nodes: tuple[int, ...], hard: bool, kind: LinkKind = "member") -> Node:
-        hub = Node(label, "rule", hard=hard)
+    def _add_hub(self, label: str, nodes: tuple[int, ...], hard: bool, kind: LinkKind = "member") -> SketchNode:
+        hub = SketchNode(label, "rule", hard=hard)
         self.drawn.links += [Link((node, len(self.drawn.nodes)), kind, origins=hub.origins) for node in nodes]
         self.drawn.nodes.append(hub)
         return hub
 
     def _add_pools(self) -> None:
         pools: dict[Hashable, Band] = {}
-        for pool in self.wiring.pools:
-            nodes, family = self._nodes_of(pool.units), self.wiring.network.family_of(pool.units[0])
+        for pool in self.pooled.pools:
+            nodes, family = self._nodes_of(pool.units), self.pooled.network.family_of(pool.units[0])
             if len(nodes) > 1 or (nodes and self.focus is not None):
                 is_family = np.array_equal(pool.units, np.arange(family.first, family.units.stop))
                 name = family.name if is_family else ""
@@ -131,7 +131,7 @@ class Detail:
 
     def _place(self) -> None:
         """A node is at the middle of its placed units. With none placed, it may have a cell of a grid."""
-        drawn, places = self.drawn, self.wiring.places
+        drawn, places = self.drawn, self.pooled.places
         placed = [places[node.units][~np.isnan(places[node.units, 0])] for node in drawn.nodes]
         if sum(map(bool, map(len, placed))) > 1:
             drawn.positions = np.array([some.mean(axis=0) if len(some) else (np.nan, np.nan) for some in placed])

@@ -11,8 +11,8 @@ from csnc.lower.flat import Flat
 from csnc.model.network import Network
 from csnc.views.figures.detail import Detail
 from csnc.views.figures.overview import overview
+from csnc.views.figures.pooled import PooledNetwork
 from csnc.views.figures.sketch import Sketch
-from csnc.views.figures.wiring import Wiring
 
 FEW_UNITS = 40
 MOST_NODES, MOST_FIXED = 160, 420  # Without and with positions from `place` or a grid.
@@ -24,11 +24,11 @@ MOST_FOCUSED, MOST_NEIGHBOURS, MOST_MEMBERS = 12, 30, 8
 def sketch(network: Network) -> Sketch:
     if network.items > MOST_ITEMS or network.size > 100 * MOST_NODES:
         return overview(network)
-    wiring = Wiring(network)
-    size, owner = wiring.flat.size, group_units(wiring.flat)
-    units = Detail(wiring, np.arange(size)) if size <= MOST_FIXED else None
-    groups = Detail(wiring, owner) if owner.max(initial=-1) < min(size - 1, MOST_FIXED) else None
-    places = wiring.places
+    pooled = PooledNetwork(network)
+    size, owner = pooled.flat.size, group_units(pooled.flat)
+    units = Detail(pooled, np.arange(size)) if size <= MOST_FIXED else None
+    groups = Detail(pooled, owner) if owner.max(initial=-1) < min(size - 1, MOST_FIXED) else None
+    places = pooled.places
     is_spread = not np.isnan(places).any() and len(np.unique(places, axis=0)) == len(places)
     units_first = size <= FEW_UNITS or is_spread or (units and units.drawn.on_grid)
     preferred = (units, groups) if units_first else (groups, units)
@@ -66,18 +66,18 @@ def neighbourhood(network: Network, focus: Ints) -> Sketch:
     if not 0 < len(focus) <= MOST_FOCUSED:
         named = plural(len(focus), "hypothesis", "hypotheses")
         raise ProblemError(f"the focus names {named}, and the limit is from 1 to {MOST_FOCUSED}")
-    wiring = Wiring(network)
-    partners, groups = _partners(wiring, focus), list(_groups(wiring, focus))
+    pooled = PooledNetwork(network)
+    partners, groups = _partners(pooled, focus), list(_groups(pooled, focus))
     everyone = np.setdiff1d(np.concatenate([partners, *groups]), focus)
     # Taking turns gives every rule a few members before any has many.
     turns = zip_longest(partners[::2], partners[1::2], *(np.setdiff1d(g, focus)[:MOST_MEMBERS] for g in groups))
     near = list(islice(dict.fromkeys(unit for unit in chain(*turns) if unit is not None), MOST_NEIGHBOURS))
     shown = np.union1d(focus, np.array(near, np.int64))
-    if len(further := np.union1d(shown, _partners(wiring, partners[:MOST_NEIGHBOURS]))) <= MOST_NEIGHBOURS * 2 // 3:
+    if len(further := np.union1d(shown, _partners(pooled, partners[:MOST_NEIGHBOURS]))) <= MOST_NEIGHBOURS * 2 // 3:
         shown = further
-    owner = np.full(wiring.flat.size, -1)
+    owner = np.full(pooled.flat.size, -1)
     owner[shown] = np.arange(len(shown))
-    drawn = Detail(wiring, owner, focus).traced()
+    drawn = Detail(pooled, owner, focus).traced()
     if len(drawn.links) > 2 * len(drawn.nodes):
         central = [node.focus or node.kind == "rule" for node in drawn.nodes]
         drawn.links = [link for link in drawn.links if central[link.ends[0]] or central[link.ends[1]]]
@@ -87,19 +87,19 @@ def neighbourhood(network: Network, focus: Ints) -> Sketch:
     return drawn
 
 
-def _partners(wiring: Wiring, units: Ints) -> Ints:
+def _partners(pooled: PooledNetwork, units: Ints) -> Ints:
     """The units paired with these by a hard rule, and then by a weight, strongest first."""
-    rules, weights = wiring.flat.rules, wiring.flat.weights[units]
+    rules, weights = pooled.flat.rules, pooled.flat.weights[units]
     pairs = rules.items.where(rules.items.lengths == 2).literals.reshape(-1, 2) >> 1
     strongest = weights.indices[np.argsort(-np.abs(weights.data), kind="stable")]
     found = np.concatenate([pairs[:, ::-1][np.isin(pairs, units)], strongest])
     return np.array(list(dict.fromkeys(found[~np.isin(found, units)].tolist())), np.int64)
 
 
-def _groups(wiring: Wiring, units: Ints) -> Iterator[Ints]:
+def _groups(pooled: PooledNetwork, units: Ints) -> Iterator[Ints]:
     """The members of each pool, and of each wider rule, that has any of these units."""
-    rules = wiring.flat.rules
+    rules = pooled.flat.rules
     for rule in np.unique(rules.owners[np.isin(rules.items.literals >> 1, units)]):
         if len(members := rules.items.literals_of(rule) >> 1) > 2:
             yield members
-    yield from (pool.units for pool in wiring.pools if np.isin(pool.units, units).any())
+    yield from (pool.units for pool in pooled.pools if np.isin(pool.units, units).any())

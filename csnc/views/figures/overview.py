@@ -9,7 +9,7 @@ import numpy as np
 from csnc.base.diagnostics import and_more, plural
 from csnc.language.scope import Family
 from csnc.model.network import Network
-from csnc.views.figures.sketch import EVERY_ROW, Link, Node, Sketch
+from csnc.views.figures.sketch import EVERY_ROW, Link, Sketch, SketchNode
 
 MOST_FAMILIES = 12
 MOST_STATEMENTS = 16
@@ -47,14 +47,14 @@ def overview(network: Network) -> Sketch:
     return drawn
 
 
-def _families(families: Sequence[Family]) -> Node:
+def _families(families: Sequence[Family]) -> SketchNode:
     first, units = families[0], np.concatenate([np.arange(f.first, f.first + f.size) for f in families])
     name = f"{first.name}[{', '.join(axis.name for axis in first.axes)}]" if first.axes else first.name
     name = " ".join([name, *and_more(len(families) - 1, lead="")])
-    return Node(f"{name}\n{plural(len(units), 'hypothesis', 'hypotheses')}", "family", first.name, units)
+    return SketchNode(f"{name}\n{plural(len(units), 'hypothesis', 'hypotheses')}", "family", first.name, units)
 
 
-def _statements(network: Network, positions: list[int]) -> Node:
+def _statements(network: Network, positions: list[int]) -> SketchNode:
     group = [network.statements[position] for position in positions]
     if len(group) == 1:
         lines = wrap(group[0].location.text[:200], 52, max_lines=2, placeholder=" \u2026")
@@ -64,4 +64,4 @@ def _statements(network: Network, positions: list[int]) -> Node:
         place = f"{len(group):,} statements"
     lines.append(f"{place}: {plural(sum(statement.instances for statement in group), 'instance')}")
     instances, hard = {(position, EVERY_ROW) for position in positions}, all(statement.hard for statement in group)
-    return Node("\n".join(lines), "statement", hard=hard, origins=set(positions), instances=instances)
+    return SketchNode("\n".join(lines), "statement", hard=hard, origins=set(positions), instances=instances)

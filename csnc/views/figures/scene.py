@@ -10,7 +10,7 @@ from csnc.base.arrays import Floats
 from csnc.base.diagnostics import display_width
 from csnc.views.figures.arrangement import arrange, columns_of
 from csnc.views.figures.outlines import outline
-from csnc.views.figures.sketch import Band, Link, Node, Overlay, Sketch
+from csnc.views.figures.sketch import Band, Link, Overlay, Sketch, SketchNode
 from csnc.views.figures.style import ALARM, FAINT, FILLS, INHIBIT, INK, MUTED, PLAIN, SUPPORT, brief, fills_for, shorten
 from csnc.views.text.layout import span
 
@@ -78,30 +78,30 @@ class Scene:
         return every.min(axis=0) - 0.3, every.max(axis=0) + 0.3
 
     @staticmethod
-    def text(node: Node, value: str) -> str:
+    def text(node: SketchNode, value: str) -> str:
         lines = [shorten(line, 24 if node.kind == "group" else 56) for line in node.label.split("\n")]
         return ("  " if node.kind == "unit" else "\n").join(
             filter(None, ["\n".join(lines), shorten(value, LONGEST_VALUE)])
         )
 
     @staticmethod
-    def font(node: Node) -> float:
+    def font(node: SketchNode) -> float:
         return FONT * (0.8 if node.kind == "rule" else 1)
 
     def rounding(self, position: int) -> float:
         kind = self.drawn.nodes[position].kind
         return {"group": 0.08, "family": 0.08, "rule": 0.0, "statement": 0.0}.get(kind, self.sizes[position].min() / 2)
 
-    def fill(self, node: Node, value: str) -> str:
+    def fill(self, node: SketchNode, value: str) -> str:
         if node.kind in ("rule", "statement"):
             return "#ffffff"
         return self.fills.get(value, PLAIN) if self._by_value(node) else self.fills.get(node.family, PLAIN)
 
     @staticmethod
-    def border(node: Node) -> Pen:
+    def border(node: SketchNode) -> Pen:
         return Pen(SUPPORT, 3.2) if node.focus else Pen(INK, 2.4) if node.hard else Pen(MUTED, 0.8)
 
-    def bias_mark(self, node: Node) -> float:
+    def bias_mark(self, node: SketchNode) -> float:
         """The size of a node's triangle in points, negative for one that points down."""
         share = node.bias / self._strongest if self._strongest else 0
         return float(np.sign(share) * (4.5 + 4.5 * abs(share))) if abs(share) > 1e-12 else 0.0
@@ -119,7 +119,7 @@ class Scene:
         points = self.outlines[position]
         return np.array([(points[:, 0].min() + points[:, 0].max()) / 2, points[:, 1].max() + 0.11])
 
-    def _by_value(self, node: Node) -> bool:
+    def _by_value(self, node: SketchNode) -> bool:
         return node.kind == "group" and bool(self.fills) and node.choices[0] in self.fills and bool(self.overlays)
 
     def _fills(self) -> dict[str, str]:
@@ -199,7 +199,7 @@ def text_width(text: str, size: float) -> float:
     return 0.0082 * size * (display_width(text) + 0.25 * sum(c.isupper() or c in "mw" for c in text))
 
 
-def _size(node: Node, text: str) -> tuple[float, float]:
+def _size(node: SketchNode, text: str) -> tuple[float, float]:
     if node.kind == "helper":
         return 0.12, 0.12
     lines, font = text.split("\n"), Scene.font(node)

@@ -25,7 +25,7 @@ class Part:
 
 
 @dataclass(eq=False)
-class Node(Part):
+class SketchNode(Part):
     """It stands for the hypotheses `units`. In a group, `choices` has what tells each from the others."""
 
     label: str
@@ -60,7 +60,7 @@ class Sketch:
     """`positions` is NaN where a node has no place. `columns`, if any, lists each column's blocks of nodes."""
 
     caption: str
-    nodes: list[Node]
+    nodes: list[SketchNode]
     links: list[Link] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
     positions: Floats | None = None

@@ -18,9 +18,9 @@ from csnc.views.figures.detail import Detail
 from csnc.views.figures.graph import draw_graph
 from csnc.views.figures.levels import MOST_FIXED, MOST_ITEMS, group_units, is_readable
 from csnc.views.figures.panels import Cell, Panel
+from csnc.views.figures.pooled import PooledNetwork, places_of
 from csnc.views.figures.sketch import Sketch
 from csnc.views.figures.style import ALARM, FILLS, MUTED, PALE, fills_for, shorten, verdict
-from csnc.views.figures.wiring import Wiring, places_of
 from csnc.views.text.layout import word
 from csnc.views.text.shapes import Board, Grid, Listing, Subset, counted_cells, family_title, shape_of
 
@@ -70,11 +70,11 @@ def _as_map(solution: Solution) -> Sketch | None:
     family = network.families[0]
     if len(family.axes) > 2 or family.shape[0] > MOST_FIXED or family.size > len(FILLS) * family.shape[0]:
         return None
-    wiring = Wiring(network)
-    owner = group_units(wiring.flat)
+    pooled = PooledNetwork(network)
+    owner = group_units(pooled.flat)
     if owner.max() + 1 != family.shape[0]:
         return None
-    drawn = Detail(wiring, owner).drawn
+    drawn = Detail(pooled, owner).drawn
     is_plain = len(drawn.nodes) == family.shape[0] and drawn.links and not drawn.bands and not drawn.on_grid
     return drawn if is_plain and is_readable(drawn) else None
 

@@ -17,10 +17,10 @@ from csnc.model.network import Network
 from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.settle.settler import Trace
 from csnc.views.figures.levels import sketch
+from csnc.views.figures.pooled import mentions
 from csnc.views.figures.scene import Scene
 from csnc.views.figures.sketch import Sketch, overlay, overlay_of
 from csnc.views.figures.style import title_of
-from csnc.views.figures.wiring import mentions
 from csnc.views.text.clusters import at_vigilance
 from csnc.views.text.explanation import Explanation
 from csnc.views.text.layout import number

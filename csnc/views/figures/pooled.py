@@ -22,18 +22,18 @@ class Pool:
     origin: int
 
 
-class Wiring:
+class PooledNetwork:
     """`flat` has everything but the pools."""
 
     def __init__(self, network: Network) -> None:
         self.network, self.places = network, places_of(network)
         self.pools: list[Pool] = []
-        self._pooled: dict[int, list[int]] = {}
+        self._pool_rows: dict[int, list[int]] = {}
         statements = list(network.statements)
         for position, statement in enumerate(statements):
             body = statement.body
             if isinstance(body, Pairs) and (rows := self._take_pools(body, position)):
-                weights, self._pooled[position] = body.weights.copy(), rows
+                weights, self._pool_rows[position] = body.weights.copy(), rows
                 weights[rows] = 0
                 statements[position] = replace(statement, body=replace(body, weights=weights), exact_weights=None)
         rest = Network(network.graph, statements) if self.pools else network
@@ -71,8 +71,8 @@ class Wiring:
             body = batch.body
             wanted = _makes_weights(body)
             for position, start in zip(batch.statements.tolist(), batch.starts.tolist(), strict=False):
-                if position in self._pooled:
-                    wanted[start + np.array(self._pooled[position])] = False
+                if position in self._pool_rows:
+                    wanted[start + np.array(self._pool_rows[position])] = False
             if wanted.any():
                 sides = [_incidence(items, owner, wanted) for items in items_in(body)]
                 left = sides[0] if isinstance(body, Pairs) else sum(sides[1:], sides[0])
