@@ -5,7 +5,7 @@ import numpy as np
 from csnc.analysis.symmetry import Interchangeable, rename
 from csnc.base.arrays import Bools, Ints
 
-EXEMPLARS = 16
+EXEMPLARS = 16  # Enough for one near each kind of solution. Each costs an assignment for every solution.
 MATCHINGS = 200_000  # Many solutions get fewer exemplars, so as to need no more assignments than this.
 
 

@@ -17,7 +17,7 @@ from csnc.base.arrays import Bools
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 
-ROUNDING = 1e-12
+ROUNDING = 1e-12  # Relative slack, so that a solution exactly `within` of the best is kept.
 
 
 @dataclass(eq=False)

@@ -11,8 +11,8 @@ from csnc.model.evaluate import evaluate
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution, Tally
 
-MOST_HYPOTHESES = 24
-BLOCK = 1 << 16
+MOST_HYPOTHESES = 24  # Every state is kept: 16 million, and 128 MB of goodness.
+BLOCK = 1 << 16  # States scored at once, to bound the evaluator's memory.
 
 
 @dataclass(eq=False)

@@ -26,8 +26,9 @@ if TYPE_CHECKING:
 
 Names = str | Iterable[str]
 LARGE = 2000  # Hypotheses. Past this, a picture's own search is a brief one.
-BRIEF_SECONDS, BRIEF_RUNS = 2, 16
+BRIEF_SECONDS, BRIEF_RUNS = 2, 16  # A picture needs typical states, and not the best.
 SETTLING_WORK = 1.5e8  # Weights times cycles, over all the runs that a picture makes.
+# Activations of the two axes, in mirrored pairs just off the diagonal, where a run could go either way.
 STARTS = ((0.12, 0.03), (0.03, 0.12), (0.95, 0.8), (0.8, 0.95), (0.55, 0.42), (0.42, 0.55))
 
 

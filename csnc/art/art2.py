@@ -13,7 +13,7 @@ from csnc.art.weights import GradedRule, GradedWeights
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.options import whole_number
 
-MOST_UPDATES = 1_000_000
+MOST_UPDATES = 1_000_000  # Ends fast learning even if the weights never come to rest.
 LARGEST = 1e150  # Its square must not overflow.
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints
 
-MOST_MARKS = 4
-LEAST_GAP = 0.15
+MOST_MARKS = 4  # Few enough to read at a glance.
+LEAST_GAP = 0.15  # Of a feature's range. A smaller difference says little of a cluster.
 LEAST_OF_WIDEST = 0.6  # Smaller gaps tend to restate the widest: where one colour is certain, the others are absent.
 
 

@@ -18,7 +18,7 @@ from csnc.tables.table import TableColumn
 Kind = Literal["yes/no", "category", "number", "name"]
 STRAYS = 0.02  # Up to this share of a yes/no column, or one cell, other values are taken for slips.
 UNIQUE = 0.9  # A column with this share of distinct words names the rows.
-MOST_INPUTS = 500_000_000
+MOST_INPUTS = 500_000_000  # Bytes. A column of many categories would otherwise fill the memory.
 UNKNOWN = ("", "?")  # Among categories, NA may be North America.
 WITH_UNIT = re.compile(r"[-+]?\d[\d.,' ]*\s?(°|[kcm]?[gm])")
 

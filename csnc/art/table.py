@@ -25,7 +25,7 @@ from csnc.base.limits import Limits
 from csnc.base.output import format_of, whole_file
 from csnc.tables.table import TableColumn
 
-MOST_TRACED = 1000
+MOST_TRACED = 1000  # Rows. A trace keeps weights, and prints several lines, for each row in each epoch.
 
 
 @dataclass(eq=False)

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-EXCERPT_WIDTH = 100
+EXCERPT_WIDTH = 100  # Characters of a source line, so that the carets stay under it in a usual terminal.
 ADDED = "--with"  # The name of a source that holds a statement added to a file.
 
 

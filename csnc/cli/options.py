@@ -19,7 +19,7 @@ from csnc.formats.readers import FORMATS
 from csnc.solve.methods import OPTIONS
 from csnc.solve.outcome import Outcome
 
-MOST_WARNINGS = 20
+MOST_WARNINGS = 20  # More would push the answer off the screen.
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Output = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.", show_default=False)]

@@ -8,7 +8,7 @@ from threading import Event, Thread
 from csnc.solve.runtime.watch import Listener
 from csnc.views.text.layout import number
 
-PATIENCE = 0.7
+PATIENCE = 0.7  # Seconds before the bar appears, so that quick work does not flash one.
 
 
 @contextmanager

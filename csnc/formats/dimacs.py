@@ -11,7 +11,7 @@ from csnc.formats.lines import Lines
 from csnc.language.literals import Gate, Items
 from csnc.model.statements import UNBOUNDED, Count, Formula
 
-MOST_VARIABLES = 2**30
+MOST_VARIABLES = 2**30  # A literal is twice its variable, and must fit 32 bits.
 
 
 def read_colouring(builder: GraphBuilder, source: Source, colours: int) -> None:

@@ -6,8 +6,8 @@ from csnc.base.arrays import Floats, Ints
 from csnc.views.figures.placement import clear_overlaps, lay_out
 from csnc.views.figures.sketch import Sketch
 
-GAP = 0.14
-LONGEST_COLUMN = 45
+GAP = 0.14  # Inches between nodes: room for a band's outline.
+LONGEST_COLUMN = 45  # Nodes. More make a page too tall to take in.
 
 
 def arrange(drawn: Sketch, sizes: Floats, columns: list[list[list[int]]]) -> Floats:

@@ -22,7 +22,7 @@ from csnc.views.figures.style import FAINT, INK, MUTED, title_of
 
 FORMATS = (".png", ".svg", ".pdf")
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
-HEADER, LEGEND_ROW = 0.85, 0.27
+HEADER, LEGEND_ROW = 0.85, 0.27  # Inches, for two lines of heading and one of legend.
 
 
 def new_page(network: Network, caption: str, width: float, height: float) -> Figure:

@@ -16,9 +16,9 @@ from csnc.views.figures.style import FILLS, INK, MUTED, PALE, STRONG, shorten
 from csnc.views.text.clusters import at_vigilance
 from csnc.views.text.layout import number
 
-MOST_FAMILIES, MOST_ROWS = 10, 160
-MOST_NAMED, MOST_COLUMNS = 80, 1200
-LEFT, PROTOTYPE, GAP = 2.3, 0.2, 0.16
+MOST_FAMILIES, MOST_ROWS = 10, 160  # A colour for each family, and a few pixels for each row.
+MOST_NAMED, MOST_COLUMNS = 80, 1200  # Room for a label each, and for a pixel each.
+LEFT, PROTOTYPE, GAP = 2.3, 0.2, 0.16  # Inches: the labels, a prototype's row, and between families.
 
 
 def draw_clusters(families: Families) -> Figure:

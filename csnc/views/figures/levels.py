@@ -14,11 +14,11 @@ from csnc.views.figures.overview import overview
 from csnc.views.figures.pooled import PooledNetwork
 from csnc.views.figures.sketch import Sketch
 
-FEW_UNITS = 40
+FEW_UNITS = 40  # These are readable one by one, so grouping them would only hide detail.
 MOST_NODES, MOST_FIXED = 160, 420  # Without and with positions from `place` or a grid.
-MOST_ITEMS = 200_000
+MOST_ITEMS = 200_000  # Flattening a larger problem is too slow for a picture that would be an overview anyway.
 FEW_LINKS, LINKS_PER_NODE = 130, 4  # More than both make a hairball.
-MOST_FOCUSED, MOST_NEIGHBOURS, MOST_MEMBERS = 12, 30, 8
+MOST_FOCUSED, MOST_NEIGHBOURS, MOST_MEMBERS = 12, 30, 8  # Nodes with full names are wide, so few fit.
 
 
 def sketch(network: Network) -> Sketch:

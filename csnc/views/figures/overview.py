@@ -11,8 +11,8 @@ from csnc.language.scope import Family
 from csnc.model.network import Network
 from csnc.views.figures.sketch import EVERY_ROW, Link, Sketch, SketchNode
 
-MOST_FAMILIES = 12
-MOST_STATEMENTS = 16
+MOST_FAMILIES = 12  # Boxes that fit in one column of a page.
+MOST_STATEMENTS = 16  # Likewise, in the other column.
 
 
 def overview(network: Network) -> Sketch:

@@ -15,7 +15,7 @@ from csnc.views.figures.canvas import tint, write
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, SUPPORT, shorten
 
-WIDTH, ROW, FONT, LONGEST = 10.0, 0.32, 10, 28
+WIDTH, ROW, FONT, LONGEST = 10.0, 0.32, 10, 28  # Inches, inches, points and characters: a page's worth.
 
 
 @dataclass

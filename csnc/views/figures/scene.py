@@ -14,8 +14,8 @@ from csnc.views.figures.sketch import Band, Link, Overlay, Sketch, SketchNode
 from csnc.views.figures.style import ALARM, FAINT, FILLS, INHIBIT, INK, MUTED, PLAIN, SUPPORT, brief, fills_for, shorten
 from csnc.views.text.layout import span
 
-FONT = 10
-LONGEST_VALUE = 16
+FONT = 10  # Points.
+LONGEST_VALUE = 16  # Characters. A node is as wide as the longest value that it may show.
 
 
 class Pen(NamedTuple):

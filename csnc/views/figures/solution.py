@@ -24,10 +24,10 @@ from csnc.views.figures.style import ALARM, FILLS, MUTED, PALE, fills_for, short
 from csnc.views.text.layout import word
 from csnc.views.text.shapes import Board, Grid, Listing, Subset, counted_cells, family_title, shape_of
 
-MOST_CELLS = 700
-MOST_PANELS = 12
-MOST_SIDE = 2000
-TITLE, SPACE = 0.36, 0.2
+MOST_CELLS = 700  # Labelled ones in a figure. Matplotlib lays out each label by itself, slowly.
+MOST_PANELS = 12  # They are stacked, so more would make the page too tall to read.
+MOST_SIDE = 2000  # Of a board, whose cells are by then smaller than a pixel.
+TITLE, SPACE = 0.36, 0.2  # Inches above and below a panel.
 NOTHING = Cell("none", on=False)
 
 

@@ -20,7 +20,7 @@ from csnc.views.figures.terrain import Terrain
 
 RELIEF = LinearSegmentedColormap.from_list("relief", ["#3b6ea5", "#86b9d8", "#dcebdc", "#f6dc8c", "#ee9b4a"])
 PATH = "#8a1230"
-FINE = 41
+FINE = 41  # Mesh points along an axis: two to each of a sampled terrain's steps.
 
 
 def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], method: str) -> Figure:

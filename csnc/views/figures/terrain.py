@@ -11,9 +11,9 @@ from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 
 MOST_FREE = 18  # Hypotheses whose every state can be tried.
-WORK = 3e8  # Items to score, over all the states.
-MOST_STEPS, FEWEST_STEPS, MOST_ORDERS = 20, 6, 40
-RIVALS = 20
+WORK = 3e8  # Items to score over all the states, which bounds the wait for a picture.
+MOST_STEPS, FEWEST_STEPS, MOST_ORDERS = 20, 6, 40  # Finer looks no smoother, and coarser shows no shape.
+RIVALS = 20  # The best states among which the least alike is sought, so that the rival is a good one.
 
 
 @dataclass

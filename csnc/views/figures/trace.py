@@ -15,9 +15,9 @@ from csnc.solve.settle.settler import Trace
 from csnc.views.figures.canvas import AS_TYPED, add_axes, new_page, notice, write
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, STRONG, SUPPORT, brief, shorten
 
-MOST_LINES = 100
-MOST_NAMED = 18
-MOST_ROWS, MOST_CYCLES = 240, 1000
+MOST_LINES = 100  # More curves are a tangle, so the units become rows of a raster.
+MOST_NAMED = 18  # Names that fit beside the chart, one above another.
+MOST_ROWS, MOST_CYCLES = 240, 1000  # About what the chart has pixels for.
 
 
 def _chart(axes: Axes, label: str) -> None:

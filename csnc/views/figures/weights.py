@@ -19,9 +19,9 @@ from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, 
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten
 
-MOST_SQUARES = 80
-MOST_PIXELS = 800
-MOST_TICKS = 30
+MOST_SQUARES = 80  # Units. With more, the squares are too small to compare by area.
+MOST_PIXELS = 800  # Cells along a side, so that each has at least a pixel.
+MOST_TICKS = 30  # More labels would crowd each other.
 SQUARE = np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)]) / 2
 SIGNED = LinearSegmentedColormap.from_list("signed", ["#6e1a0a", INHIBIT, "#ffffff", SUPPORT, "#0b3255"])
 

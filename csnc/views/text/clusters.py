@@ -12,7 +12,7 @@ from csnc.art.separation import WEAK
 from csnc.base.diagnostics import and_more, printable
 from csnc.views.text.layout import indent, table
 
-MOST_DESCRIBED = 12
+MOST_DESCRIBED = 12  # Each takes a paragraph, so more would be no summary.
 
 
 def at_vigilance(vigilance: float) -> str:

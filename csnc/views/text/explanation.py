@@ -13,8 +13,8 @@ from csnc.views.text.layout import clip, indent, labelled, number, page_width, s
 from csnc.views.text.result import describe_bindings, describe_conflict, describe_misses, describe_search
 from csnc.views.text.shapes import describe_state
 
-MOST_STATEMENTS, MOST_INSTANCES, MOST_CHANGES = 40, 6, 100
-MOST_RECORDS = 1000
+MOST_STATEMENTS, MOST_INSTANCES, MOST_CHANGES = 40, 6, 100  # Each keeps its part of the text to about a screen.
+MOST_RECORDS = 1000  # Instances of one statement in JSON. A loop may have millions.
 
 
 @dataclass(eq=False, repr=False)

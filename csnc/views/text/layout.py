@@ -11,7 +11,7 @@ from csnc.language.values import Plain, spell
 
 MISREAD = re.compile(r",|^\s*$|^-?(0|[1-9][0-9]*)(\.[0-9]+)?$")
 LONG = 1e12  # From here on, fifteen digits would leave out thousandths.
-HUGE = 1e30
+HUGE = 1e30  # From here on, a number written out in full is mostly zeros.
 
 
 def page_width() -> int:

@@ -9,9 +9,9 @@ from csnc.base.diagnostics import plural
 from csnc.solve.outcome import Outcome, Settling, Solution
 from csnc.views.text.layout import clip, columns, indent, number, page_width, share_of_runs, span, table, word
 
-BAR = 20
+BAR = 20  # Characters for an activation of 1, so that each is 0.05.
 SMALL_POOL = 16  # A larger pool shows only its most active units.
-MOST_BARS = 30
+MOST_BARS = 30  # About a screen.
 
 
 def describe_settling(settling: Settling, runs: int) -> str:

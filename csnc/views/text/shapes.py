@@ -13,7 +13,7 @@ from csnc.model.network import Network
 from csnc.model.statements import Count
 from csnc.views.text.layout import columns, indent, labelled, table, word
 
-MOST_LINES = 60
+MOST_LINES = 60  # For one family: about a page.
 MOST_EMPTY = 200  # Past this many members, the false ones would bury the true ones.
 MOST_SHOWN = 5000  # True hypotheses of one family. No more could fit in those lines.
 

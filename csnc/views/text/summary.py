@@ -13,7 +13,7 @@ from csnc.model.network import Network
 from csnc.model.statements import Statement
 from csnc.views.text.layout import clip, number, page_width, span, table
 
-MOST_ROWS = 200
+MOST_ROWS = 200  # Only a generated file has more statements.
 
 
 @dataclass

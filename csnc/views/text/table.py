@@ -17,7 +17,7 @@ from csnc.views.text.clusters import (
 )
 from csnc.views.text.layout import clip, indent, labelled, number
 
-MOST_NAMED = 12
+MOST_NAMED = 12  # Rows or features in one list: a line or two.
 
 
 def describe_table(result: TableClusters, width: int) -> list[str]:

@@ -8,7 +8,7 @@ from csnc.base.arrays import Floats
 from csnc.views.figures.scene import BANDS, Scene
 from csnc.views.figures.sketch import Overlay, Part
 
-MOST_ORIGINS = 50
+MOST_ORIGINS = 50  # Statements listed for one part, to keep the page small.
 
 
 def _points(inches: Floats) -> Any:

@@ -28,10 +28,10 @@ from csnc.views.text.result import describe_merit, describe_misses, describe_sea
 from csnc.views.text.shapes import describe_state
 from csnc.views.web.graph_data import MOST_ORIGINS, graph_data, overlay_data
 
-WIDTH = 64
-MOST_SOLUTIONS, MOST_FAMILIES, MOST_FRAMES = 30, 12, 101
-MOST_NAMES, MOST_MENTIONS = 20_000, 120_000
-MOST_SOURCE, MOST_TEXT = 1_000_000, 12_000  # Characters.
+WIDTH = 64  # Characters, for text that sits beside the graph.
+MOST_SOLUTIONS, MOST_FAMILIES, MOST_FRAMES = 30, 12, 101  # Each adds an overlay of the whole graph to the page.
+MOST_NAMES, MOST_MENTIONS = 20_000, 120_000  # Hypotheses and their statements: a megabyte or so of the page.
+MOST_SOURCE, MOST_TEXT = 1_000_000, 12_000  # Characters, so that a huge problem's page still opens quickly.
 
 
 def page(
