@@ -9,7 +9,7 @@ from csnc.base.limits import Limits
 from csnc.base.output import Inputs
 from csnc.base.text import tidy
 from csnc.tables.files import read_sheets
-from csnc.tables.header import find_start, heading_key
+from csnc.tables.header import find_start
 from csnc.tables.sheet import split_text, width_of
 from csnc.tables.table import Table, TableColumn
 
@@ -34,7 +34,8 @@ class TableFile(Table):
         """Columns by heading or by number from 1. Several may be given at once, with commas."""
         found = []
         for entry in wanted:
-            for name in [entry] if self._find(entry) else entry.split(","):
+            parts = [entry] if self._find(entry) else entry.split(",")
+            for name in parts:
                 if not (columns := self._find(name)):
                     names = [column.name for column in self.columns]
                     known = f"it has: {listing(names, 12)}" if self.has_header else f"they are 1 to {self.width}"
@@ -43,5 +44,4 @@ class TableFile(Table):
         return found
 
     def _find(self, name: str) -> list[TableColumn]:
-        named = [column for column in self.columns if heading_key(column.name) == heading_key(tidy(name))]
-        return named or [column for column in self.columns if str(column.position + 1) == name.strip()]
+        return self.named(tidy(name)) or [column for column in self.columns if str(column.position + 1) == name.strip()]

@@ -112,7 +112,7 @@ def _keys(scope: Scope, column: Column) -> Ints:
 def _distinct_rows(scope: Scope, place: Placed, subject: str, table: Table, names: Sequence[str]) -> Members:
     chosen = []
     for name in names:
-        found, *more = (column for column in table.columns if heading_key(column.name) == heading_key(name))
+        found, *more = table.named(name)
         if more:
             raise table.mistake(f"has more than one column named '{name}'", "give each its own name")
         if found.where("").any():

@@ -45,7 +45,8 @@ def split_text(file: str, text: str) -> list[Sheet]:
     """A sheet for each separator. Commas come last, since decimal commas and titles also split rows."""
     text, sheets = tidy(text), []
     lines = list(islice(io.StringIO(text[:OPENING]), HEADER_ROWS))
-    for separator in " " if R_HEADER.match(text) else "\t;,":
+    separators = " " if R_HEADER.match(text) else "\t;,"
+    for separator in separators:
         opening: list[list[str]] = []
         with suppress(csv.Error):
             opening.extend(csv.reader(lines, delimiter=separator, skipinitialspace=separator != " "))

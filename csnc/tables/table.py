@@ -12,7 +12,7 @@ from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import plural
 from csnc.base.index import Index
 from csnc.base.limits import Limits
-from csnc.tables.header import NOT_A_VALUE, Start
+from csnc.tables.header import NOT_A_VALUE, Start, heading_key
 from csnc.tables.numbers import NUMBER_START, PLAIN, atom, bare, is_number, marks_shown, usual_mark
 from csnc.tables.sheet import width_of
 
@@ -65,15 +65,13 @@ class Table:
                 column += map(str.strip, more)
             count += len(block)
             limits.check_file("cells in a table", count * width, self.sheet.file)
-        numbers = np.arange(count) + first + 1
+        coded = [_distinct(cells.pop(0)) for _ in headings]
+        filled = np.logical_or.reduce([np.fromiter(map(bool, texts), bool)[codes] for texts, codes in coded])
+        self.rows = np.flatnonzero(filled) + first + 1
         self.columns = [
-            TableColumn(heading or f"column {position + 1}", position, *_distinct(cells.pop(0)), numbers)
-            for position, heading in enumerate(headings)
+            TableColumn(headings[place] or f"column {place + 1}", place, texts, codes[filled], self.rows)
+            for place, (texts, codes) in enumerate(coded)
         ]
-        filled = ~np.logical_and.reduce([column.where("") for column in self.columns])
-        self.rows = numbers[filled]
-        for kept in self.columns:
-            kept.codes, kept.rows = kept.codes[filled], self.rows
         again = np.logical_and.reduce([column.where(headings[column.position]) for column in self.columns])
         if start.has_header and width > 1 and again.any():
             raise self.mistake(f"repeats its header in row {self.rows[again.argmax()]}", "delete that row")
@@ -91,6 +89,9 @@ class Table:
             advice = "write ? for an unknown cell, and delete any row that is not data"
             raise self.mistake(f"has {plural(len(row), 'cell')} in row {number}, but its {top} has {least}", advice)
         return [*row, *[""] * width][:width]
+
+    def named(self, name: str) -> list[TableColumn]:
+        return [column for column in self.columns if heading_key(column.name) == heading_key(name)]
 
     def _refuse_totals(self) -> None:
         """Rows that say they are totals, and in some column add up all the others, or those just above or below."""
