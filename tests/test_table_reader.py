@@ -87,6 +87,23 @@ def test_cells(saved, cells, values):
     assert column_of(saved("k;v\n" + "".join(f"a;{cell}\n" for cell in cells.split("|"))), "v") == values
 
 
+@pytest.mark.parametrize("cells", ["$5|7|€5", "$1,200.50|$3|1.200,50 €", "US$5|US$6|A$5", "£5|free|(€5)|ask|none|soon"])
+def test_a_column_that_mixes_currencies(saved, cells):
+    one, _, other, *_ = amounts = cells.split("|")
+    path = saved("k;v\n" + "".join(f"a;{cell}\n" for cell in amounts))
+    message = re.escape(f"mixes currencies in row 4, column 'v': '{other}' after '{one}'")
+    with pytest.raises(csnc.ProblemError, match=message):
+        csnc.compile(f'hypothesis x[csv("{path.as_posix()}", "v")]')
+    with pytest.raises(csnc.ProblemError, match=message):
+        csnc.cluster_table(path, header=True)
+    assert set(column_of(path, "k")) == {"a"}
+
+
+def test_each_column_may_have_its_own_currency(saved):
+    path = saved("v;w\n$5;€5\n7;in $\n9%;€6\n")
+    assert (column_of(path, "v")[0], column_of(path, "w")[0]) == (numeral("$5", 5), numeral("€5", 5))
+
+
 @pytest.mark.parametrize("separator", ";\t")
 @pytest.mark.parametrize("worth", ["1.250", "1,250"])
 @pytest.mark.parametrize("others", [("x", "y"), ("9.30", "10.15"), ("1.1", "1.10"), ("24.12", "1."), ("1,2", "1,2,3")])

@@ -17,8 +17,9 @@ WITH_POINT = re.compile(rf"{PLAIN.pattern}|{GROUPED % (',' + SPACES)}(?:{POINT}\
 WITH_COMMA = re.compile(rf"{SIGN}\d+(?:,\d+)?{EXPONENT}|(?!{ADDRESS}){GROUPED % ('.' + SPACES)}(?:,\d+)?")
 ASCII = str.maketrans("\u2212\uff0d\uff0e" + "".join(map(chr, range(0xFF10, 0xFF1A))), "--.0123456789")  # Full width.
 TO_PLAIN = {".": ASCII | str.maketrans("", "", SPACES + ","), ",": ASCII | str.maketrans(",", ".", SPACES + ".")}
-UNIT = re.compile("[$€£¥₹₩₽₺₪%]")
-WITH_UNIT = re.compile(rf"(\(?{SIGN})(?:[A-Z]{{1,2}}\$|{UNIT.pattern})\s*(.+)|(.*\d)\s*{UNIT.pattern}(\)?)")
+SYMBOLS = "$€£¥₹₩₽₺₪"
+UNIT, CURRENCY = re.compile(f"[{SYMBOLS}%]"), re.compile(rf"[A-Z]{{1,2}}\$|[{SYMBOLS}]")
+WITH_UNIT = re.compile(rf"(\(?{SIGN})(?:{CURRENCY.pattern}|%)\s*(.+)|(.*\d)\s*{UNIT.pattern}(\)?)")
 NUMBER_START = re.compile(rf"[-+.(\d\u2212\uff0d\uff0e]|[A-Z]{{0,2}}{UNIT.pattern}")  # A quick way past words.
 
 

@@ -13,7 +13,7 @@ from csnc.base.diagnostics import plural
 from csnc.base.index import Index
 from csnc.base.limits import Limits
 from csnc.tables.header import NOT_A_VALUE, Start, heading_key
-from csnc.tables.numbers import NUMBER_START, PLAIN, atom, bare, is_number, marks_shown, usual_mark
+from csnc.tables.numbers import CURRENCY, NUMBER_START, PLAIN, atom, bare, is_number, marks_shown, usual_mark
 from csnc.tables.sheet import width_of
 
 BLOCK = 1024  # Rows turned into columns at once, so that they stay in the cache.
@@ -117,6 +117,10 @@ class Table:
         texts, typed = column.texts, self.sheet.typed
         others = [text for text in filterfalse(str.isdecimal, texts) if text and text not in typed]
         numbers = list(filter(is_number, filter(NUMBER_START.match, others)))
+        if len(currencies := list(dict.fromkeys(CURRENCY.findall(" ".join(numbers))))) > 1:
+            one, other = (next(cell for cell in numbers if sign in CURRENCY.findall(cell)) for sign in currencies[:2])
+            advice = "convert the amounts to one currency, since each is read as a plain number"
+            raise self.mistake(f"mixes currencies in {column.place_of(other)}: '{other}' after '{one}'", advice)
         if 2 * (len(others) - len(numbers)) <= len(texts):
             mark = self._decimal_mark(column, numbers)
             return [atom(text, "." if text in typed else mark) for text in texts]
