@@ -4,6 +4,7 @@ import random
 import re
 
 import generate
+import hidden_units
 import naive
 import numpy as np
 import pytest
@@ -13,15 +14,12 @@ from csnc.base.resources import shipped
 from csnc.model.evaluate import broken_instances, evaluate
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
-LARGEST_MATRIX = 16
 
 
 def check_matrix(problem, goodness, valid):
-    if len(problem.units) > LARGEST_MATRIX:
-        return
     weights = problem.weights
     assert (weights != weights.T).nnz == 0 and not weights.diagonal().any() and weights.data.all()
-    values = naive.matrix_goodness(problem)
+    values = hidden_units.matrix_goodness(problem)
     np.testing.assert_allclose(values[valid], goodness[valid], atol=1e-8)
     if valid.any():
         assert values[~valid].max(initial=-np.inf) < goodness[valid].max() - 1e-6
@@ -93,6 +91,14 @@ def check_mutant(seed):
         assert str(problem.solve("anneal(sweeps = 2)", runs=1))
     except csnc.ProblemError as error:
         assert re.match(r"mutant\.csn:\d+:\d+: error: ", str(error))
+
+
+def test_taking_hidden_units_in_groups_agrees_with_trying_every_state():
+    problems = (csnc.compile(generate.problem(seed)) for seed in range(300))
+    small = [problem for problem in problems if len(problem.hypotheses) < len(problem.units) <= 14]
+    assert len(small) > 20
+    for problem in small:
+        np.testing.assert_allclose(hidden_units.matrix_goodness(problem), naive.matrix_goodness(problem), atol=1e-8)
 
 
 @pytest.mark.parametrize(
