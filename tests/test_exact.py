@@ -1,5 +1,6 @@
 """Proofs and explanations, against brute force."""
 
+import itertools
 import json
 import math
 
@@ -140,6 +141,7 @@ def test_ctrl_c_in_the_exact_solver_leaves_the_best_so_far(monkeypatch):
 
 
 def test_explanations():
+    can_differ = set()
     for seed, problem, states, goodness, broken in problems(80):
         if broken.all():
             continue
@@ -153,11 +155,14 @@ def test_explanations():
         assert sum(filter(math.isfinite, amounts)) == pytest.approx(scores.goodness[1] - scores.goodness[0])
         assert any(map(math.isinf, amounts)) == scores.broken.any()
         others = states[:, unit] != reason.value
-        if (allowed := others & (broken == 0)).any():
+        allowed = others & (broken == 0)
+        can_differ.add(allowed.any())
+        if allowed.any():
             assert reason.cost == pytest.approx(best.goodness - goodness[allowed].max()) and reason.changes[unit]
         else:
             assert_minimal(reason.otherwise.conflict, states[others])
         assert json.dumps(explanation.to_dict(), allow_nan=False) and str(explanation)
+    assert can_differ == {True, False}
 
 
 def test_the_explain_command(csnc_command):
@@ -182,4 +187,5 @@ def test_a_worse_answer_from_a_stopped_solver_does_not_end_the_ties(monkeypatch)
 
 
 def test_auto_makes_all_its_runs_under_a_time_limit():
-    assert csnc.load(PROBLEMS / "wedding.csn").solve(runs=6, time=2).runs == 6
+    ticks = itertools.count(step=0.005)
+    assert csnc.load(PROBLEMS / "wedding.csn").solve(runs=6, time=2, seed=1, clock=ticks.__next__).runs == 6

@@ -134,6 +134,7 @@ def test_a_repeated_coupler_is_added_with_a_warning(tmp_path, repeat):
 
 def test_mutated_files_give_a_problem_or_an_error_in_that_file(tmp_path):
     csnc.compile(AWKWARD).save(tmp_path / "whole.npz")
+    refused = 0
     for seed in range(600):
         r = random.Random(seed)
         name = r.choice([*FILES, "a.npz"])
@@ -152,6 +153,8 @@ def test_mutated_files_give_a_problem_or_an_error_in_that_file(tmp_path):
             assert str(csnc.load(tmp_path / name, **options).check())
         except csnc.ProblemError as error:
             assert str(error).startswith(str(tmp_path / name)), seed
+            refused += 1
+    assert 0 < refused < 600
 
 
 def assert_same(problem, units, weights, biases, offset):

@@ -68,6 +68,7 @@ def test_choosing_a_solution_or_a_family_lights_it(visit):
     problem = csnc.compile(PROBLEM)
     result = problem.solve(seed=1, top=3)
     page = visit(problem, result, explain="c")
+    assert len(result.solutions) > 1
     for position, solution in enumerate(result.solutions[:3]):
         page.locator("#solutions .choice").nth(position).click()
         assert titles(page, ".node.on") == solution.active
