@@ -32,17 +32,17 @@ def ground(graph: Graph, params: Mapping[str, object]) -> Graph:
             hint = suggestion(str(name), replaceable) or known
             raise ProblemError(f"there is no param or set '{name}' to replace", graph.name, hint)
     graph.graph["params"] = {**graph.graph["params"], **params}
-    walk = _Walk(graph, params.keys())
+    grounding = _Grounding(graph, params.keys())
     for key in in_order(graph):
-        walk.visit(key)
+        grounding.visit(key)
     graph.remove_nodes_from(
         [key for key, data in graph.nodes(data=True) if data["kind"] == "table" and not graph.succ[key]]
     )
-    graph.graph["declared"] = walk.shared.declared
+    graph.graph["declared"] = grounding.shared.declared
     return graph
 
 
-class _Walk:
+class _Grounding:
     def __init__(self, graph: Graph, replaced: Collection[str]) -> None:
         self.graph, self.changed = graph, set[Hashable](replaced)
         self.shared = Scope(Source(graph.name, ""), graph.graph["limits"], graph.graph["symbols"].for_new_grounding())
