@@ -1,8 +1,14 @@
 """How kernels are compiled. Import it only from a module of kernels: numba is slow to load."""
 
+import hashlib
+import inspect
 import logging
+import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,10 +17,28 @@ from numba.core import caching, event
 from csnc.base.clock import pauses
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+IMPORT = re.compile(r"^from (\S+) import (\([^)]*|.*)", re.MULTILINE)
+
+
+@cache
+def _digests(module: ModuleType) -> frozenset[bytes]:
+    """Of a module's source, and of all that it imports from its own package, however indirectly."""
+    source, package = inspect.getsource(module), module.__name__.partition(".")[0]
+    digests = {hashlib.sha256(source.encode()).digest()}
+    for origin, names in IMPORT.findall(source):
+        if origin.partition(".")[0] == package:
+            for name in re.findall(r"\w+", names):
+                digests |= _digests(sys.modules.get(f"{origin}.{name}", sys.modules[origin]))
+    return frozenset(digests)
 
 
 class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
     """numba's own lets a full disk or a damaged file end the call, though the cache only saves time."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        # numba watches only the kernel's own file, though it compiles in helpers and constants from others.
+        self._cache_file._source_stamp = _digests(sys.modules[function.__module__])
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -37,15 +61,20 @@ class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
 def kernel(function: Function) -> Function:
     """A serial kernel that releases the GIL. It allocates nothing, so it needs no reference counts."""
     dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
-    with suppress(RuntimeError):  # There is no folder that a cache can be written to.
+    with suppress(RuntimeError, OSError):  # There is no folder for a cache, or no source to key it on.
         dispatcher._cache = _OptionalCache(function)  # What cache=True does, which takes no class of ours.
     return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
-    """A helper for kernels in the same file. numba's cache would miss an edit to one in another."""
+    """A helper for kernels, which Python cannot call."""
     options = {"forceinline": True, "error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(no_cfunc_wrapper=True, **options)(function))
+
+
+def load_for(function: Any, *arguments: Any) -> None:
+    """Compiles or loads a kernel for arguments of these types, without running it."""
+    function.compile(tuple(map(numba.typeof, arguments)))
 
 
 def is_loaded(function: Any) -> bool:

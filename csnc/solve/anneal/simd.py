@@ -1,7 +1,7 @@
 """A 64-byte vector of integers for numba kernels, which LLVM maps to whatever SIMD the processor has.
 
 numba's own loop vectoriser cannot keep a running sum for 64 lanes in registers, which is all the lanes
-kernel does. Its cache does not watch this file: after an edit here, touch lanes_kernel.py.
+kernel does.
 """
 
 import operator
