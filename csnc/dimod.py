@@ -17,7 +17,7 @@ from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
 from csnc.model.statements import LARGEST_WEIGHT
 from csnc.solve.anneal.lanes import Lanes
-from csnc.solve.anneal.part import Task
+from csnc.solve.anneal.part import PartJob
 from csnc.solve.request import MOST_RUNS, Request
 from csnc.solve.runtime.block import Block
 from csnc.solve.runtime.workers import Workers
@@ -112,11 +112,11 @@ class _Scheduled(Lanes):
         workers, sweeps = Workers(request, request.watch()), self.schedule.sweeps
 
         def work(block: Block) -> Bools:
-            task = Task(block, block.generator(), block.runs * tries, sweeps, np.inf, True, np.inf)
-            task.start = None if starts is None else starts[block.number * self.width :][: block.runs]
-            harvest = self.anneal(task)
-            return harvest.select(
-                np.arange(block.runs) * tries + harvest.goodness.reshape(-1, tries).argmax(axis=1)
+            job = PartJob(block, block.generator(), block.runs * tries, sweeps, np.inf, True, np.inf)
+            job.start = None if starts is None else starts[block.number * self.width :][: block.runs]
+            results = self.anneal(job)
+            return results.select(
+                np.arange(block.runs) * tries + results.goodness.reshape(-1, tries).argmax(axis=1)
             ).states
 
         def take(block: Block, states: Bools) -> None:

@@ -10,7 +10,7 @@ from csnc.base.resources import shipped
 from csnc.lower.flatten import flatten
 from csnc.solve.anneal import lanes_kernel, walk_kernel
 from csnc.solve.anneal.lanes import Lanes, _noise
-from csnc.solve.anneal.part import Task
+from csnc.solve.anneal.part import PartJob
 from csnc.solve.anneal.reduction import reduce
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.descent import descend
@@ -42,17 +42,17 @@ WEIGHTS = {
 def test_a_sweep_of_the_lanes_is_metropolis_in_each_lane(dtype):
     flat = flatten(spin_glass(30, 6, WEIGHTS[dtype], more="bias x[a] by w for (a, _, w) in E").network)
     lanes = Lanes(flat)
-    circuit, states = lanes.circuit, lanes._random_states(np.random.default_rng(1))
-    assert (circuit.dtype, circuit.exact) == (dtype, True)
-    weights, biases = np.rint(flat.weights.toarray() / circuit.step), np.rint(flat.biases / circuit.step)
-    expected, seed, temperature = (states[circuit.places] != 0).T.copy(), 5, np.abs(weights).max() / 2
-    for unit in np.argsort(circuit.places):
+    quantised, states = lanes.quantised, lanes._random_states(np.random.default_rng(1))
+    assert (quantised.dtype, quantised.exact) == (dtype, True)
+    weights, biases = np.rint(flat.weights.toarray() / quantised.quantum), np.rint(flat.biases / quantised.quantum)
+    expected, seed, temperature = (states[quantised.places] != 0).T.copy(), 5, np.abs(weights).max() / 2
+    for unit in np.argsort(quantised.places):
         seed = (seed * 6364136223846793005 + 1442695040888963407) % 2**64
         for lane, state in enumerate(expected):
             gain = (weights[unit] @ state + biases[unit]) * (-1 if state[unit] else 1)
             state[unit] ^= gain >= -int(np.float32(temperature) * _noise()[(seed >> 52) + lane])
     limits = np.empty(len(_noise()), dtype)
-    lanes_kernel.sweep(circuit.wiring, states, np.array([temperature]), 1, _noise(), limits, np.uint64(5))
+    lanes_kernel.sweep(quantised.rows, states, np.array([temperature]), 1, _noise(), limits, np.uint64(5))
     assert np.array_equal(lanes._states_of(states, np.arange(lanes.width)), expected)
     np.testing.assert_allclose(lanes._scores(states), naive.goodness(flat.weights.toarray(), flat.biases, expected))
 
@@ -92,7 +92,7 @@ def test_the_walk_keeps_its_running_totals_right():
             walk = Walk(reduction.flat, problem.network.coordinates(reduction.free))
             walker, block = walk._walker(np.random.default_rng(0)), Block(0, 1, 1, 0)
             walk_kernel.begin(walk.model, walker)
-            climate = walk._climate(Task(block, block.generator(), 1, 1, np.inf, True, np.inf), 20)
+            climate = walk._climate(PartJob(block, block.generator(), 1, 1, np.inf, True, np.inf), 20)
             walk_kernel.walk(walk.model, walker, climate, 20, 0.0, 0.3)
             goodness, broken = reduction.flat.score(
                 np.isin(np.arange(walk.flat.size), walk.choices.units[walker.chosen])

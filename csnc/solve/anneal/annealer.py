@@ -11,9 +11,9 @@ from csnc.base.arrays import Bools, Ints
 from csnc.lower.bounds import ideal_bound, rounding_slack
 from csnc.lower.flat import Flat
 from csnc.model.network import Network
-from csnc.solve.anneal.firm import FirmWalk, firm_rules
+from csnc.solve.anneal.hardening import HardenedWalk, heavy_rules
 from csnc.solve.anneal.lanes import Lanes
-from csnc.solve.anneal.part import Engine, Harvest, Task
+from csnc.solve.anneal.part import Engine, PartJob, RunResults
 from csnc.solve.anneal.reduction import reduce, split
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.runtime.block import Block
@@ -49,43 +49,47 @@ class Annealer:
     def _engine(self, units: Ints, flat: Flat) -> Engine:
         if not len(flat.rules):
             return Lanes(flat)
-        coordinates, firm = self.network.coordinates(units), firm_rules(flat)
-        return FirmWalk(flat, coordinates, firm) if firm.any() else Walk(flat, coordinates)
+        coordinates, heavy = self.network.coordinates(units), heavy_rules(flat)
+        return HardenedWalk(flat, coordinates, heavy) if heavy.any() else Walk(flat, coordinates)
 
-    def anneal(self, block: Block, independent: bool, goal: float, start: Bools | None) -> list[Harvest]:
-        """A harvest from each part. A part may stop once it has done its share toward `goal`."""
+    def anneal(self, block: Block, independent: bool, goal: float, start: Bools | None) -> list[RunResults]:
+        """The results of each part. A part may stop once it has done its share toward `goal`."""
         if start is not None:  # Helpers begin off, and the search sets them.
             start = np.pad(start, (0, len(self.reduction.fixed) - len(start)))
         random, work = block.generator(), self.work - 1
-        harvests: list[Harvest] = []
+        by_part: list[RunResults] = []
         for position, engine in enumerate(self.engines):
-            rest = sum(float(h.goodness.max()) for h in harvests) + sum(e.bound for e in self.engines[position + 1 :])
+            rest = sum(float(done.goodness.max()) for done in by_part) + sum(
+                e.bound for e in self.engines[position + 1 :]
+            )
             share = engine.bound if position + 1 < len(self.engines) else min(engine.bound, goal - self.offset - rest)
             now = block.clock()
             deadline = now + (block.deadline - now) * min(1, engine.work / work)
             runs = min(block.runs, engine.width)
-            task = Task(block, random, runs, block.sweeps, deadline, independent, share - self.slack)
-            task.start = None if start is None else start[self.units[position]]
-            task.is_aimed = share < engine.bound and goal < self.bound
-            harvests.append(engine.anneal(task))
+            job = PartJob(block, random, runs, block.sweeps, deadline, independent, share - self.slack)
+            job.start = None if start is None else start[self.units[position]]
+            job.has_target = share < engine.bound and goal < self.bound
+            by_part.append(engine.anneal(job))
             work = max(work - engine.work, 1)
-        return harvests
+        return by_part
 
-    def assemble(self, harvests: Sequence[Harvest], runs: int) -> Harvest:
+    def assemble(self, by_part: Sequence[RunResults], runs: int) -> RunResults:
         """Whole states. A part with fewer runs than the others repeats its own."""
-        whole = Harvest(np.tile(self.reduction.fixed, (runs, 1)), np.full(runs, self.offset), np.zeros(runs, np.int64))
+        whole = RunResults(
+            np.tile(self.reduction.fixed, (runs, 1)), np.full(runs, self.offset), np.zeros(runs, np.int64)
+        )
         whole.broken[:] = self.reduction.contradiction
-        for units, harvest in zip(self.units, harvests, strict=True):
-            repeated = harvest.select(np.arange(runs) % len(harvest.states))
+        for units, results in zip(self.units, by_part, strict=True):
+            repeated = results.select(np.arange(runs) % len(results.states))
             whole.states[:, slice(None) if len(units) == whole.states.shape[1] else units] = repeated.states
             whole.goodness[:] += repeated.goodness
             whole.broken[:] += repeated.broken
         return whole
 
-    def merge(self, best: Sequence[Harvest] | None, found: Sequence[Harvest]) -> list[Harvest]:
+    def merge(self, best: Sequence[RunResults] | None, found: Sequence[RunResults]) -> list[RunResults]:
         """For each part, one state that is at least as good as any in either."""
-        merged = [harvest.select(harvest.ranking[:1]) for harvest in found]
+        merged = [results.select(results.ranking[:1]) for results in found]
         for position, earlier in enumerate(best or ()):
-            both = Harvest.chain([earlier, merged[position]])
+            both = RunResults.chain([earlier, merged[position]])
             merged[position] = self.engines[position].merge(*(both.select(run) for run in both.ranking[:, None]))
         return merged

@@ -7,9 +7,9 @@ import numpy as np
 from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.lower.flat import Flat
 from csnc.solve.anneal import crossover, lanes_kernel
-from csnc.solve.anneal.part import Harvest, Task, cache_cost
+from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
+from csnc.solve.anneal.quantise import SPARSE, QuantisedWeights
 from csnc.solve.anneal.simd import BYTES
-from csnc.solve.anneal.wiring import SPARSE, Circuit
 from csnc.solve.descent import descend
 
 # A temperature is a share of how widely one unit's net input varies over random states. A run moves from
@@ -26,16 +26,16 @@ class Lanes:
     def __init__(self, flat: Flat) -> None:
         weights, self.flat, self.size = flat.weights, flat, flat.size
         self.couplings = crossover.Couplings(weights.indptr, weights.indices, weights.data, flat.biases)
-        self.circuit = circuit = Circuit(self.couplings)
-        self.bound, self.width = circuit.bound, circuit.lanes
+        self.quantised = quantised = QuantisedWeights(self.couplings)
+        self.bound, self.width = quantised.bound, quantised.lanes
         self.work = (0.4 * weights.nnz + 2 * flat.size) * cache_cost(BYTES * flat.size) + 100
-        self.log_spreads = np.log(circuit.spreads[(np.array(QUANTILES) * (len(circuit.spreads) - 1)).astype(int)])
+        self.log_spreads = np.log(quantised.spreads[(np.array(QUANTILES) * (len(quantised.spreads) - 1)).astype(int)])
         # A few hubs can decide the whole state, so they get time in proportion to how far they stand out.
         self.positions = 0, float(np.clip(0.08 * (self.log_spreads[0] - self.log_spreads[1]), 1e-3, 0.3)), 0.9, 1
 
     def load(self) -> None:
         states, lanes, found = (
-            np.zeros((0, self.width), self.circuit.dtype),
+            np.zeros((0, self.width), self.quantised.dtype),
             np.zeros(0, np.uint8),
             np.zeros((0, 0), bool),
         )
@@ -44,34 +44,34 @@ class Lanes:
         self._scores(states)
         self._states_of(states, np.zeros(0, np.int64))
         self._cross(np.zeros(0, bool), found)
-        if not self.circuit.exact:
+        if not self.quantised.exact:
             descend(*self.couplings, found, np.zeros((0, 0), np.int64), np.zeros(0, bool))
 
-    def anneal(self, task: Task) -> Harvest:
+    def anneal(self, job: PartJob) -> RunResults:
         """Runs that may exchange states do so by crossing if that works here, and else by selection."""
-        variant = task.block.variant % len(SHARES)
-        crossing = not task.independent and task.sweeps > STAGE and self._crosses_well
-        stages = 1 if task.independent or (crossing and not variant) else int(min(MOST_STAGES, task.sweeps / STAGE))
-        states = self._random_states(task.random)
-        if task.start is not None and task.start.ndim == 2:
-            states[self.circuit.places, : task.runs] = -task.start.T.astype(np.int8)
+        variant = job.block.variant % len(SHARES)
+        crossing = not job.independent and job.sweeps > STAGE and self._crosses_well
+        stages = 1 if job.independent or (crossing and not variant) else int(min(MOST_STAGES, job.sweeps / STAGE))
+        states = self._random_states(job.random)
+        if job.start is not None and job.start.ndim == 2:
+            states[self.quantised.places, : job.runs] = -job.start.T.astype(np.int8)
         selected, since = self.temperatures(np.zeros(1), variant)[0], 0
-        for sweeps, begin, end in task.stretches(self.work, least=max(stages, 1)):
+        for sweeps, begin, end in job.stretches(self.work, least=max(stages, 1)):
             temperatures = self.temperatures(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps, variant)
-            self._sweep(states, temperatures, task.random)
-            if task.is_aimed and sweeps >= STAGE and self._scores(states).max() >= task.goal:
+            self._sweep(states, temperatures, job.random)
+            if job.has_target and sweeps >= STAGE and self._scores(states).max() >= job.goal:
                 break
             since += sweeps
             if stages > 1 and since >= STAGE - 1 and end < 1:
-                self._select(states, SELECTION * (1 / temperatures[-1] - 1 / selected), task.random)
+                self._select(states, SELECTION * (1 / temperatures[-1] - 1 / selected), job.random)
                 selected, since = temperatures[-1], 0
-        self._sweep(states, np.zeros(2), task.random)
-        return self._harvest(states, task, min(self.width, 1 + task.made // 5) if crossing else 0)
+        self._sweep(states, np.zeros(2), job.random)
+        return self._results(states, job, min(self.width, 1 + job.made // 5) if crossing else 0)
 
-    def merge(self, better: Harvest, other: Harvest) -> Harvest:
+    def merge(self, better: RunResults, other: RunResults) -> RunResults:
         child = better.states.copy()
         gain = self._cross(child[0], other.states)
-        return Harvest(child, better.goodness + gain, better.broken)
+        return RunResults(child, better.goodness + gain, better.broken)
 
     @cached_property
     def _crosses_well(self) -> bool:
@@ -95,7 +95,7 @@ class Lanes:
     def _random_states(self, random: np.random.Generator) -> Array:
         """Aligned, so that each unit's lanes are one cache line."""
         memory = np.empty((self.size + 1) * BYTES, np.uint8)
-        states = memory[-memory.ctypes.data % BYTES :][: self.size * BYTES].view(self.circuit.dtype)
+        states = memory[-memory.ctypes.data % BYTES :][: self.size * BYTES].view(self.quantised.dtype)
         bits = np.unpackbits(np.frombuffer(random.bytes(states.size // 8), np.uint8))
         return np.negative(bits.view(np.int8), out=states).reshape(self.size, self.width)
 
@@ -107,15 +107,15 @@ class Lanes:
     def _sweep(self, states: Array, temperatures: Floats, random: np.random.Generator) -> None:
         # A new temperature costs as much as a sweep of a small problem, so there it serves several.
         repeats = int(max(1, min(4000 / self.work, len(temperatures) / 16)))
-        steps, limits = temperatures[::repeats] / self.circuit.step, np.empty(len(_noise()), self.circuit.dtype)
+        steps, limits = temperatures[::repeats] / self.quantised.quantum, np.empty(len(_noise()), self.quantised.dtype)
         lanes_kernel.sweep(
-            self.circuit.wiring, states, steps, repeats, _noise(), limits, random.integers(2**64, dtype=np.uint64)
+            self.quantised.rows, states, steps, repeats, _noise(), limits, random.integers(2**64, dtype=np.uint64)
         )
 
     def _scores(self, states: Array) -> Floats:
         doubled = np.empty(self.width, np.int64)
-        lanes_kernel.score(self.circuit.wiring, states, np.empty(2 * self.width, self.circuit.dtype), doubled)
-        return doubled.astype(np.float64) * (self.circuit.step / 2)
+        lanes_kernel.score(self.quantised.rows, states, np.empty(2 * self.width, self.quantised.dtype), doubled)
+        return doubled.astype(np.float64) * (self.quantised.quantum / 2)
 
     def _select(self, states: Array, coldness: float, random: np.random.Generator) -> None:
         """Population annealing: each lane gets offspring in proportion to its Boltzmann weight."""
@@ -128,25 +128,25 @@ class Lanes:
 
     def _states_of(self, states: Array, lanes: Ints) -> Bools:
         found = np.empty((len(lanes), self.size), bool)
-        lanes_kernel.read_lanes(states, self.circuit.places, lanes, found)
+        lanes_kernel.read_lanes(states, self.quantised.places, lanes, found)
         return found
 
-    def _harvest(self, states: Array, task: Task, donors: int) -> Harvest:
+    def _results(self, states: Array, job: PartJob, donors: int) -> RunResults:
         scores = self._scores(states)
-        lanes = np.arange(self.width) if task.independent else np.argsort(-scores, kind="stable")
-        found = self._states_of(states, lanes[: max(task.runs, donors)])
-        scores, gain = scores[lanes[: task.runs]], 0.0
-        for donor in range(1, 0 if task.block.stopped else donors):
-            gain += self._cross(found[0], found[donor : donor + 1])
-            if task.is_late:
+        lanes = np.arange(self.width) if job.independent else np.argsort(-scores, kind="stable")
+        found = self._states_of(states, lanes[: max(job.runs, donors)])
+        scores, gain = scores[lanes[: job.runs]], 0.0
+        for donor in range(1, donors):
+            if job.block.stopped or (donor > 1 and job.is_late):
                 break
-        found, scores[0] = found[: task.runs], scores[0] + gain
-        if not self.circuit.exact:  # What rounding hid may still decide some units.
+            gain += self._cross(found[0], found[donor : donor + 1])
+        found, scores[0] = found[: job.runs], scores[0] + gain
+        if not self.quantised.exact:  # What rounding hid may still decide some units.
             settled, order = np.zeros(len(found), bool), np.arange(self.size)[None]
             for _ in range(20):
                 descend(*self.couplings, found, order, settled)
             scores = np.array([(self.flat.biases + self.flat.weights @ state / 2)[state].sum() for state in found])
-        return Harvest(found, scores, np.zeros(len(found), np.int64))
+        return RunResults(found, scores, np.zeros(len(found), np.int64))
 
     def _cross(self, child: Bools, donors: Bools) -> float:
         scratch = np.empty(self.size + 1, np.uint32), np.empty(self.size, np.uint8)

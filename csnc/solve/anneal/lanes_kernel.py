@@ -16,7 +16,7 @@ TABLE = 4096
 ONE = np.uint64(1)
 
 
-class Wiring(NamedTuple):
+class LaneRows(NamedTuple):
     """Sparse rows. `senders` are offsets into the states; weights and biases are repeated to fill 32 bits."""
 
     starts: Array
@@ -26,16 +26,16 @@ class Wiring(NamedTuple):
 
 
 @inlined
-def _net_input(wiring: Wiring, states: Array, unit: Any) -> Any:
-    net = spread(wiring.biases[unit], states)
-    for entry in range(wiring.starts[unit], wiring.starts[unit + ONE]):
-        net = net + (load(states, wiring.senders[entry]) & spread(wiring.weights[entry], states))
+def _net_input(rows: LaneRows, states: Array, unit: Any) -> Any:
+    net = spread(rows.biases[unit], states)
+    for entry in range(rows.starts[unit], rows.starts[unit + ONE]):
+        net = net + (load(states, rows.senders[entry]) & spread(rows.weights[entry], states))
     return net
 
 
 @kernel
 def sweep(
-    wiring: Wiring, states: Array, temperatures: Floats, repeats: int, noise: Array, limits: Array, seed: Any
+    rows: LaneRows, states: Array, temperatures: Floats, repeats: int, noise: Array, limits: Array, seed: Any
 ) -> None:
     """`repeats` Metropolis sweeps at each temperature. `noise` holds exponential variates."""
     lanes, lowest = np.uint64(BYTES // states.itemsize), np.float32(np.iinfo(limits.dtype).min // 128 * 127)
@@ -44,21 +44,21 @@ def sweep(
             limits[i] = np.int32(max(lowest, np.float32(-temperature) * noise[i]))
         for _ in range(repeats):
             for unit in range(np.uint64(len(states))):
-                net, state = _net_input(wiring, states, unit), load(states, unit * lanes)
+                net, state = _net_input(rows, states, unit), load(states, unit * lanes)
                 seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                 gain = (net ^ state) - state
                 store(states, unit * lanes, state ^ (gain >= load(limits, seed >> np.uint64(52))))
 
 
 @kernel
-def score(wiring: Wiring, states: Array, scratch: Array, doubled: Ints) -> None:
+def score(rows: LaneRows, states: Array, scratch: Array, doubled: Ints) -> None:
     """Twice the goodness of each lane."""
     lanes = np.uint64(BYTES // states.itemsize)
     doubled[:] = 0
     for unit in range(np.uint64(len(states))):
         state = load(states, unit * lanes)
-        store(scratch, 0, _net_input(wiring, states, unit) & state)
-        store(scratch, lanes, spread(wiring.biases[unit], states) & state)
+        store(scratch, 0, _net_input(rows, states, unit) & state)
+        store(scratch, lanes, spread(rows.biases[unit], states) & state)
         for lane in range(lanes):
             doubled[lane] += np.int64(scratch[lane]) + np.int64(scratch[lanes + lane])
 

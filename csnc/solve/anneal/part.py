@@ -15,7 +15,7 @@ def cache_cost(memory: float) -> float:
     return 1 + min(memory / 12e6, 5)
 
 
-class Harvest(NamedTuple):
+class RunResults(NamedTuple):
     """The states that some runs ended in, each with the engine's own count of goodness and broken rules."""
 
     states: Bools
@@ -26,16 +26,16 @@ class Harvest(NamedTuple):
     def ranking(self) -> Ints:
         return np.lexsort([-self.goodness, self.broken])
 
-    def select(self, runs: Ints) -> "Harvest":
-        return Harvest(self.states[runs], self.goodness[runs], self.broken[runs])
+    def select(self, runs: Ints) -> "RunResults":
+        return RunResults(self.states[runs], self.goodness[runs], self.broken[runs])
 
     @staticmethod
-    def chain(harvests: Iterable["Harvest"]) -> "Harvest":
-        return Harvest(*map(np.concatenate, zip(*harvests, strict=True)))
+    def chain(several: Iterable["RunResults"]) -> "RunResults":
+        return RunResults(*map(np.concatenate, zip(*several, strict=True)))
 
 
 @dataclass
-class Task:
+class PartJob:
     """`runs` states are wanted: from `independent` runs, or else the best that one search can give."""
 
     block: Block
@@ -46,7 +46,7 @@ class Task:
     independent: bool
     goal: float
     start: Bools | None = None  # A state to begin in, or for lanes one for each run.
-    is_aimed: bool = False  # Whether the goal is a target that was asked for, and so likely to be met midway.
+    has_target: bool = False  # Whether the goal is a target that was asked for, and so likely to be met midway.
     made: int = 0
 
     @property
@@ -71,7 +71,7 @@ class Engine(Protocol):
     def load(self) -> None:
         """Compiles or loads the kernels, so that no search spends its time on that."""
 
-    def anneal(self, task: Task) -> Harvest: ...
+    def anneal(self, job: PartJob) -> RunResults: ...
 
-    def merge(self, better: Harvest, other: Harvest) -> Harvest:
+    def merge(self, better: RunResults, other: RunResults) -> RunResults:
         """One state that takes what is best in each of two."""

@@ -79,6 +79,7 @@ class TimedPlan:
                 variant, repeats, owed = repeats, repeats + 1, owed - length
             else:
                 is_last = rung * (1 + self.growth) > affordable
-                length, variant, owed = inf if is_last else rung, rungs % max(threads, 2 - is_last), 3 * rung
+                length, variant = (inf, rungs % threads) if is_last else (rung, rungs % max(threads, 2))
+                owed = 3 * rung
                 rung, rungs = min(rung * self.growth ** (1 / threads), LONGEST), rungs + 1
             yield self.workers.block(number, runs, length if length == inf else int(length), deadline, variant)

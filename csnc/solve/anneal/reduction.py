@@ -83,7 +83,7 @@ def split(flat: Flat) -> list[tuple[Ints, Flat]]:
     """
     rules, sample = flat.rules, np.abs(flat.weights.data[:: 1 + flat.weights.nnz // 2000])
     if not len(rules) and sample.max(initial=0) <= SCALE * sample.min(initial=np.inf):
-        return [(np.arange(flat.size), flat)] * bool(flat.size)
+        return [(np.arange(flat.size), flat)] if flat.size else []
     count, of_units, of_rules = flat.components
     sizes = np.bincount(of_units, minlength=count) * (np.bincount(of_rules, minlength=count) > 0)
     large = np.argsort(-sizes, kind="stable")[:OWN_PARTS]

@@ -10,7 +10,7 @@ from csnc.lower.flat import Flat
 from csnc.model.evaluate import evaluate
 from csnc.model.network import Network
 from csnc.solve.anneal.annealer import Annealer
-from csnc.solve.anneal.part import Harvest
+from csnc.solve.anneal.part import RunResults
 from csnc.solve.anneal.plan import TimedPlan, fixed_effort, last_resorts, length_of_each, lengths_for
 from csnc.solve.backend import Budget, Findings
 from csnc.solve.outcome import Outcome, Tally
@@ -33,17 +33,17 @@ class Annealing:
         if self.flat.is_exact and not self.annealer.reduction.contradiction:
             findings.report_bound(findings.network.weights.unscaled(np.array([float(self.annealer.bound)]))[0])
         if findings.watch.left > 0:
-            findings.report_list(_Runs(self.annealer, self.flat.scale, budget, findings).make(start))
+            findings.report_list(_BlockSearch(self.annealer, self.flat.scale, budget, findings).make(start))
 
 
 def _timed(
     annealer: Annealer, independent: bool, goal: float, start: Bools | None, block: Block
-) -> tuple[list[Harvest], float]:
+) -> tuple[list[RunResults], float]:
     started = block.clock()
     return annealer.anneal(block, independent, goal, start), block.clock() - started
 
 
-class _Runs:
+class _BlockSearch:
     """One search. Goals and the engines' values are those of the flat form: goodness times `scale`."""
 
     def __init__(self, annealer: Annealer, scale: float, budget: Budget, findings: Findings) -> None:
@@ -61,8 +61,8 @@ class _Runs:
         self.plan = TimedPlan(self.workers, annealer.work * 1e-9, 2 if self.target < inf or not network.soft else 5)
         self.tally = Tally(network)
         self.merged = 0  # How many blocks are in `best`.
-        self.waiting: dict[int, list[Harvest]] = {}
-        self.best: list[Harvest] | None = None
+        self.waiting: dict[int, list[RunResults]] = {}
+        self.best: list[RunResults] | None = None
         self.planned = 0  # After so many blocks, a search with no time limit goes on only for a valid state.
         self.finished = False
 
@@ -91,39 +91,39 @@ class _Runs:
         workers.run(blocks, work, self._take, runs * sum(lengths[: self.planned]))
         return Outcome("unknown", "anneal", self.tally.runs, self.tally.solutions(self.keep), 0)
 
-    def _take_runs(self, block: Block, found: tuple[list[Harvest], float]) -> None:
+    def _take_runs(self, block: Block, found: tuple[list[RunResults], float]) -> None:
         if self._record(block.number, self.annealer.assemble(found[0], block.runs), self.target):
             self.workers.stop()
 
-    def _take(self, block: Block, found: tuple[list[Harvest], float]) -> None:
-        harvests, seconds = found
-        firsts = [harvest.select(harvest.ranking[:1]) for harvest in harvests]
+    def _take(self, block: Block, found: tuple[list[RunResults], float]) -> None:
+        by_part, seconds = found
+        firsts = [results.select(results.ranking[:1]) for results in by_part]
         merit = -sum(float(first.broken[0]) for first in firsts), sum(float(first.goodness[0]) for first in firsts)
         self.plan.record(block, seconds, merit)
         # Taking blocks in order makes the answer the same for any number of threads. A limit waives that.
         in_order = self.seconds == inf and self.target == inf
-        self.waiting[block.number if in_order else self.merged] = harvests
+        self.waiting[block.number if in_order else self.merged] = by_part
         while self.merged in self.waiting and not self.finished:
             self.finished = self._merge(self.waiting.pop(self.merged))
             self.merged += 1
         if self.finished:
             self.workers.stop()
 
-    def _merge(self, found: list[Harvest]) -> bool:
+    def _merge(self, found: list[RunResults]) -> bool:
         """Adds a block's states, its first improved by all that came before. Says whether the search is over."""
         annealer = self.annealer
-        whole = annealer.assemble(found, max((len(harvest.states) for harvest in found), default=1))
+        whole = annealer.assemble(found, max((len(results.states) for results in found), default=1))
         earlier = self.best and annealer.assemble(self.best, 1)
         self.best = annealer.merge(self.best, found)
         merged = annealer.assemble(self.best, 1)
-        if earlier and Harvest.chain([earlier, whole, merged]).ranking[0] > len(whole.states):
-            whole = Harvest.chain([merged, whole.select(whole.ranking[1:])])
+        if earlier and RunResults.chain([earlier, whole, merged]).ranking[0] > len(whole.states):
+            whole = RunResults.chain([merged, whole.select(whole.ranking[1:])])
         is_enough = not self.fills_time and self.merged + 1 >= self.planned and not merged.broken[0]
         # With a contradiction there is only a near miss to find, which is not worth a long search.
         is_hopeless = annealer.reduction.contradiction and self.merged >= 3
         return self._record(self.merged, whole, self.goal) or is_hopeless or is_enough or not annealer.engines
 
-    def _record(self, number: int, whole: Harvest, goal: float) -> bool:
+    def _record(self, number: int, whole: RunResults, goal: float) -> bool:
         """Adds some states, and says whether one of them reaches the goal."""
         merits = list(zip(whole.broken.tolist(), (-whole.goodness).tolist(), strict=True))
         self.tally.add(number, whole.states, merits=None if self.budget.runs else merits)

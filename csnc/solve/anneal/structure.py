@@ -98,11 +98,9 @@ def _pick_groups(flat: Flat) -> Bools:
     # Of a permutation's two families, take the one whose groups have fewer neighbours: a tour's stops.
     origins, firsts = np.unique(rules.origins[candidates[exact[candidates]]], return_index=True)
     reach = np.zeros(int(rules.origins.max(initial=0)) + 1)
-    for origin, rule in (
-        zip(origins, candidates[exact[candidates]][firsts], strict=True) if 1 < len(origins) < 9 else ()
-    ):
-        units = rules.items.literals_of(rule) >> 1
-        reach[origin] = len(np.unique(flat.weights[units].indices))
+    if 1 < len(origins) < 9:
+        for origin, rule in zip(origins, candidates[exact[candidates]][firsts], strict=True):
+            reach[origin] = len(np.unique(flat.weights[rules.items.literals_of(rule) >> 1].indices))
     order = np.lexsort([-lengths[candidates], reach[rules.origins[candidates]], ~exact[candidates]])
     picked = np.zeros(len(rules), bool)
     pick_disjoint(candidates[order], rules.items.starts, rules.items.literals, np.zeros(flat.size, bool), picked)

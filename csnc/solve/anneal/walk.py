@@ -13,7 +13,7 @@ from csnc.base.jit import is_loaded
 from csnc.lower.bounds import group_bound
 from csnc.lower.flat import Flat
 from csnc.solve.anneal import walk_kernel
-from csnc.solve.anneal.part import Harvest, Task, cache_cost
+from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
 from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, swaps_suffice
 from csnc.solve.anneal.walk_kernel import ABSENT, NOISE, STEP
 from csnc.solve.anneal.walk_state import GAUGES, RULE, Climate, Model, Sparse, Walker
@@ -60,9 +60,9 @@ class Walk:
 
     def load(self) -> None:
         if not is_loaded(walk_kernel.walk):
-            self.anneal(Task(Block(0, 1, 1, 0), np.random.default_rng(0), 1, 1 / self.steps, inf, True, inf))
+            self.anneal(PartJob(Block(0, 1, 1, 0), np.random.default_rng(0), 1, 1 / self.steps, inf, True, inf))
 
-    def merge(self, better: Harvest, other: Harvest) -> Harvest:
+    def merge(self, better: RunResults, other: RunResults) -> RunResults:
         count, of_units, _ = self.flat.components
         if count == 1:
             return better
@@ -72,24 +72,24 @@ class Walk:
         goodness, broken, state = (
             np.where(taken, a[1], a[0]) for taken, a in ((wins, goodness), (wins, broken), (wins[of_units], pair))
         )
-        return Harvest(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
+        return RunResults(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
 
-    def anneal(self, task: Task) -> Harvest:
-        walker = self._walker(task.random, task.start)
+    def anneal(self, job: PartJob) -> RunResults:
+        walker = self._walker(job.random, job.start)
         walk_kernel.begin(self.model, walker)
         gauges = walker.gauges[0]
-        for steps, start, stop in task.stretches(self.work / self.steps, steps=self.steps):
-            walk_kernel.walk(self.model, walker, self._climate(task, steps / (stop - start)), steps, start, stop)
-            if gauges["fewest"] == 0 and gauges["best"] >= task.goal:
+        for steps, start, stop in job.stretches(self.work / self.steps, steps=self.steps):
+            walk_kernel.walk(self.model, walker, self._climate(job, steps / (stop - start)), steps, start, stop)
+            if gauges["fewest"] == 0 and gauges["best"] >= job.goal:
                 break
         walk_kernel.polish(self.model, walker)
         state = np.zeros(self.flat.size + 1, bool)
         state[self.choices.units[walker.chosen]] = True  # NONE lands on the spare place at the end.
-        return Harvest(state[None, :NONE], np.array([gauges["goodness"]]), np.array([gauges["broken"]]))
+        return RunResults(state[None, :NONE], np.array([gauges["goodness"]]), np.array([gauges["broken"]]))
 
-    def _climate(self, task: Task, steps: float) -> Climate:
+    def _climate(self, job: PartJob, steps: float) -> Climate:
         has_soft = self.hottest > self.coldest
-        regime = (OPTIMISING if has_soft else SATISFYING)[task.block.variant % 2]
+        regime = (OPTIMISING if has_soft else SATISFYING)[job.block.variant % 2]
         groups = len(self.choices.starts) - 1
         alternatives = len(self.model.visits) / groups
         # A permutation has no broken states to escape through, so below a few moves a sweep it is merely stuck.
@@ -106,7 +106,7 @@ class Walk:
             focus=regime.focus,
             bump=regime.bump * share,
             decay=regime.decay,
-            goal=task.goal,
+            goal=job.goal,
         )
 
     def _walker(self, random: np.random.Generator, start: Bools | None = None) -> Walker:

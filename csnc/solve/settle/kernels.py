@@ -34,8 +34,8 @@ def _inputs(couplings: Couplings, levels: Floats, unit: Any, floor: float) -> tu
 
 
 @inlined
-def _updated(rule: Sequential, couplings: Couplings, levels: Floats, unit: Any, gain: float, luck: float) -> Any:
-    """A unit's next activation. With a `luck` of one half, a Boltzmann unit follows the sign of its input."""
+def _updated(rule: Sequential, couplings: Couplings, levels: Floats, unit: Any, gain: float, draw: float) -> Any:
+    """A unit's next activation. With a `draw` of one half, a Boltzmann unit follows the sign of its input."""
     excitation, inhibition = _inputs(couplings, levels, unit, 0.0)
     bias, level = couplings[3][unit], levels[unit]
     net = rule.strength * (excitation + inhibition + bias)
@@ -46,7 +46,7 @@ def _updated(rule: Sequential, couplings: Couplings, levels: Floats, unit: Any, 
         return 1.0 if net > 1e-15 * rule.strength * (excitation - inhibition + abs(bias)) else 0.0
     chance = 1 / (1 + exp(-gain * net))
     if rule.kind == BOLTZMANN:
-        return 1.0 if luck < min(max(chance, 1e-5), 1 - 1e-5) else 0.0
+        return 1.0 if draw < min(max(chance, 1e-5), 1 - 1e-5) else 0.0
     return level + rule.rate * (chance - level)
 
 
@@ -73,8 +73,8 @@ def settle_in_turn(
                     other = step + int(_uniform(seeds, run) * (count - step))
                     order[step], order[other] = order[other], order[step]
                 unit = order[step if rule.shuffled else int(_uniform(seeds, run) * count)]
-                luck = _uniform(seeds, run) if rule.kind == BOLTZMANN else 0.5
-                own[unit] = _updated(rule, couplings, own, unit, gain, luck)
+                draw = _uniform(seeds, run) if rule.kind == BOLTZMANN else 0.5
+                own[unit] = _updated(rule, couplings, own, unit, gain, draw)
             cycles[run] += 1
             if rule.stops or cycle == len(gains) - 1:
                 settled[run] = cycles[run] >= rule.rising

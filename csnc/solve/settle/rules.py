@@ -12,8 +12,8 @@ from csnc.base.arrays import Floats
 from csnc.base.diagnostics import ProblemError
 
 THRESHOLD, SIGMOID, SCHEMA, BOLTZMANN = range(4)
-STILL = 0.001  # With no tolerance given, a run has settled if no activation changes by more.
-PATIENCE = 10_000  # Cycles, where only a tolerance is given.
+DEFAULT_TOLERANCE = 0.001  # With no tolerance given, a run has settled if no activation changes by more.
+MAX_CYCLES = 10_000  # Cycles, where only a tolerance is given.
 
 
 class Sequential(NamedTuple):
@@ -66,8 +66,8 @@ class Dynamics:
 def _ending(options: dict[str, Any], cycles: int, tolerance: float | None) -> tuple[int, bool, float]:
     """The most cycles, whether to stop on settling, and the tolerance. `cycles` alone means just so many."""
     if "cycles" in options or "tolerance" in options:
-        cycles, tolerance = options.get("cycles", PATIENCE), options.get("tolerance")
-    return cycles, tolerance is not None, STILL if tolerance is None else tolerance
+        cycles, tolerance = options.get("cycles", MAX_CYCLES), options.get("tolerance")
+    return cycles, tolerance is not None, DEFAULT_TOLERANCE if tolerance is None else tolerance
 
 
 def _rising_gains(first: float, last: float, cycles: int, numbers: Floats) -> Floats:
@@ -91,10 +91,10 @@ def sigmoid(options: dict[str, Any], scale: float) -> Dynamics:
     """`scale` is a typical weight. Nothing is published for this rule, so its default gains follow that."""
     first = options.get("gain", 0.5 / scale)
     last = options.get("final_gain", first if "gain" in options else 50 / scale)
-    cycles, stops, tolerance = _ending(options, 1000, STILL)
+    cycles, stops, tolerance = _ending(options, 1000, DEFAULT_TOLERANCE)
     rising = min(100, cycles) if stops else cycles
-    shuffled = options.get("order", "shuffled") == "shuffled"
-    rule = Sequential(SIGMOID, stops, tolerance, shuffled, 1.0, options.get("rate", 0.5), rising * (last != first))
+    shuffled, rate = options.get("order", "shuffled") == "shuffled", options.get("rate", 0.5)
+    rule = Sequential(SIGMOID, stops, tolerance, shuffled, 1.0, rate, 0 if last == first else rising)
     return Dynamics(rule, cycles, options.get("start", "random"), partial(_rising_gains, first, last, rising))
 
 

@@ -41,7 +41,7 @@ class Trace:
     goodness: Floats
 
 
-class _Runs:
+class _RunArrays:
     """The working arrays of some runs."""
 
     def __init__(self, levels: Floats, free: Array, seeds: Array) -> None:
@@ -68,7 +68,7 @@ class Settler:
         if not isinstance(given, str) and not np.all((low <= given) & (given <= high)):
             raise ProblemError(f"a starting activation must be from {low:g} to {high:g}")
 
-    def _begin(self, seed: int, block: int, runs: slice) -> _Runs:
+    def _begin(self, seed: int, block: int, runs: slice) -> _RunArrays:
         """Some of a block's runs. Each is the same however many of the others are made."""
         dynamics, (low, high) = self.dynamics, self.dynamics.bounds
         seeding, starting = Block(block, runs.stop, 0, seed).generator().spawn(2)
@@ -80,9 +80,9 @@ class Settler:
             levels = low + (high - low) * starting.random((runs.stop, self.size))
         levels = levels if dynamics.is_graded else np.rint(levels)
         levels[:, self.clamps >> 1] = np.where(self.clamps & 1, low, high)
-        return _Runs(levels[runs], self.free, seeding.integers(2**64, size=runs.stop, dtype=np.uint64)[runs])
+        return _RunArrays(levels[runs], self.free, seeding.integers(2**64, size=runs.stop, dtype=np.uint64)[runs])
 
-    def _advance(self, runs: _Runs, done: int, count: int) -> None:
+    def _advance(self, runs: _RunArrays, done: int, count: int) -> None:
         from csnc.solve.settle.kernels import settle_in_turn, settle_together
 
         rule, progress = self.dynamics.rule, (runs.cycles, runs.settled)
@@ -92,7 +92,7 @@ class Settler:
         else:
             settle_together(rule, self.couplings, runs.levels, self.free, runs.scratch, count, *progress)
 
-    def _work(self, block: Block) -> _Runs:
+    def _work(self, block: Block) -> _RunArrays:
         dynamics, runs = self.dynamics, self._begin(block.seed, block.number, slice(0, block.runs))
         stride = max(1, int(CHUNK / self.work / block.runs))
         for done in range(0, dynamics.cycles, stride):
@@ -145,7 +145,7 @@ class Settler:
         lengths: dict[int, int] = {}  # The cycles that each block made, for a replay to make no more.
         settling = Settling(0, 0, lambda run: self.trace(request.seed, run, lengths[run // self.width]))
 
-        def take(block: Block, runs: _Runs) -> None:
+        def take(block: Block, runs: _RunArrays) -> None:
             levels = runs.levels[:, : network.size]
             tally.add(block.number, levels > dynamics.true_above, levels if dynamics.is_graded else None)
             lengths[block.number] = int(runs.cycles.max())

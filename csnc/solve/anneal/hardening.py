@@ -12,11 +12,11 @@ from csnc.base.arrays import Bools, Ints, reduce_rows
 from csnc.lower.flat import Flat
 from csnc.lower.losses import weight_losses
 from csnc.lower.rules import HARD
-from csnc.solve.anneal.part import Harvest, Task
+from csnc.solve.anneal.part import PartJob, RunResults
 from csnc.solve.anneal.walk import Walk
 
 
-def firm_rules(flat: Flat) -> Bools:
+def heavy_rules(flat: Flat) -> Bools:
     """The soft counts that cost more to miss than any one of their units can gain."""
     rules = flat.rules
     is_clause = (rules.high - rules.low + 1 == rules.totals) & (rules.high > 1)
@@ -25,19 +25,19 @@ def firm_rules(flat: Flat) -> Bools:
         return candidates
     gains = weight_losses(flat).reshape(-1, 2).max(axis=1)
     most = reduce_rows(np.maximum, gains[rules.items.literals >> 1], rules.items.starts)
-    firm: Bools = candidates & (most > 0) & (rules.weights > most)
-    return firm
+    heavy: Bools = candidates & (most > 0) & (rules.weights > most)
+    return heavy
 
 
-class FirmWalk(Walk):
-    def __init__(self, flat: Flat, coordinates: Ints, firm: Bools) -> None:
+class HardenedWalk(Walk):
+    def __init__(self, flat: Flat, coordinates: Ints, heavy: Bools) -> None:
         super().__init__(flat, coordinates)
-        rules = replace(flat.rules, weights=np.where(firm, HARD, flat.rules.weights))
+        rules = replace(flat.rules, weights=np.where(heavy, HARD, flat.rules.weights))
         self.hardened = Walk(replace(flat, rules=rules), coordinates)
 
-    def anneal(self, task: Task) -> Harvest:
-        if task.block.variant % 2 or task.start is not None:
-            return super().anneal(task)
-        states = self.hardened.anneal(task).states
+    def anneal(self, job: PartJob) -> RunResults:
+        if job.block.variant % 2 or job.start is not None:
+            return super().anneal(job)
+        states = self.hardened.anneal(job).states
         goodness, broken = self.flat.score(states[0])
-        return Harvest(states, goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
+        return RunResults(states, goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))

@@ -1,11 +1,11 @@
-"""Turns real weights into the narrowest integers that serve, since narrower lanes are more lanes."""
+"""Quantises weights to the narrowest integers that are exact or close enough, since that gives more lanes."""
 
 import numpy as np
 
 from csnc.base.arrays import Floats
-from csnc.solve.anneal import wiring_kernel
+from csnc.solve.anneal import quantise_kernel
 from csnc.solve.anneal.crossover import Couplings
-from csnc.solve.anneal.lanes_kernel import Wiring
+from csnc.solve.anneal.lanes_kernel import LaneRows
 from csnc.solve.anneal.simd import BYTES
 
 DTYPES: tuple[np.dtype[np.signedinteger], ...] = (np.dtype(np.int8), np.dtype(np.int16), np.dtype(np.int32))
@@ -13,8 +13,8 @@ SPARSE = 13  # Neighbours. With more, the order of a sweep makes no difference t
 NEARBY = 8192  # Units are reordered only within runs of this many, to keep what locality they have.
 
 
-class Circuit:
-    """Couplings as the lanes kernel takes them. The integer 1 stands for `step`, and unit u is at `places[u]`.
+class QuantisedWeights:
+    """Couplings as the lanes kernel takes them. The integer 1 stands for `quantum`, and unit u is at `places[u]`.
 
     `spreads` is how widely each unit's net input varies over random states, in order, leaving out zeros.
     """
@@ -22,42 +22,44 @@ class Circuit:
     def __init__(self, couplings: Couplings) -> None:
         size, lengths = len(couplings.biases), np.diff(couplings.starts)
         sums = np.empty((3, size))
-        wiring_kernel.sum_rows(couplings, sums)
-        # With units as spins, net input is the tilt plus or minus half of each weight.
-        tilts = couplings.biases + sums[0] / 2
-        reach = float((np.abs(tilts) + sums[1] / 2).max()) or 1.0
+        quantise_kernel.sum_rows(couplings, sums)
+        # With units as spins, net input is the bias plus or minus half of each weight.
+        spin_biases = couplings.biases + sums[0] / 2
+        reach = float((np.abs(spin_biases) + sums[1] / 2).max()) or 1.0
         self.bound = float(np.maximum(couplings.biases + (sums[0] + sums[1]) / 4, 0).sum())
         spreads = np.sort(np.sqrt(sums[2])) / 2
         self.spreads: Floats = spreads[spreads > 1e-12 * spreads[-1]] if spreads[-1] else np.array([1e-4 * reach])
         tolerable = 0.05 * self.spreads[len(self.spreads) // 4] / np.sqrt(lengths.mean() + 1)
-        self.step, self.dtype, self.exact = _quantum(couplings, reach, int(lengths.max()), tolerable)
+        self.quantum, self.dtype, self.exact = _choose_quantum(couplings, reach, int(lengths.max()), tolerable)
         self.lanes = BYTES // self.dtype.itemsize
 
         # Like rows together, so that loops predict, and neighbours apart, so that no update waits.
         colours = np.zeros(size, np.int32)
         if len(couplings.columns) <= SPARSE * size:
-            wiring_kernel.colour(couplings, colours, np.zeros(size + 2, np.int32))
+            quantise_kernel.colour(couplings, colours, np.zeros(size + 2, np.int32))
         order = np.lexsort([colours, lengths, np.arange(size) // NEARBY])
         self.places = np.empty(size, np.uint32)
         self.places[order] = np.arange(size)
         entries = len(couplings.columns)
-        self.wiring = Wiring(
+        self.rows = LaneRows(
             np.zeros(size + 1, np.uint64),
             np.empty(entries, np.uint32),
             np.empty(entries, np.int32),
             np.empty(size, np.int32),
         )
         offsets = self.places * np.uint32(self.lanes)
-        wiring_kernel.wire(couplings, tilts, order, offsets, self.step, 8 * self.dtype.itemsize, self.wiring)
+        quantise_kernel.fill_rows(
+            couplings, spin_biases, order, offsets, self.quantum, 8 * self.dtype.itemsize, self.rows
+        )
 
 
-def _quantum(
+def _choose_quantum(
     couplings: Couplings, reach: float, degree: int, tolerable: float
 ) -> tuple[float, np.dtype[np.signedinteger], bool]:
-    """`reach` is the largest net input, `degree` the most terms in one, and `tolerable` a step that would do."""
+    """`reach` is the largest net input, `degree` the most terms in one, and `tolerable` a quantum that would do."""
     exact = reach
     for numbers in (couplings.weights, couplings.biases):
-        exact = exact and wiring_kernel.common_step(numbers, exact, reach)
+        exact = exact and quantise_kernel.common_divisor(numbers, exact, reach)
     for dtype in DTYPES:
         room = np.iinfo(dtype).max
         if exact and reach / exact < room + 0.5:
