@@ -8,13 +8,11 @@ import pytest
 import csnc
 from csnc.base.resources import shipped
 from csnc.lower.flatten import flatten
-from csnc.solve.anneal import lanes_kernel, walk_kernel
+from csnc.solve.anneal import lanes_kernel, walk_kernel, walk_phases
 from csnc.solve.anneal.lanes import Lanes, _noise
-from csnc.solve.anneal.part import PartJob
 from csnc.solve.anneal.reduction import reduce
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.descent import descend
-from csnc.solve.runtime.block import Block
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 
@@ -90,15 +88,14 @@ def test_the_walk_keeps_its_running_totals_right():
         reduction = reduce(flatten(problem.network))
         if len(reduction.flat.rules):
             walk = Walk(reduction.flat, problem.network.coordinates(reduction.free))
-            walker, block = walk._walker(np.random.default_rng(0)), Block(0, 1, 1, 0)
-            walk_kernel.begin(walk.model, walker)
-            climate = walk._climate(PartJob(block, block.generator(), 1, 1, np.inf, True, np.inf), 20)
-            walk_kernel.walk(walk.model, walker, climate, 20, 0.0, 0.3)
+            walker = walk._walker(np.random.default_rng(0))
+            walk_phases.begin(walk.space, walker, 0, 10**9)
+            walk_kernel.walk(walk.space, walker, walk._schedule(0, 20, np.inf), 20, 0.0, 0.3)
             goodness, broken = reduction.flat.score(
                 np.isin(np.arange(walk.flat.size), walk.choices.units[walker.chosen])
             )
-            assert walker.gauges["goodness"][0] == pytest.approx(goodness.sum(), abs=1e-6)
-            assert bool(walker.gauges["broken"][0]) == broken.any()
+            assert walker.counters["goodness"][0] == pytest.approx(goodness.sum(), abs=1e-6)
+            assert bool(walker.counters["broken"][0]) == broken.any()
 
 
 def test_propagation_fixes_only_what_every_valid_state_has():

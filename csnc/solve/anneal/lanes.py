@@ -6,20 +6,11 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.lower.flat import Flat
-from csnc.solve.anneal import crossover, lanes_kernel
+from csnc.solve.anneal import crossover, lanes_kernel, tuning
 from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
 from csnc.solve.anneal.quantise import SPARSE, QuantisedWeights
 from csnc.solve.anneal.simd import BYTES
 from csnc.solve.descent import descend
-
-# A temperature is a share of how widely one unit's net input varies over random states. A run moves from
-# the units where it varies most to those where it varies least, so no single weight decides either end.
-QUANTILES = (1, 0.95, 0.25, 0.03)
-SHARES = ((0.38, 0.38, 0.1, 0.04), (0.27, 0.27, 0.07, 0.04))  # For each variant of run.
-
-SELECTION = 0.4  # Below population annealing's own 1, which leaves too little variety in so few lanes.
-MOST_STAGES = 50
-STAGE = 25  # The fewest sweeps between selections.
 
 
 class Lanes:
@@ -29,9 +20,10 @@ class Lanes:
         self.quantised = quantised = QuantisedWeights(self.couplings)
         self.bound, self.width = quantised.bound, quantised.lanes
         self.work = (0.4 * weights.nnz + 2 * flat.size) * cache_cost(BYTES * flat.size) + 100
-        self.log_spreads = np.log(quantised.spreads[(np.array(QUANTILES) * (len(quantised.spreads) - 1)).astype(int)])
-        # A few hubs can decide the whole state, so they get time in proportion to how far they stand out.
-        self.positions = 0, float(np.clip(0.08 * (self.log_spreads[0] - self.log_spreads[1]), 1e-3, 0.3)), 0.9, 1
+        places = np.array(tuning.SPREAD_QUANTILES) * (len(quantised.spreads) - 1)
+        self.log_spreads = np.log(quantised.spreads[places.astype(int)])
+        hub_time = np.clip(tuning.HUB_TIME * (self.log_spreads[0] - self.log_spreads[1]), 1e-3, tuning.MAX_HUB_TIME)
+        self.positions = 0, float(hub_time), tuning.QUENCH, 1
 
     def load(self) -> None:
         states, lanes, found = (
@@ -49,9 +41,10 @@ class Lanes:
 
     def anneal(self, job: PartJob) -> RunResults:
         """Runs that may exchange states do so by crossing if that works here, and else by selection."""
-        variant = job.block.variant % len(SHARES)
-        crossing = not job.independent and job.sweeps > STAGE and self._crosses_well
-        stages = 1 if job.independent or (crossing and not variant) else int(min(MOST_STAGES, job.sweeps / STAGE))
+        variant, stage = job.block.variant % len(tuning.SPREAD_SHARES), tuning.STAGE_SWEEPS
+        crossing = not job.independent and job.sweeps > stage and self._crosses_well
+        selecting = not (job.independent or (crossing and variant == 0))
+        stages = int(min(tuning.MAX_STAGES, job.sweeps / stage)) if selecting else 1
         states = self._random_states(job.random)
         if job.start is not None and job.start.ndim == 2:
             states[self.quantised.places, : job.runs] = -job.start.T.astype(np.int8)
@@ -59,14 +52,15 @@ class Lanes:
         for sweeps, begin, end in job.stretches(self.work, least=max(stages, 1)):
             temperatures = self.temperatures(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps, variant)
             self._sweep(states, temperatures, job.random)
-            if job.has_target and sweeps >= STAGE and self._scores(states).max() >= job.goal:
+            if job.has_target and sweeps >= stage and self._scores(states).max() >= job.goal:
                 break
             since += sweeps
-            if stages > 1 and since >= STAGE - 1 and end < 1:
-                self._select(states, SELECTION * (1 / temperatures[-1] - 1 / selected), job.random)
+            if stages > 1 and since >= stage - 1 and end < 1:
+                self._select(states, tuning.SELECTION * (1 / temperatures[-1] - 1 / selected), job.random)
                 selected, since = temperatures[-1], 0
         self._sweep(states, np.zeros(2), job.random)
-        return self._results(states, job, min(self.width, 1 + job.made // 5) if crossing else 0)
+        donors = min(self.width, 1 + job.made // tuning.SWEEPS_PER_DONOR) if crossing else 0
+        return self._results(states, job, donors)
 
     def merge(self, better: RunResults, other: RunResults) -> RunResults:
         child = better.states.copy()
@@ -101,12 +95,12 @@ class Lanes:
 
     def temperatures(self, positions: Floats, variant: int) -> Floats:
         spreads = np.exp(np.interp(positions, self.positions, self.log_spreads))
-        temperatures: Floats = spreads * np.interp(positions, self.positions, SHARES[variant])
+        temperatures: Floats = spreads * np.interp(positions, self.positions, tuning.SPREAD_SHARES[variant])
         return temperatures
 
     def _sweep(self, states: Array, temperatures: Floats, random: np.random.Generator) -> None:
         # A new temperature costs as much as a sweep of a small problem, so there it serves several.
-        repeats = int(max(1, min(4000 / self.work, len(temperatures) / 16)))
+        repeats = int(max(1, min(tuning.TABLE_WORK / self.work, len(temperatures) / tuning.MIN_TEMPERATURES)))
         steps, limits = temperatures[::repeats] / self.quantised.quantum, np.empty(len(_noise()), self.quantised.dtype)
         lanes_kernel.sweep(
             self.quantised.rows, states, steps, repeats, _noise(), limits, random.integers(2**64, dtype=np.uint64)
@@ -143,7 +137,7 @@ class Lanes:
         found, scores[0] = found[: job.runs], scores[0] + gain
         if not self.quantised.exact:  # What rounding hid may still decide some units.
             settled, order = np.zeros(len(found), bool), np.arange(self.size)[None]
-            for _ in range(20):
+            for _ in range(tuning.POLISH_SWEEPS):
                 descend(*self.couplings, found, order, settled)
             scores = np.array([(self.flat.biases + self.flat.weights @ state / 2)[state].sum() for state in found])
         return RunResults(found, scores, np.zeros(len(found), np.int64))

@@ -53,9 +53,9 @@ class PartJob:
     def is_late(self) -> bool:
         return self.block.stopped or self.block.clock() > self.deadline
 
-    def stretches(self, work: float, *, least: int = 1, steps: float = 1) -> Iterator[Stretch]:
-        """The run in pieces, counted in `steps` to a sweep, each of which costs `work`."""
-        for stretch in self.block.stretches(np.ceil(self.sweeps * steps), work, self.deadline, least):
+    def stretches(self, work: float, *, least: int = 1, per_sweep: float = 1, reserve: float = 0) -> Iterator[Stretch]:
+        """The run in pieces, in steps that each cost `work`. It ends `reserve` seconds before the deadline."""
+        for stretch in self.block.stretches(np.ceil(self.sweeps * per_sweep), work, self.deadline - reserve, least):
             self.made += stretch.sweeps
             yield stretch
 

@@ -5,33 +5,33 @@ from dataclasses import dataclass
 from itertools import count
 from math import ceil, inf
 
+from csnc.solve.anneal import tuning
 from csnc.solve.runtime.block import Block
 from csnc.solve.runtime.workers import Workers
-
-SHORTEST, LONGEST = 16, 2_000_000  # Sweeps.
-REPEATS = (1, 2, 0.5, 1, 0.5, 4, 0.5, 1, 2, 0.5)  # Multiples of the best length, each with a like share of time.
 
 
 def fixed_effort(units: int, work: float) -> int:
     """The sweeps that a search with no time limit makes in all: about three seconds' worth, unless that is very few."""
-    return int(min(100 * units + 100, 40_000, max(3e9 / work, 600)))
+    affordable = max(tuning.EFFORT_WORK / work, tuning.MIN_EFFORT)
+    return int(min(tuning.SWEEPS_PER_UNIT * (units + 1), tuning.MAX_EFFORT, affordable))
 
 
 def lengths_for(effort: int) -> list[int]:
     """A few short runs, in case the problem is easy, and then the long ones."""
-    long_runs = 2 * min(max(effort // 8000, 1), 4)
-    lengths = [effort // share for share in (256, 256, 64, 64, 16, 16)] + [effort // long_runs] * long_runs
+    long_runs = 2 * min(max(effort // tuning.PAIR_EFFORT, 1), tuning.MAX_LONG_PAIRS)
+    lengths = [effort // share for share in tuning.SHORT_RUNS] + [effort // long_runs] * long_runs
     return [max(length, 4) for length in lengths]
 
 
 def last_resorts(effort: int, work: float) -> list[int]:
     """Longer runs for a small problem that still has no valid state, within about a second's worth."""
-    return [effort << step for step in range(10) for _ in range(2) if (4 * effort << step) * work < 1e9]
+    lengths = (effort << doublings for doublings in range(10) for _ in range(2))
+    return [length for length in lengths if 4 * length * work < tuning.LAST_RESORT_WORK]
 
 
 def length_of_each(runs: int, width: int, effort: int) -> int:
     """For independent runs, which share the effort until they would be too short to be any good."""
-    return max(min(200, effort // 8), effort // ceil(runs / width + 1))
+    return max(min(tuning.INDEPENDENT_SWEEPS, effort // 8), effort // ceil(runs / width + 1))
 
 
 @dataclass
@@ -46,7 +46,7 @@ class TimedPlan:
     pace: float  # Seconds for a sweep.
     growth: float
     best: tuple[float, float] = (-inf, -inf)
-    best_length: float = SHORTEST
+    best_length: float = tuning.SHORTEST
     longest: float = 0
 
     def record(self, block: Block, seconds: float, merit: tuple[float, float]) -> None:
@@ -61,25 +61,26 @@ class TimedPlan:
 
     @property
     def _is_stalled(self) -> bool:
-        return self.best[0] == 0 and self.longest >= max(4 * self.best_length, 200)
+        return self.best[0] == 0 and self.longest >= max(tuning.STALL_RATIO * self.best_length, tuning.STALL_SWEEPS)
 
     def blocks(self, runs: int, sweeps: int | None, give_up: float) -> Iterator[Block]:
         """`sweeps` fixes the length of every run. Until a state is valid, the deadline is `give_up`."""
         threads = self.workers.request.threads
-        rung, rungs, repeats, owed = max(SHORTEST, 5e-5 / self.pace), 0, 0, 0.0
+        rung, rungs, repeats, owed = max(tuning.SHORTEST, tuning.SHORTEST_SECONDS / self.pace), 0, 0, 0.0
         for number in count():
             deadline = self.workers.deadline if self.best[0] == 0 else min(self.workers.deadline, give_up)
             affordable = (deadline - self.workers.watch.clock()) / self.pace
-            if number >= threads and affordable < min(SHORTEST, self.longest):
+            if number >= threads and affordable < min(tuning.SHORTEST, self.longest):
                 return
             if sweeps:
                 length, variant = float(sweeps), 0
-            elif self._is_stalled and (owed > 0 or 3 * rung > affordable):
-                length = max(self.best_length, 100) * REPEATS[repeats // 2 % len(REPEATS)]
+            elif self._is_stalled and (owed > 0 or tuning.RESTART_RATIO * rung > affordable):
+                multiple = tuning.RESTARTS[repeats // 2 % len(tuning.RESTARTS)]
+                length = max(self.best_length, tuning.RESTART_SWEEPS) * multiple
                 variant, repeats, owed = repeats, repeats + 1, owed - length
             else:
                 is_last = rung * (1 + self.growth) > affordable
                 length, variant = (inf, rungs % threads) if is_last else (rung, rungs % max(threads, 2))
-                owed = 3 * rung
-                rung, rungs = min(rung * self.growth ** (1 / threads), LONGEST), rungs + 1
+                owed = tuning.RESTART_RATIO * rung
+                rung, rungs = min(rung * self.growth ** (1 / threads), tuning.LONGEST), rungs + 1
             yield self.workers.block(number, runs, length if length == inf else int(length), deadline, variant)

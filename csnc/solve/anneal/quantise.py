@@ -3,7 +3,7 @@
 import numpy as np
 
 from csnc.base.arrays import Floats
-from csnc.solve.anneal import quantise_kernel
+from csnc.solve.anneal import quantise_kernel, tuning
 from csnc.solve.anneal.crossover import Couplings
 from csnc.solve.anneal.lanes_kernel import LaneRows
 from csnc.solve.anneal.simd import BYTES
@@ -29,7 +29,7 @@ class QuantisedWeights:
         self.bound = float(np.maximum(couplings.biases + (sums[0] + sums[1]) / 4, 0).sum())
         spreads = np.sort(np.sqrt(sums[2])) / 2
         self.spreads: Floats = spreads[spreads > 1e-12 * spreads[-1]] if spreads[-1] else np.array([1e-4 * reach])
-        tolerable = 0.05 * self.spreads[len(self.spreads) // 4] / np.sqrt(lengths.mean() + 1)
+        tolerable = tuning.ROUNDING * self.spreads[len(self.spreads) // 4] / np.sqrt(lengths.mean() + 1)
         self.quantum, self.dtype, self.exact = _choose_quantum(couplings, reach, int(lengths.max()), tolerable)
         self.lanes = BYTES // self.dtype.itemsize
 

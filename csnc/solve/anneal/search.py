@@ -9,6 +9,7 @@ from csnc.base.arrays import Bools
 from csnc.lower.flat import Flat
 from csnc.model.evaluate import evaluate
 from csnc.model.network import Network
+from csnc.solve.anneal import tuning
 from csnc.solve.anneal.annealer import Annealer
 from csnc.solve.anneal.part import RunResults
 from csnc.solve.anneal.plan import TimedPlan, fixed_effort, last_resorts, length_of_each, lengths_for
@@ -57,8 +58,8 @@ class _BlockSearch:
         self.started, self.seconds = watch.clock(), budget.share * max(watch.left - max(scoring, 0), watch.left / 2)
         self.workers = Workers(request, watch, self.started + self.seconds)
         self.fills_time = bool(request.time) and budget.share == 1
-        # Runs grow slowly if one may end the search, and else quickly, to leave most time for the last.
-        self.plan = TimedPlan(self.workers, annealer.work * 1e-9, 2 if self.target < inf or not network.soft else 5)
+        growth = tuning.TARGET_GROWTH if self.target < inf or not network.soft else tuning.GROWTH
+        self.plan = TimedPlan(self.workers, annealer.work * 1e-9, growth)
         self.tally = Tally(network)
         self.merged = 0  # How many blocks are in `best`.
         self.waiting: dict[int, list[RunResults]] = {}

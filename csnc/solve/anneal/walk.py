@@ -1,38 +1,25 @@
-"""Annealing for units under rules: builds the walk kernel's model, and sets its climate from the problem."""
+"""Annealing for units under rules: builds the walk's search space, and fits its schedule to the problem."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs
-from csnc.base.jit import is_loaded
+from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, sum_by
+from csnc.base.jit import is_loaded, load_for
 from csnc.lower.bounds import group_bound
 from csnc.lower.flat import Flat
-from csnc.solve.anneal import walk_kernel
+from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
 from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, swaps_suffice
-from csnc.solve.anneal.walk_kernel import ABSENT, NOISE, STEP
-from csnc.solve.anneal.walk_state import GAUGES, RULE, Climate, Model, Sparse, Walker
-from csnc.solve.runtime.block import Block
+from csnc.solve.anneal.walk_kernel import EXPONENTIAL_BITS, walk
+from csnc.solve.anneal.walk_phases import DONE, begin, climb, exchange, restore
+from csnc.solve.anneal.walk_state import ABSENT, COUNTERS, MOVES, RULE, SearchSpace, Sparse, Walker, WalkSchedule
 
-
-class Regime(NamedTuple):
-    """The parts of a climate that are the same for any problem. Activity is for each group in a sweep."""
-
-    stiffness: tuple[float, float]
-    focus: float
-    bump: float
-    decay: float
-    activity: tuple[float, float] = (0.7, 0.015)
-
-
-# No one regime is best everywhere, so runs take turns. Random problems want heat, and structured ones focus.
-SATISFYING = Regime((4.0, 6.0), 0.5, 0.005, 0.9), Regime((2.5, 7.0), 0.9, 0.025, 0.85)
-OPTIMISING = Regime((2.5, 6.0), 0.5, 0.05, 0.98), Regime((1.8, 5.0), 0.5, 0.07, 0.98, (0.7, 0.005))
+PIECE = 2_000_000  # Entries that a phase visits between looks at the clock, which takes a few milliseconds.
 
 
 class Walk:
@@ -42,25 +29,27 @@ class Walk:
         self.flat = flat
         self.choices = choices = find_choices(flat, coordinates)
         self.bound = group_bound(flat, choices.starts, choices.units)
-        self.closed = swaps_suffice(choices)
-        self.model = _model(choices, self.closed)
+        self.is_permutation = swaps_suffice(choices)
+        self.space = _search_space(choices, self.is_permutation)
         rules = choices.rules
         self.rules = np.zeros(len(rules), RULE)
         self.rules["low"], self.rules["high"] = rules.low, rules.high
-        self.rules["weight"] = np.where(rules.hard, 0, rules.weights)
+        self.rules["soft_weight"] = np.where(rules.hard, 0, rules.weights)
         sizes = reduce_rows(np.add, np.abs(rules.factors), rules.items.starts)
-        self.rules["hardness"] = rules.hard * rules.items.lengths / sizes
-        self.hottest, self.coldest, self.dearest = _temperatures(choices)
+        self.rules["hard_weight"] = np.where(rules.hard, rules.items.lengths / sizes, 0)
+        self.hottest, self.coldest, self.largest_scale = _temperatures(choices)
         options = len(choices.units)
         neighbours = (choices.weights.nnz + choices.conflicts.nnz) / options
-        self.steps = max(1, len(self.model.visits) / STEP)
-        self.work = (
-            self.steps * STEP * (25 + 10 * len(rules.factors) / options + 0.1 * neighbours) * cache_cost(20 * options)
-        )
+        self.rounds = max(1, len(self.space.visits) / tuning.ROUND)  # In a sweep.
+        proposal = 25 + 10 * len(rules.factors) / options + 0.1 * neighbours
+        self.work = self.rounds * tuning.ROUND * proposal * cache_cost(20 * options)
 
     def load(self) -> None:
-        if not is_loaded(walk_kernel.walk):
-            self.anneal(PartJob(Block(0, 1, 1, 0), np.random.default_rng(0), 1, 1 / self.steps, inf, True, inf))
+        if not is_loaded(walk):
+            walker = self._walker(np.random.default_rng(0))
+            for phase in (begin, restore, exchange, climb):
+                load_for(phase, self.space, walker, 0, PIECE)
+            load_for(walk, self.space, walker, self._schedule(0, 1, inf), 1, 0.0, 1.0)
 
     def merge(self, better: RunResults, other: RunResults) -> RunResults:
         count, of_units, _ = self.flat.components
@@ -76,60 +65,93 @@ class Walk:
 
     def anneal(self, job: PartJob) -> RunResults:
         walker = self._walker(job.random, job.start)
-        walk_kernel.begin(self.model, walker)
-        gauges = walker.gauges[0]
-        for steps, start, stop in job.stretches(self.work / self.steps, steps=self.steps):
-            walk_kernel.walk(self.model, walker, self._climate(job, steps / (stop - start)), steps, start, stop)
-            if gauges["fewest"] == 0 and gauges["best"] >= job.goal:
-                break
-        walk_kernel.polish(self.model, walker)
-        state = np.zeros(self.flat.size + 1, bool)
-        state[self.choices.units[walker.chosen]] = True  # NONE lands on the spare place at the end.
-        return RunResults(state[None, :NONE], np.array([gauges["goodness"]]), np.array([gauges["broken"]]))
+        counters = walker.counters[0]
+        if not self._completes(begin, walker, job):  # The state has no score, so it ranks below any that has.
+            return self._results(walker.chosen, -inf, len(walker.place))
+        self._walk(walker, job)
+        if not self._completes(restore, walker, job):
+            return self._results(walker.best, counters["best_goodness"], counters["fewest_broken"])
+        self._polish(walker, job)
+        return self._results(walker.chosen, counters["goodness"], counters["broken"])
 
-    def _climate(self, job: PartJob, steps: float) -> Climate:
-        has_soft = self.hottest > self.coldest
-        regime = (OPTIMISING if has_soft else SATISFYING)[job.block.variant % 2]
-        groups = len(self.choices.starts) - 1
-        alternatives = len(self.model.visits) / groups
-        # A permutation has no broken states to escape through, so below a few moves a sweep it is merely stuck.
-        calmest = min(max(regime.activity[1], 2.4 / groups * self.closed), regime.activity[0])
-        # Among very few constraints, the common price is as good as one for each.
-        share = min(1, (self.choices.conflicts.nnz / 2 + len(self.rules)) / 30) if has_soft else 1
-        return Climate(
-            activity=(regime.activity[0] / alternatives, calmest / alternatives),
+    def _completes(self, phase: Callable[[SearchSpace, Walker, int, int], int], walker: Walker, job: PartJob) -> bool:
+        """Runs a phase until it is done or late. A small problem's is one piece, and so is never cut short."""
+        position = 0
+        while (position := phase(self.space, walker, position, PIECE)) != DONE:
+            if job.is_late:
+                return False
+        return True
+
+    def _walk(self, walker: Walker, job: PartJob) -> None:
+        counters, left = walker.counters[0], job.deadline - job.block.clock()
+        reserve = min(tuning.POLISH_COST * self.work * 1e-9, tuning.POLISH_SHARE * max(left, 0))
+        for rounds, start, stop in job.stretches(self.work / self.rounds, per_sweep=self.rounds, reserve=reserve):
+            length = rounds / (stop - start)
+            schedule = self._schedule(job.block.variant, length, job.goal)
+            proposals = (1 - stop) * length * tuning.ROUND  # That there is time for, after these.
+            if left < inf and proposals < tuning.RESCUE_PROPOSALS * counters["fewest_broken"]:
+                counters["penalty_scale"] = max(counters["penalty_scale"], self.largest_scale)
+                schedule = schedule._replace(repair_share=1.0)
+            walk(self.space, walker, schedule, rounds, start, stop)
+            if counters["fewest_broken"] == 0 and counters["best_goodness"] >= job.goal:
+                break
+
+    def _polish(self, walker: Walker, job: PartJob) -> None:
+        """Climbs to a local maximum. It never breaks more or gains less, so it may end at any point."""
+        if not self._completes(exchange, walker, job):
+            return
+        for _ in range(tuning.POLISH_SWEEPS):
+            before = walker.counters[0]["goodness"]
+            if not self._completes(climb, walker, job) or walker.counters[0]["goodness"] <= before:
+                return
+
+    def _results(self, options: Array, goodness: float, broken: int) -> RunResults:
+        state = np.zeros(self.flat.size + 1, bool)
+        state[self.choices.units[options]] = True  # NONE lands on the spare place at the end.
+        return RunResults(state[None, :NONE], np.array([goodness]), np.array([broken]))
+
+    def _schedule(self, turn: int, rounds: float, goal: float) -> WalkSchedule:
+        has_soft, groups = self.hottest > self.coldest, len(self.choices.starts) - 1
+        variant = (tuning.OPTIMISING if has_soft else tuning.SATISFYING)[turn % 2]
+        (first_rate, last_rate), alternatives = variant.downhill_rate, len(self.space.visits) / groups
+        least_scale, swap_shares, growth = 0.0, tuning.SWAP_SHARES, variant.weight_growth
+        if self.is_permutation:
+            last_rate = min(max(last_rate, tuning.PERMUTATION_RATE / groups), first_rate)
+            least_scale, swap_shares = self.largest_scale, (swap_shares[0], tuning.PERMUTATION_SWAPS)
+        if has_soft:
+            growth *= min(1, (self.choices.conflicts.nnz / 2 + len(self.rules)) / tuning.FEW_CONSTRAINTS)
+        return WalkSchedule(
+            *variant._replace(
+                weight_growth=growth, downhill_rate=(first_rate / alternatives, last_rate / alternatives)
+            ),
+            response=min(tuning.RESPONSE, tuning.RESPONSE_PER_RUN / rounds),
             temperatures=(self.coldest, self.hottest),
-            gain=min(0.2, 100 / steps),
-            stiffness=regime.stiffness,
-            prices=(self.dearest * self.closed, self.dearest),
-            swaps=(0.3, 0.98 if self.closed else 0.8),
-            focus=regime.focus,
-            bump=regime.bump * share,
-            decay=regime.decay,
-            goal=job.goal,
+            penalty_scales=(least_scale, self.largest_scale),
+            swap_shares=swap_shares,
+            goal=goal,
         )
 
     def _walker(self, random: np.random.Generator, start: Bools | None = None) -> Walker:
         starts, options = self.choices.starts, len(self.choices.units)
         groups, constraints = len(starts) - 1, self.choices.conflicts.nnz + len(self.rules)
-        gauges = np.zeros(1, GAUGES)
-        gauges["temperature"], gauges["swap_share"] = self.hottest, 0.5 * bool(len(self.rules))
-        gauges["markup"] = min(4 * self.hottest, self.dearest)
-        gauges["seed"] = random.integers(2**64, dtype=np.uint64)
+        counters = np.zeros(1, COUNTERS)
+        counters["temperature"], counters["swap_share"] = self.hottest, 0.5 if len(self.rules) else 0
+        counters["penalty_scale"] = min(tuning.FIRST_SCALE * self.hottest, self.largest_scale)
+        counters["seed"] = random.integers(2**64, dtype=np.uint64)
         chosen = random.integers(starts[:-1], starts[1:]).astype(np.uint32)
         if start is not None:
             # "None" comes first in its group, so a true unit after it takes its place.
             given = np.flatnonzero(np.append(start, True)[self.choices.units])
-            chosen[self.model.groups[given]], gauges["markup"] = given, self.dearest
+            chosen[self.space.groups[given]], counters["penalty_scale"] = given, self.largest_scale
         return Walker(
-            gauges=gauges,
+            counters=counters,
             chosen=chosen,
             on=np.zeros(options, bool),
             field=self.choices.biases.copy(),
-            clash=np.zeros(options),
+            conflict_field=np.zeros(options),
             rules=self.rules.copy(),
-            strain=np.ones(constraints, np.float32),
-            strained=np.empty(constraints + 1, np.uint32),
+            constraint_weights=np.ones(constraints, np.float32),
+            weighted=np.empty(constraints + 1, np.uint32),
             broken=np.empty(constraints, np.uint32),
             place=np.full(constraints, ABSENT, np.int32),
             best=chosen.copy(),
@@ -137,15 +159,15 @@ class Walk:
             is_changed=np.zeros(groups, bool),
             move=np.empty(groups + 1, np.uint32),
             undo=np.empty(groups + 1, np.uint32),
+            accepted=np.zeros(len(MOVES), np.int64),
         )
 
 
 def _unsigned(numbers: Ints) -> Array:
-    """numba tests a signed index for being negative on every use."""
-    return numbers.astype(np.uint32)
+    return numbers.view(np.uint32) if numbers.dtype == np.int32 else numbers.astype(np.uint32)
 
 
-def _model(choices: Choices, closed: bool) -> Model:
+def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
     weights, rules, conflicts, options = choices.weights, choices.rules, choices.conflicts, len(choices.units)
     twins = (
         csr_array((np.arange(conflicts.nnz, dtype=np.int32), conflicts.indices, conflicts.indptr), conflicts.shape)
@@ -157,8 +179,8 @@ def _model(choices: Choices, closed: bool) -> Model:
     # Spread each group's visits evenly through the sweep.
     turns = (runs(np.zeros_like(alternatives), alternatives) + 0.5) / alternatives.repeat(alternatives)
     sequence, ring = find_sequence(choices) if weights.nnz and len(rules) else (np.zeros(0, np.int64), False)
-    quantiles = (np.arange(NOISE) + 0.5) / NOISE
-    return Model(
+    quantiles = (np.arange(2**EXPONENTIAL_BITS) + 0.5) / 2**EXPONENTIAL_BITS
+    return SearchSpace(
         starts=_unsigned(choices.starts),
         groups=_unsigned(choices.groups),
         labels=choices.labels.astype(np.int32),
@@ -171,17 +193,17 @@ def _model(choices: Choices, closed: bool) -> Model:
         visits=_unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
         sequence=_unsigned(sequence),
         ring=ring,
-        scans=bool(rules.hard.all()) and not closed,
-        noise=-np.log(quantiles),
+        scans=bool(rules.hard.all()) and not is_permutation,
+        exponentials=-np.log(quantiles),
     )
 
 
 def _temperatures(choices: Choices) -> tuple[float, float, float]:
-    """The range that the temperature may take, and a price at which no rule is worth breaking."""
-    weights, rules, starts = choices.weights, choices.rules, choices.starts
+    """The range that the temperature may take, and a penalty scale at which no rule is worth breaking."""
+    weights, rules, starts = choices.weights, choices.rules.where(~choices.rules.hard), choices.starts
     chances = (1 / np.diff(starts))[choices.groups]
-    soft = np.where(rules.hard, 0, np.abs(rules.weights))[rules.owners] * np.square(rules.factors, dtype=np.float64)
-    from_rules = np.bincount(rules.items.literals, soft, len(chances))
+    soft = np.abs(rules.weights)[rules.owners] * np.square(rules.factors, dtype=np.float64)
+    from_rules = sum_by(rules.items.literals, soft, len(chances))
     means = choices.biases + weights @ chances
     variances = weights.power(2) @ chances + from_rules**2
     centred = means - reduce_rows(np.add, means * chances, starts)[choices.groups]
@@ -190,6 +212,6 @@ def _temperatures(choices: Choices) -> tuple[float, float, float]:
     if not spreads.any():
         return 1.0, 1.0, 0.0
     spreads, amounts = (np.sort(a[a > 1e-13 * a.max()]) for a in (spreads, amounts))
-    hottest = float(spreads[len(spreads) * 19 // 20])
-    coldest = 0.02 * min(float(amounts[len(amounts) // 20]), hottest)
-    return hottest, coldest, 10 * float(spreads[-1])
+    hottest = float(spreads[int(len(spreads) * tuning.HOTTEST_QUANTILE)])
+    coldest = tuning.COLDEST_SHARE * min(float(amounts[int(len(amounts) * tuning.COLDEST_QUANTILE)]), hottest)
+    return hottest, coldest, tuning.LARGEST_SCALE * float(spreads[-1])

@@ -1,4 +1,4 @@
-"""What the walk kernel reads and writes. numba keys its cache on these types, so they may live apart from it."""
+"""What the walk's kernels read and write. structure.py explains groups, options and conflicts."""
 
 from typing import NamedTuple
 
@@ -6,14 +6,21 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats
 
-RULE = np.dtype([("total", "i8"), ("low", "i8"), ("high", "i8"), ("weight", "f8"), ("hardness", "f8")], align=True)
-GAUGES = np.dtype(
+U, ONE = np.uint32, np.uint32(1)  # Indices are unsigned, since numba tests a signed one on every use.
+ABSENT = -1
+MOVES = SHIFT, SWAP, REVERSAL, REPAIR = range(4)
+
+RULE = np.dtype([("total", "i8"), ("low", "i8"), ("high", "i8"), ("soft_weight", "f8"), ("hard_weight", "f8")])
+COUNTERS = np.dtype(
     [
-        *((name, "f8") for name in ("temperature", "price", "markup", "goodness", "best", "swap_share", "usual")),
-        *((name, "i8") for name in ("broken", "fewest", "strained", "changed", "cursor", "steps", "stuck")),
+        *((name, "f8") for name in ("temperature", "penalty_scale", "swap_share", "recent_rate")),
+        *((name, "f8") for name in ("goodness", "best_goodness")),
+        *((name, "i8") for name in ("broken", "weighted", "changed")),  # How much of each of those lists is in use.
+        *((name, "i8") for name in ("fewest_broken", "rounds", "cursor", "is_stuck")),
+        *((name, "i8") for name in ("repairing", "tries")),  # A repair's constraint, and how many options it tried.
+        *((name, "i8") for name in ("neutral", "downhill")),  # This round's proposals that left the violation alone.
         ("seed", "u8"),
-    ],
-    align=True,
+    ]
 )
 
 
@@ -23,7 +30,7 @@ class Sparse(NamedTuple):
     values: Array
 
 
-class Model(NamedTuple):
+class SearchSpace(NamedTuple):
     """Constraints are numbered: a conflict by the first of its two entries, and the rules after all of those."""
 
     starts: Array
@@ -38,38 +45,39 @@ class Model(NamedTuple):
     visits: Array  # Groups, each as often as it has alternatives.
     sequence: Array
     ring: bool
-    scans: bool  # Whether a shift may look along its group for an option that the field and the clash allow.
-    noise: Floats
+    scans: bool  # Whether a shift may look along its group for an option that the weights and conflicts allow.
+    exponentials: Floats  # Evenly spaced quantiles, to draw from in place of taking a logarithm.
 
 
 class Walker(NamedTuple):
-    gauges: Array
+    counters: Array
     chosen: Array
     on: Bools
     field: Floats  # Each option's bias, plus its weights to the chosen options.
-    clash: Floats  # The strain of each option's conflicts with the chosen options.
+    conflict_field: Floats  # The weights of each option's conflicts with the chosen options.
     rules: Array
-    strain: Array  # Each constraint's own multiple of the price: 1 at rest.
-    strained: Array
+    constraint_weights: Array  # 1 at rest.
+    weighted: Array  # The constraints whose weights are more.
     broken: Array
     place: Array  # Where each constraint is in `broken`.
     best: Array
     changed: Array  # The groups that may differ from `best`.
     is_changed: Bools
-    move: Array
-    undo: Array
+    move: Array  # The options proposed, each of another group.
+    undo: Array  # The options that they replace.
+    accepted: Array  # This round's moves of each kind.
 
 
-class Climate(NamedTuple):
-    """How one run sets its temperature and its prices. A pair is a value at the start, and at the end."""
+class WalkSchedule(NamedTuple):
+    """How one run sets its temperature and its penalties. The first five are a `Variant`, fitted to the problem."""
 
-    activity: tuple[float, float]  # The share of rule-neutral proposals that should go downhill.
-    temperatures: tuple[float, float]  # The range allowed. It is a point if nothing is soft.
-    gain: float  # How quickly the temperature follows the activity.
-    stiffness: tuple[float, float]  # The least price, in temperatures.
-    prices: tuple[float, float]  # The range allowed.
-    swaps: tuple[float, float]  # The range of the share of moves that are swaps.
-    focus: float  # The share of proposals that try to mend a broken constraint.
-    bump: float  # How much its strain grows when all its repairs have failed.
-    decay: float
+    least_scale: tuple[float, float]
+    repair_share: float
+    weight_growth: float
+    weight_decay: float
+    downhill_rate: tuple[float, float]  # Here a share of the neutral proposals.
+    response: float  # How quickly the temperature follows that rate.
+    temperatures: tuple[float, float]  # The range allowed, as are the next two. It is a point if nothing is soft.
+    penalty_scales: tuple[float, float]
+    swap_shares: tuple[float, float]
     goal: float

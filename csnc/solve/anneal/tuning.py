@@ -1,0 +1,72 @@
+"""The annealer's tuned constants. None affects what is valid or proved. benchmarks/tuning.py varies them."""
+
+from typing import NamedTuple
+
+
+class Variant(NamedTuple):
+    """What the runs of a walk differ in. A pair is a value at the start of a run, and at its end."""
+
+    least_scale: tuple[float, float]  # The least penalty scale, in temperatures.
+    repair_share: float  # Of the proposals, while a constraint is broken.
+    weight_growth: float  # Of a constraint's weight, once each of its repairs has been refused.
+    weight_decay: float
+    downhill_rate: tuple[float, float] = (0.7, 0.015)  # Downhill moves for each group in a sweep.
+
+
+# The walk. No variant is best everywhere, so runs take turns: random problems want heat, and structured ones repairs.
+SATISFYING = Variant((4.0, 6.0), 0.5, 0.005, 0.9), Variant((2.5, 7.0), 0.9, 0.025, 0.85)
+OPTIMISING = Variant((2.5, 6.0), 0.5, 0.05, 0.98), Variant((1.8, 5.0), 0.5, 0.07, 0.98, (0.7, 0.005))
+ROUND = 1024  # Proposals between adjustments: enough to measure a rate, and to hide what adjusting costs.
+REVERSAL_SHARE = 0.5  # Where there is a sequence. Most are refused from their two ends, so they are cheap.
+SWAP_SHARES = 0.3, 0.8  # The share of swaps follows their success, within a range that keeps both kinds measured.
+PERMUTATION_SWAPS = 0.98  # The top of that range where every shift breaks a rule.
+SWAP_SMOOTHING = 0.02  # A round accepts few moves, so the share follows about fifty rounds.
+SCAN_LENGTH = 48  # Options that a shift passes over. Each is far cheaper than a proposal, but delays other groups.
+REPAIR_LENGTH = 256  # Members that a repair looks at, so that one long rule cannot stall a round.
+
+HOTTEST_QUANTILE = 0.95  # Of the groups' spreads, so that a few hubs do not decide the temperature.
+COLDEST_QUANTILE, COLDEST_SHARE = 0.05, 0.02  # At this share of a small weight, even that is all but never given up.
+PERMUTATION_RATE = 2.4  # Downhill moves in a sweep. With no broken states to escape through, fewer is merely stuck.
+NEGLIGIBLE_LOSS = 0.05  # A loss under this many temperatures is a tie-break, and no sign of heat.
+RESPONSE, RESPONSE_PER_RUN = 0.2, 100  # How far log temperature moves in a round: less in a long run, to be steady.
+RATE_SMOOTHING, LEAST_RATE = 0.1, 0.3  # An error is relative to the recent rate, which must not be near zero.
+MAX_ERROR = 3.0  # So that one burst of downhill moves does not freeze the run.
+QUENCH = 0.9  # From here on the temperature falls to its lowest, so that every run ends cold.
+
+FIRST_SCALE = 4  # The penalty scale to begin with, in temperatures: most constraints hold, but not all.
+LARGEST_SCALE = 10  # In the widest spread. No move gains so much.
+SCALE_DRIFT = 0.05  # In a round: up while no state is valid, and else down, which keeps the walk near the boundary.
+DECAY_INTERVAL = 8  # Rounds. A decay visits every weighted constraint.
+FEW_CONSTRAINTS = 30  # Below this, weights grow more slowly: the common scale is as good as one for each.
+MAX_REPAIRS = 1000  # A longer rule's weight grows as if it were this long, or else it would hardly grow.
+MAX_WEIGHT = 1e6  # Sums of weights must still show a difference of 1.
+RESCUE_PROPOSALS = 20  # For each broken constraint. With time for no more, a run does nothing but repair.
+POLISH_EXCHANGES, POLISH_SWEEPS = 200, 20  # They bound the final descent, which mostly ends far sooner.
+POLISH_COST, POLISH_SHARE = 4, 0.1  # The time kept back for it: so many sweeps' worth, up to this share of the run.
+
+# The lanes. A temperature is a share of how widely one unit's net input varies over random states. A run moves from
+# the units where it varies most to those where it varies least, so no single weight decides either end.
+SPREAD_QUANTILES = 1, 0.95, 0.25, 0.03
+SPREAD_SHARES = (0.38, 0.38, 0.1, 0.04), (0.27, 0.27, 0.07, 0.04)  # For each variant of run.
+HUB_TIME, MAX_HUB_TIME = 0.08, 0.3  # A few hubs can decide the whole state, so they get time by how far they stand out.
+SELECTION = 0.4  # Below population annealing's own 1, which leaves too little variety in so few lanes.
+STAGE_SWEEPS, MAX_STAGES = 25, 50  # Copies need some sweeps to drift apart, and each selection loses variety.
+SWEEPS_PER_DONOR = 5  # A crossing costs about this many, so it takes at most half of a short run.
+TABLE_WORK, MIN_TEMPERATURES = 4000, 16  # A new temperature fills a table, so on a small problem it serves many sweeps.
+ROUNDING = 0.05  # Of a small weight: the quantum at which rounding is lost in the thermal noise.
+
+# The plan. Lengths are in sweeps, and work in rough nanoseconds.
+EFFORT_WORK = 3e9  # With no time limit, about as long as someone will wait.
+SWEEPS_PER_UNIT, MAX_EFFORT = 100, 40_000  # A small problem is solved long before that.
+MIN_EFFORT = 600  # However large the problem, fewer is a quench.
+SHORT_RUNS = 256, 256, 64, 64, 16, 16  # Divisors of the effort. They end an easy search early, and cost a sixth.
+PAIR_EFFORT, MAX_LONG_PAIRS = 8000, 4  # Long runs come in pairs, one of each variant. More effort buys restarts.
+LAST_RESORT_WORK = 1e9  # Spent on a small problem with no valid state, before giving up.
+INDEPENDENT_SWEEPS = 200  # Many runs share the effort only down to this, since shorter ones are seldom any good.
+SHORTEST, SHORTEST_SECONDS = 16, 5e-5  # Setting up a shorter run costs more than making it.
+LONGEST = 2_000_000  # Beyond this, restarts are the safer use of time.
+GROWTH, TARGET_GROWTH = 5, 2  # Runs grow quickly, to leave most time for the last, unless one may end the search.
+STALL_RATIO, STALL_SWEEPS = 4, 200  # A run so much longer than the best, and no better, shows a rugged problem.
+RESTART_RATIO = 3  # Restarts then get this much time for each longer run that is still tried.
+RESTART_SWEEPS = 100  # The least best length, since a very short run is best only by luck.
+RESTARTS = 1, 2, 0.5, 1, 0.5, 4, 0.5, 1, 2, 0.5  # Multiples of the best length, each with a like share of time.
