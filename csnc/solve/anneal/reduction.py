@@ -10,8 +10,9 @@ from csnc.lower.flat import Flat, absorb_short_rules
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules, normalise
 from csnc.solve.anneal.propagation_kernel import FREE, propagate
+from csnc.solve.anneal.structure import is_connected
 
-SCALE = 1000
+SCALE = 1000  # Weights that differ by more than this need temperatures of their own.
 OWN_PARTS = 4  # Components beyond the largest few are searched together.
 
 
@@ -41,9 +42,10 @@ def reduce(flat: Flat) -> Reduction:
 
 
 def _propagate(rules: Rules, values: Array) -> bool:
-    room = np.column_stack([rules.high, rules.totals - rules.low, np.zeros(len(rules), np.int64)])
-    if (reduce_rows(np.maximum, rules.factors, rules.items.starts) <= room[:, :2].min(axis=1)).all():
+    largest, spare = reduce_rows(np.maximum, rules.factors, rules.items.starts), rules.totals - rules.low
+    if (largest <= rules.high).all() and (largest <= spare).all():
         return True
+    room = np.column_stack([rules.high, spare, np.zeros(len(rules), np.int64)])
     order = np.lexsort([-rules.factors, rules.owners])
     literals = rules.items.literals[order]
     uses = (
@@ -82,7 +84,8 @@ def split(flat: Flat) -> list[tuple[Ints, Flat]]:
     Components that no rule reaches are searched together, unless their weights differ greatly in scale.
     """
     rules, sample = flat.rules, np.abs(flat.weights.data[:: 1 + flat.weights.nnz // 2000])
-    if not len(rules) and sample.max(initial=0) <= SCALE * sample.min(initial=np.inf):
+    is_uniform = not len(rules) and sample.max(initial=0) <= SCALE * sample.min(initial=np.inf)
+    if is_uniform or is_connected(flat):
         return [(np.arange(flat.size), flat)] if flat.size else []
     count, of_units, of_rules = flat.components
     sizes = np.bincount(of_units, minlength=count) * (np.bincount(of_rules, minlength=count) > 0)

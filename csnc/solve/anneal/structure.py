@@ -6,7 +6,7 @@ that stands for "none". Those rules then hold in every state that the search vis
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,11 +14,10 @@ from scipy.sparse.csgraph import connected_components, depth_first_order
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
 from csnc.base.index import MIXER, Index
-from csnc.language.literals import Items, pair_counts
+from csnc.language.statements import Items
 from csnc.lower.flat import Flat
-from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
-from csnc.solve.anneal.structure_kernel import pick_disjoint
+from csnc.solve.anneal.structure_kernel import join, list_conflicts, pick_disjoint
 
 NONE = -1
 SMALL_GROUP = 16  # An at-most-one rule up to this size is quicker to track as its pairs.
@@ -67,27 +66,33 @@ def find_choices(flat: Flat, coordinates: Ints) -> Choices:
     starts = starts_of(np.bincount(groups))
     option = np.argsort(order)[: flat.size].astype(np.int32)
 
-    def between_groups(matrix: csr_array, places: Ints) -> csr_array:
-        """Renumbered, and without the entries inside a group, whose options never meet."""
-        rows, columns = places.repeat(np.diff(matrix.indptr)), places.take(matrix.indices)
-        apart = groups.take(rows) != groups.take(columns)
-        if apart.all() and np.array_equal(places, np.arange(len(units))):
-            return matrix
-        return csr_array((matrix.data[apart], (rows[apart], columns[apart])), shape=(len(units), len(units)))
-
     # A literal has an option of its own unless it denies one unit of several.
-    of_literal = np.column_stack([option, np.where(group >= len(picked), starts[group], NONE)]).ravel()
-    rules = rules.where(~is_group)
-    conflicts, pairwise = _conflicts(rules, of_literal)
-    weights, conflicts = between_groups(flat.weights, option), between_groups(conflicts, np.arange(conflicts.shape[0]))
-    rules = rules.where(~pairwise)
-    literals = rules.items.literals
-    denied = of_literal[literals] == NONE
-    shift = reduce_rows(np.add, rules.factors * denied, rules.items.starts)
-    items = Items(rules.items.starts, of_literal[literals ^ denied])
-    factors = np.where(denied, -rules.factors, rules.factors)
-    rules = Rules(items, factors, rules.low - shift, rules.high - shift, rules.weights, rules.origins, rules.rows)
+    denials = np.where(group >= len(picked), starts[group], NONE).astype(np.int32)
+    of_literal = np.column_stack([option, denials]).ravel()
+    conflicts, pairwise = _conflicts(rules, ~is_group, of_literal, groups)
+    rules = _over_options(rules.where(~is_group & ~pairwise), of_literal)
+    weights = _between_groups(flat.weights, option, groups)
     return Choices(starts, units, labels, weights, np.append(flat.biases, 0)[units], conflicts, rules)
+
+
+def _between_groups(weights: csr_array, option: Ints, groups: Ints) -> csr_array:
+    """Renumbered, and without the entries inside a group, whose options never meet."""
+    rows, columns = option.repeat(np.diff(weights.indptr)), option.take(weights.indices)
+    apart = groups.take(rows) != groups.take(columns)
+    if apart.all() and np.array_equal(option, np.arange(len(groups))):
+        return weights
+    return csr_array((weights.data[apart], (rows[apart], columns[apart])), shape=(len(groups), len(groups)))
+
+
+def _over_options(rules: Rules, of_literal: Ints) -> Rules:
+    """A denial that has no option becomes 1 minus its unit's."""
+    literals, starts = rules.items.literals, rules.items.starts
+    options = of_literal[literals]
+    if not (denied := options == NONE).any():
+        return rules.over(Items(starts, options))
+    shift = reduce_rows(np.add, rules.factors * denied, starts)
+    items, factors = Items(starts, of_literal[literals ^ denied]), np.where(denied, -rules.factors, rules.factors)
+    return replace(rules, items=items, factors=factors, low=rules.low - shift, high=rules.high - shift)
 
 
 def _pick_groups(flat: Flat) -> Bools:
@@ -120,27 +125,41 @@ def _labels(group: Ints, coordinates: Ints) -> Ints:
     return Index([mixed.view(np.int64)]).first
 
 
-def _conflicts(rules: Rules, of_literal: Ints) -> tuple[csr_array, Bools]:
-    """The distinct pairs of options that short hard rules forbid, and which rules that covers."""
-    lengths, starts = rules.items.lengths, rules.items.starts
-    simple = rules.hard & (rules.totals == lengths)
+def _conflicts(rules: Rules, wanted: Bools, of_literal: Ints, groups: Ints) -> tuple[csr_array, Bools]:
+    """The distinct pairs of options that short hard rules forbid, and which of the `wanted` rules that covers."""
+    lengths, starts, size = rules.items.lengths, rules.items.starts, len(groups)
+    simple = wanted & rules.hard & (rules.totals == lengths)
     clause = simple & (lengths == 2) & (rules.low == 1) & (rules.high == 2)
-    options = of_literal[rules.items.literals ^ clause[rules.owners]]
+    options = of_literal[rules.items.literals ^ clause.repeat(lengths) if clause.any() else rules.items.literals]
     pairwise = clause | (simple & (lengths <= SMALL_GROUP) & (rules.low == 0) & (rules.high == 1))
     pairwise &= reduce_rows(np.minimum, options, starts) != NONE
-    if pair_counts(rules.items)[pairwise & (lengths > 2)].sum() > MOST_PAIRS:
+    longer = lengths[pairwise & (lengths > 2)]
+    if (longer * (longer - 1) // 2).sum() > MOST_PAIRS:
         pairwise &= lengths == 2
-    items = Items(starts, 2 * options).where(pairwise)
-    pairs = Quadratic(int(of_literal.max()) + 1)
-    pairs.add_pairs_within(items, np.ones(len(items)))
-    return pairs.matrix(), pairwise
+    counts = np.zeros(size, np.int32)
+    list_conflicts(starts, options, pairwise, groups, counts, np.zeros(0, np.int32))
+    firsts = starts_of(counts).astype(np.int32)
+    columns = np.empty(firsts[-1], np.int32)
+    list_conflicts(starts, options, pairwise, groups, firsts[:-1].copy(), columns)
+    conflicts = csr_array((np.ones(len(columns), bool), columns, firsts), shape=(size, size))
+    conflicts.sum_duplicates()
+    return conflicts, pairwise
+
+
+def is_connected(flat: Flat) -> bool:
+    """Much quicker than finding the components, and most large problems have only one."""
+    items, weights, parents = flat.rules.items, flat.weights, np.arange(flat.size, dtype=np.int32)
+    joins = join(items.starts, items.literals, True, parents)
+    return joins + join(weights.indptr, weights.indices, False, parents) == flat.size - 1
 
 
 def swaps_suffice(choices: Choices) -> bool:
     """Whether the only rules are the full columns of a table, as in a permutation, so that swaps keep them all."""
     rules = choices.rules.where(choices.rules.hard)
+    if choices.conflicts.nnz or len(rules.factors) != len(choices.units):
+        return False
     covered = np.bincount(rules.items.literals, minlength=len(choices.units))
-    is_table = (covered == 1).all() and (rules.factors == 1).all() and not choices.conflicts.nnz
+    is_table = (covered == 1).all() and (rules.factors == 1).all()
     return bool(is_table and rules.high.sum() == len(choices.starts) - 1)
 
 

@@ -14,7 +14,7 @@ from csnc.lower.bounds import group_bound
 from csnc.lower.flat import Flat
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
-from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, swaps_suffice
+from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, is_connected, swaps_suffice
 from csnc.solve.anneal.walk_kernel import EXPONENTIAL_BITS, walk
 from csnc.solve.anneal.walk_phases import DONE, begin, climb, exchange, restore
 from csnc.solve.anneal.walk_state import ABSENT, COUNTERS, MOVES, RULE, SearchSpace, Sparse, Walker, WalkSchedule
@@ -26,7 +26,7 @@ class Walk:
     width = 1
 
     def __init__(self, flat: Flat, coordinates: Ints) -> None:
-        self.flat = flat
+        self.flat, self.is_connected = flat, is_connected(flat)
         self.choices = choices = find_choices(flat, coordinates)
         self.bound = group_bound(flat, choices.starts, choices.units)
         self.is_permutation = swaps_suffice(choices)
@@ -52,9 +52,9 @@ class Walk:
             load_for(walk, self.space, walker, self._schedule(0, 1, inf), 1, 0.0, 1.0)
 
     def merge(self, better: RunResults, other: RunResults) -> RunResults:
-        count, of_units, _ = self.flat.components
-        if count == 1:
+        if self.is_connected:
             return better
+        of_units = self.flat.components[1]
         pair = np.concatenate([better.states, other.states])
         goodness, broken = np.stack([self.flat.score(state) for state in pair], axis=1)
         wins = (broken[1] < broken[0]) | ((broken[1] == broken[0]) & (goodness[1] > goodness[0]))
