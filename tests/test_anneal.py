@@ -12,7 +12,7 @@ from csnc.solve.anneal import lanes_kernel, walk_kernel, walk_phases
 from csnc.solve.anneal.lanes import Lanes, _noise
 from csnc.solve.anneal.reduction import reduce
 from csnc.solve.anneal.walk import Walk
-from csnc.solve.descent import descend
+from csnc.solve.descent import Couplings, descend
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 
@@ -70,7 +70,9 @@ def test_threshold_cycles_match_their_twin_and_never_lower_goodness():
     weights, dense, states = problem.weights, problem.weights.toarray(), random.random((20, 25)) < 0.5
     orders, expected = random.permuted(np.tile(np.arange(25), (20, 1)), axis=1), states.copy()
     before = naive.goodness(dense, problem.biases, states)
-    descend(weights.indptr, weights.indices, weights.data, problem.biases, states, orders, np.zeros(20, bool))
+    descend(
+        Couplings(weights.indptr, weights.indices, weights.data, problem.biases), states, orders, np.zeros(20, bool)
+    )
     for state, order in zip(expected, orders, strict=True):
         naive.threshold_cycle(dense, problem.biases, state, order)
     assert np.array_equal(states, expected) and (naive.goodness(dense, problem.biases, states) >= before).all()

@@ -11,5 +11,6 @@ from csnc.base.jit import inlined
 def next_bits(seed: Any) -> tuple[Any, Any]:
     """The next seed, and 64 random bits."""
     seed += np.uint64(0x9E3779B97F4A7C15)
-    bits = (seed ^ (seed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return seed, bits ^ (bits >> np.uint64(29))
+    bits = (seed ^ (seed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return seed, bits ^ (bits >> np.uint64(31))

@@ -1,18 +1,10 @@
 """Partition crossover: where two states differ in regions that do not touch, take the better of each."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.arrays import Array, Bools
 from csnc.base.jit import kernel
-
-
-class Couplings(NamedTuple):
-    starts: Ints
-    columns: Ints
-    weights: Floats
-    biases: Floats
+from csnc.solve.descent import Couplings
 
 
 @kernel

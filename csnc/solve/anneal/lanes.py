@@ -10,13 +10,13 @@ from csnc.solve.anneal import crossover, lanes_kernel, tuning
 from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
 from csnc.solve.anneal.quantise import SPARSE, QuantisedWeights
 from csnc.solve.anneal.simd import BYTES
-from csnc.solve.descent import descend
+from csnc.solve.descent import Couplings, descend
 
 
 class Lanes:
     def __init__(self, flat: Flat) -> None:
         weights, self.flat, self.size = flat.weights, flat, flat.size
-        self.couplings = crossover.Couplings(weights.indptr, weights.indices, weights.data, flat.biases)
+        self.couplings = Couplings(weights.indptr, weights.indices, weights.data, flat.biases)
         self.quantised = quantised = QuantisedWeights(self.couplings)
         self.bound, self.width = quantised.bound, quantised.lanes
         self.work = (0.4 * weights.nnz + 2 * flat.size) * cache_cost(BYTES * flat.size) + 100
@@ -37,7 +37,7 @@ class Lanes:
         self._states_of(states, np.zeros(0, np.int64))
         self._cross(np.zeros(0, bool), found)
         if not self.quantised.exact:
-            descend(*self.couplings, found, np.zeros((0, 0), np.int64), np.zeros(0, bool))
+            descend(self.couplings, found, np.zeros((0, 0), np.int64), np.zeros(0, bool))
 
     def anneal(self, job: PartJob) -> RunResults:
         """Runs that may exchange states do so by crossing if that works here, and else by selection."""
@@ -138,7 +138,7 @@ class Lanes:
         if not self.quantised.exact:  # What rounding hid may still decide some units.
             settled, order = np.zeros(len(found), bool), np.arange(self.size)[None]
             for _ in range(tuning.POLISH_SWEEPS):
-                descend(*self.couplings, found, order, settled)
+                descend(self.couplings, found, order, settled)
             scores = np.array([(self.flat.biases + self.flat.weights @ state / 2)[state].sum() for state in found])
         return RunResults(found, scores, np.zeros(len(found), np.int64))
 

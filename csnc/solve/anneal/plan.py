@@ -48,6 +48,7 @@ class TimedPlan:
     best: tuple[float, float] = (-inf, -inf)
     best_length: float = tuning.SHORTEST
     longest: float = 0
+    remnant: float = 0  # Seconds. What a last run leaves of its time for polishing is not worth another.
 
     def record(self, block: Block, seconds: float, merit: tuple[float, float]) -> None:
         """`merit` is minus the broken rules, and then the goodness."""
@@ -56,6 +57,8 @@ class TimedPlan:
                 seconds / block.sweeps if block.sweeps >= self.longest else min(self.pace, seconds / block.sweeps)
             )
             self.longest = max(self.longest, block.sweeps)
+        else:
+            self.remnant = 2 * tuning.POLISH_SHARE * seconds
         if merit > self.best:
             self.best, self.best_length = merit, min(block.sweeps, self.longest)
 
@@ -69,8 +72,9 @@ class TimedPlan:
         rung, rungs, repeats, owed = max(tuning.SHORTEST, tuning.SHORTEST_SECONDS / self.pace), 0, 0, 0.0
         for number in count():
             deadline = self.workers.deadline if self.best[0] == 0 else min(self.workers.deadline, give_up)
-            affordable = (deadline - self.workers.watch.clock()) / self.pace
-            if number >= threads and affordable < min(tuning.SHORTEST, self.longest):
+            left = deadline - self.workers.watch.clock()
+            affordable = left / self.pace
+            if number >= threads and (left < self.remnant or affordable < min(tuning.SHORTEST, self.longest)):
                 return
             if sweeps:
                 length, variant = float(sweeps), 0

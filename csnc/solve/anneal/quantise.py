@@ -4,9 +4,9 @@ import numpy as np
 
 from csnc.base.arrays import Floats
 from csnc.solve.anneal import quantise_kernel, tuning
-from csnc.solve.anneal.crossover import Couplings
 from csnc.solve.anneal.lanes_kernel import LaneRows
 from csnc.solve.anneal.simd import BYTES
+from csnc.solve.descent import Couplings
 
 DTYPES: tuple[np.dtype[np.signedinteger], ...] = (np.dtype(np.int8), np.dtype(np.int16), np.dtype(np.int32))
 SPARSE = 13  # Neighbours. With more, the order of a sweep makes no difference to its speed.

@@ -4,8 +4,8 @@ import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.jit import kernel
-from csnc.solve.anneal.crossover import Couplings
 from csnc.solve.anneal.lanes_kernel import LaneRows
+from csnc.solve.descent import Couplings
 
 
 @kernel

@@ -86,10 +86,11 @@ class Walk:
         counters, left = walker.counters[0], job.deadline - job.block.clock()
         reserve = min(tuning.POLISH_COST * self.work * 1e-9, tuning.POLISH_SHARE * max(left, 0))
         for rounds, start, stop in job.stretches(self.work / self.rounds, per_sweep=self.rounds, reserve=reserve):
-            length = rounds / (stop - start)
+            length = rounds / (stop - start)  # Of the whole run, at this pace.
             schedule = self._schedule(job.block.variant, length, job.goal)
-            proposals = (1 - stop) * length * tuning.ROUND  # That there is time for, after these.
-            if left < inf and proposals < tuning.RESCUE_PROPOSALS * counters["fewest_broken"]:
+            is_squeezed, broken = length < job.sweeps * self.rounds - 1, counters["fewest_broken"]
+            repairing = max(tuning.RESCUE_SHARE, tuning.RESCUE_PROPOSALS * broken / (length * tuning.ROUND))
+            if is_squeezed and broken and stop > 1 - repairing:
                 counters["penalty_scale"] = max(counters["penalty_scale"], self.largest_scale)
                 schedule = schedule._replace(repair_share=1.0)
             walk(self.space, walker, schedule, rounds, start, stop)
@@ -137,7 +138,7 @@ class Walk:
         counters = np.zeros(1, COUNTERS)
         counters["temperature"], counters["swap_share"] = self.hottest, 0.5 if len(self.rules) else 0
         counters["penalty_scale"] = min(tuning.FIRST_SCALE * self.hottest, self.largest_scale)
-        counters["seed"] = random.integers(2**64, dtype=np.uint64)
+        counters["seed"], counters["bits"] = random.integers(2**64, size=2, dtype=np.uint64)
         chosen = random.integers(starts[:-1], starts[1:]).astype(np.uint32)
         if start is not None:
             # "None" comes first in its group, so a true unit after it takes its place.
@@ -174,7 +175,8 @@ def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
         .tocsc()
         .data
     )
-    uses = csr_array((rules.factors, rules.items.literals, rules.items.starts), (len(rules), options)).tocsc()
+    firsts = rules.items.starts.astype(np.int32)  # Or else scipy widens every index to match.
+    uses = csr_array((rules.factors, rules.items.literals, firsts), (len(rules), options)).tocsc()
     alternatives = np.diff(choices.starts) - 1
     # Spread each group's visits evenly through the sweep.
     turns = (runs(np.zeros_like(alternatives), alternatives) + 0.5) / alternatives.repeat(alternatives)
@@ -189,7 +191,7 @@ def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
         dense=weights.toarray() if options**2 <= 8 * weights.nnz else np.zeros((0, 0)),
         conflicts=Sparse(_unsigned(conflicts.indptr), _unsigned(conflicts.indices), _unsigned(twins)),
         uses=Sparse(_unsigned(uses.indptr), _unsigned(uses.indices), uses.data),
-        members=Sparse(_unsigned(rules.items.starts), _unsigned(rules.items.literals), rules.factors),
+        members=Sparse(_unsigned(firsts), _unsigned(rules.items.literals), rules.factors),
         visits=_unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
         sequence=_unsigned(sequence),
         ring=ring,

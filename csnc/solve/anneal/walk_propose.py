@@ -122,7 +122,10 @@ def _repair(space: SearchSpace, walker: Walker, constraint: Any, least: float) -
 
 @inlined
 def draw(walker: Walker) -> Any:
-    walker.counters[0].seed, bits = next_bits(walker.counters[0].seed)
+    """64 random bits. They are mixed one draw ahead, so that a proposal never waits for them."""
+    counters = walker.counters[0]
+    bits = counters.bits
+    counters.seed, counters.bits = next_bits(counters.seed)
     return bits
 
 

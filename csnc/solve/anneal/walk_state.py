@@ -19,7 +19,7 @@ COUNTERS = np.dtype(
         *((name, "i8") for name in ("fewest_broken", "rounds", "cursor", "is_stuck")),
         *((name, "i8") for name in ("repairing", "tries")),  # A repair's constraint, and how many options it tried.
         *((name, "i8") for name in ("neutral", "downhill")),  # This round's proposals that left the violation alone.
-        ("seed", "u8"),
+        *((name, "u8") for name in ("seed", "bits")),
     ]
 )
 

@@ -7,43 +7,28 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.base.jit import inlined, kernel
+from csnc.solve.descent import Couplings, inputs, is_on
 from csnc.solve.settle.rules import BOLTZMANN, SCHEMA, THRESHOLD, Interactive, Sequential
-
-Couplings = tuple[Ints, Ints, Floats, Floats]
+from csnc.solve.splitmix import next_bits
 
 
 @inlined
 def _uniform(seeds: Array, run: int) -> float:
-    """SplitMix64. Each run has its own seed, so it can be replayed alone."""
-    seeds[run] += np.uint64(0x9E3779B97F4A7C15)
-    bits = (seeds[run] ^ (seeds[run] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
-
-
-@inlined
-def _inputs(couplings: Couplings, levels: Floats, unit: Any, floor: float) -> tuple[float, float]:
-    """The excitation and the inhibition from other units, each of which sends no less than `floor`."""
-    starts, columns, weights, _ = couplings
-    excitation = inhibition = 0.0
-    for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
-        sent = max(levels[np.uint32(columns[entry])], floor)
-        excitation += max(weights[entry], 0.0) * sent
-        inhibition += min(weights[entry], 0.0) * sent
-    return excitation, inhibition
+    """Each run has its own seed, so it can be replayed alone."""
+    seeds[run], bits = next_bits(seeds[run])
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
 
 
 @inlined
 def _updated(rule: Sequential, couplings: Couplings, levels: Floats, unit: Any, gain: float, draw: float) -> Any:
     """A unit's next activation. With a `draw` of one half, a Boltzmann unit follows the sign of its input."""
-    excitation, inhibition = _inputs(couplings, levels, unit, 0.0)
-    bias, level = couplings[3][unit], levels[unit]
+    excitation, inhibition = inputs(couplings, levels, unit, 0.0)
+    bias, level = couplings.biases[unit], levels[unit]
     net = rule.strength * (excitation + inhibition + bias)
     if rule.kind == SCHEMA:
         return min(max(level + net * (1 - level if net > 0 else level), 0.0), 1.0)
     if rule.kind == THRESHOLD or gain == np.inf:
-        # What is left of 0.1 + 0.2 - 0.3 is not input.
-        return 1.0 if net > 1e-15 * rule.strength * (excitation - inhibition + abs(bias)) else 0.0
+        return 1.0 if is_on(excitation, inhibition, bias) else 0.0
     chance = 1 / (1 + exp(-gain * net))
     if rule.kind == BOLTZMANN:
         return 1.0 if draw < min(max(chance, 1e-5), 1 - 1e-5) else 0.0
@@ -105,8 +90,8 @@ def settle_together(
             if rule.stops and settled[run]:
                 break
             for unit in free:
-                excitation, inhibition = _inputs(couplings, own, unit, rule.least_sent)
-                level, external = own[unit], rule.input * couplings[3][unit]
+                excitation, inhibition = inputs(couplings, own, unit, rule.least_sent)
+                level, external = own[unit], rule.input * couplings.biases[unit]
                 up = rule.excitation * excitation + max(external, 0.0)
                 down = rule.inhibition * inhibition + min(external, 0.0)
                 if not rule.grossberg:

@@ -83,14 +83,15 @@ class Settler:
         return _RunArrays(levels[runs], self.free, seeding.integers(2**64, size=runs.stop, dtype=np.uint64)[runs])
 
     def _advance(self, runs: _RunArrays, done: int, count: int) -> None:
+        from csnc.solve.descent import Couplings
         from csnc.solve.settle.kernels import settle_in_turn, settle_together
 
-        rule, progress = self.dynamics.rule, (runs.cycles, runs.settled)
+        rule, couplings, progress = self.dynamics.rule, Couplings(*self.couplings), (runs.cycles, runs.settled)
         if isinstance(rule, Sequential):
             gains = self.dynamics.gains(np.arange(done + 1.0, done + count + 1))
-            settle_in_turn(rule, self.couplings, runs.levels, runs.orders, runs.seeds, gains, *progress)
+            settle_in_turn(rule, couplings, runs.levels, runs.orders, runs.seeds, gains, *progress)
         else:
-            settle_together(rule, self.couplings, runs.levels, self.free, runs.scratch, count, *progress)
+            settle_together(rule, couplings, runs.levels, self.free, runs.scratch, count, *progress)
 
     def _work(self, block: Block) -> _RunArrays:
         dynamics, runs = self.dynamics, self._begin(block.seed, block.number, slice(0, block.runs))
