@@ -17,6 +17,7 @@ from numba.core import caching, event
 from csnc.base.clock import pauses
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 IMPORT = re.compile(r"^from (\S+) import (\([^)]*|.*)", re.MULTILINE)
 
 
@@ -60,7 +61,7 @@ class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """A serial kernel that releases the GIL. It allocates nothing, so it needs no reference counts."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
     with suppress(RuntimeError, OSError):  # There is no folder for a cache, or no source to key it on.
         dispatcher._cache = _OptionalCache(function)  # What cache=True does, which takes no class of ours.
     return cast(Function, dispatcher)
@@ -68,8 +69,12 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A helper for kernels, which Python cannot call."""
-    options = {"forceinline": True, "error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(no_cfunc_wrapper=True, **options)(function))
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """A helper that is too long to inline. Python cannot call it either, which saves compiling a wrapper."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
 
 
 def load_for(function: Any, *arguments: Any) -> None:

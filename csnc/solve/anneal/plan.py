@@ -53,9 +53,8 @@ class TimedPlan:
     def record(self, block: Block, seconds: float, merit: tuple[float, float]) -> None:
         """`merit` is minus the broken rules, and then the goodness."""
         if block.sweeps < inf:
-            self.pace = (
-                seconds / block.sweeps if block.sweeps >= self.longest else min(self.pace, seconds / block.sweeps)
-            )
+            pace = seconds / block.sweeps or self.pace  # The clock may have stood still.
+            self.pace = pace if block.sweeps >= self.longest else min(self.pace, pace)
             self.longest = max(self.longest, block.sweeps)
         else:
             self.remnant = 2 * tuning.POLISH_SHARE * seconds

@@ -41,7 +41,6 @@ FEW_CONSTRAINTS = 30  # Below this, weights grow more slowly: the common scale i
 MAX_REPAIRS = 1000  # A longer rule's weight grows as if it were this long, or else it would hardly grow.
 MAX_WEIGHT = 1e6  # Sums of weights must still show a difference of 1.
 # A run that a deadline squeezes, and that has met no valid state, ends on repairs alone.
-RESCUE_SHARE = 0.2  # The least share of it. The quench alone is too cold to get out of a near miss.
 RESCUE_PROPOSALS = 20  # For each broken constraint. A few would do, but repairs are slow, and the pace is a guess.
 POLISH_EXCHANGES, POLISH_SWEEPS = 200, 20  # They bound the final descent, which mostly ends far sooner.
 POLISH_COST, POLISH_SHARE = 4, 0.1  # The time kept back for it: so many sweeps' worth, up to this share of the run.

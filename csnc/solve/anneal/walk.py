@@ -88,9 +88,8 @@ class Walk:
         for rounds, start, stop in job.stretches(self.work / self.rounds, per_sweep=self.rounds, reserve=reserve):
             length = rounds / (stop - start)  # Of the whole run, at this pace.
             schedule = self._schedule(job.block.variant, length, job.goal)
-            is_squeezed, broken = length < job.sweeps * self.rounds - 1, counters["fewest_broken"]
-            repairing = max(tuning.RESCUE_SHARE, tuning.RESCUE_PROPOSALS * broken / (length * tuning.ROUND))
-            if is_squeezed and broken and stop > 1 - repairing:
+            is_squeezed, proposals_left = length < job.sweeps * self.rounds - 1, (1 - stop) * length * tuning.ROUND
+            if is_squeezed and proposals_left < tuning.RESCUE_PROPOSALS * counters["fewest_broken"]:
                 counters["penalty_scale"] = max(counters["penalty_scale"], self.largest_scale)
                 schedule = schedule._replace(repair_share=1.0)
             walk(self.space, walker, schedule, rounds, start, stop)
@@ -165,7 +164,7 @@ class Walk:
 
 
 def _unsigned(numbers: Ints) -> Array:
-    return numbers.view(np.uint32) if numbers.dtype == np.int32 else numbers.astype(np.uint32)
+    return np.require(numbers, np.int32, ["C", "W"]).view(np.uint32)
 
 
 def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
@@ -175,8 +174,9 @@ def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
         .tocsc()
         .data
     )
+    factors = np.require(rules.factors, requirements=["C", "W"])  # A broadcast would need its own kernels.
     firsts = rules.items.starts.astype(np.int32)  # Or else scipy widens every index to match.
-    uses = csr_array((rules.factors, rules.items.literals, firsts), (len(rules), options)).tocsc()
+    uses = csr_array((factors, rules.items.literals, firsts), (len(rules), options)).tocsc()
     alternatives = np.diff(choices.starts) - 1
     # Spread each group's visits evenly through the sweep.
     turns = (runs(np.zeros_like(alternatives), alternatives) + 0.5) / alternatives.repeat(alternatives)
@@ -191,7 +191,7 @@ def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
         dense=weights.toarray() if options**2 <= 8 * weights.nnz else np.zeros((0, 0)),
         conflicts=Sparse(_unsigned(conflicts.indptr), _unsigned(conflicts.indices), _unsigned(twins)),
         uses=Sparse(_unsigned(uses.indptr), _unsigned(uses.indices), uses.data),
-        members=Sparse(_unsigned(firsts), _unsigned(rules.items.literals), rules.factors),
+        members=Sparse(_unsigned(firsts), _unsigned(rules.items.literals), factors),
         visits=_unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
         sequence=_unsigned(sequence),
         ring=ring,

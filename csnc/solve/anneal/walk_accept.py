@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from csnc.base.arrays import Array
-from csnc.base.jit import inlined, kernel
+from csnc.base.jit import inlined, subroutine
 from csnc.solve.anneal.walk_state import ABSENT, ONE, SearchSpace, U, Walker
 
 SHORT = 2  # Scoring a move of up to this size changes only the rules' totals. A longer one is scored by making it.
@@ -39,7 +39,7 @@ def reject(space: SearchSpace, walker: Walker, size: int) -> None:
             add_to_rules(space, walker, walker.move[i], -1)
 
 
-@kernel
+@subroutine
 def make(space: SearchSpace, walker: Walker, options: Array) -> float:
     """Chooses each option, whatever it is worth. Gives the violation added."""
     violation = 0.0
@@ -64,7 +64,7 @@ def _choose(space: SearchSpace, walker: Walker, option: Any) -> None:
         counters.changed += 1
 
 
-@kernel
+@subroutine
 def switch(space: SearchSpace, walker: Walker, option: Any, sign: int) -> None:
     """Turns an option on or off in everything but the rules' totals, which must have been changed already."""
     counters, field = walker.counters[0], walker.field

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from csnc.base.jit import inlined, kernel
+from csnc.base.jit import inlined, subroutine
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.walk_score import find, is_neutral, weight_between
 from csnc.solve.anneal.walk_state import ABSENT, ONE, REPAIR, REVERSAL, SHIFT, SWAP, SearchSpace, U, Walker
@@ -67,7 +67,7 @@ def _swap(space: SearchSpace, walker: Walker, old: Any, new: Any) -> int:
     return 2
 
 
-@kernel
+@subroutine
 def _reversal(space: SearchSpace, walker: Walker, least: float) -> int:
     """Reverses the values along part of the sequence. With symmetric distances, its two ends show what it is worth."""
     bits, size, chosen, sequence = draw(walker), len(space.sequence), walker.chosen, space.sequence
