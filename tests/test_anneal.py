@@ -1,9 +1,12 @@
 """The annealer: its kernels against naive twins, and the behaviour that its options promise."""
 
+from threading import Event
+
 import generate
 import naive
 import numpy as np
 import pytest
+from clocks import TickingClock
 
 import csnc
 from csnc.base.resources import shipped
@@ -162,13 +165,16 @@ def test_threads_do_not_change_the_answer(rules, options):
 
 
 def test_a_target_or_a_proof_ends_a_long_search():
-    """Each would otherwise take a day."""
-    assert spin_glass(200, 4, signs).solve("anneal", time=1e5, target=50).best.goodness >= 50
-    assert csnc.load(shipped("problems") / "queens.csn", {"n": 30}).solve("anneal", time=1e5).status == "optimal"
+    glass, queens = spin_glass(200, 4, signs), csnc.load(shipped("problems") / "queens.csn", {"n": 30})
+    aimed = glass.solve("anneal", time=100, target=50, seed=1, clock=TickingClock(1e-3))
+    proved = queens.solve("anneal", time=100, seed=1, clock=TickingClock(1e-3))
+    assert aimed.best.goodness >= 50 and proved.status == "optimal" and max(aimed.seconds, proved.seconds) < 50
 
 
 def test_runs_share_a_time_limit_and_do_not_stop_at_a_proof():
-    result = csnc.load(shipped("problems") / "australia.csn").solve("anneal", runs=40, time=60, seed=1)
+    result = csnc.load(shipped("problems") / "australia.csn").solve(
+        "anneal", runs=40, time=60, seed=1, clock=TickingClock(1e-3)
+    )
     assert (result.status, result.runs, sum(s.count for s in result.solutions)) == ("optimal", 40, 40)
 
 
@@ -206,4 +212,33 @@ def test_a_bound_is_not_met_by_falling_one_small_weight_short():
 
 
 def test_a_target_ends_runs_that_share_a_long_time_limit():
-    assert spin_glass(200, 4, signs).solve("anneal", runs=4, time=600, target=-1000).best.goodness >= -1000
+    """No random state comes near the target."""
+    result = spin_glass(200, 4, signs, more="at most 150 of x[*]").solve(
+        "anneal", runs=4, time=8, target=50, seed=1, threads=1, clock=TickingClock(0.01)
+    )
+    assert result.best.goodness >= 50 and result.runs == 1 and result.seconds < 2
+
+
+@pytest.mark.parametrize("method", ["anneal", "anneal(sweeps = 1e12)"])
+@pytest.mark.parametrize("rules", ["", "at most 20 of x[*]"])
+def test_a_time_limit_ends_a_search(rules, method):
+    result = spin_glass(200, 4, signs, more=rules).solve(method, time=10, seed=1, threads=1, clock=TickingClock(0.02))
+    assert result.status == "valid" and result.best.goodness > 20 and 7 < result.seconds < 11
+
+
+def test_a_valid_state_in_hand_is_kept_when_a_later_run_overruns(monkeypatch):
+    now, released, anneal = [0.0], Event(), Walk.anneal
+
+    def overrunning(walk, job):
+        if job.block.number:
+            now[0] = 100.0
+            released.wait()
+        return anneal(walk, job)
+
+    monkeypatch.setattr(Walk, "anneal", overrunning)
+    problem = spin_glass(200, 4, signs, more="exactly 20 of x[*]")
+    try:
+        result = problem.solve("anneal", time=10, seed=1, threads=1, clock=lambda: now[0])
+    finally:
+        released.set()
+    assert (result.status, len(result.best.active), result.seconds) == ("valid", 20, 100)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import naive
 import numpy as np
 import pytest
+from clocks import TickingClock
 
 import csnc
 from csnc.base.resources import shipped
@@ -191,7 +192,7 @@ def test_a_clamps_penalty_is_no_part_of_a_traces_goodness():
 
 
 def test_a_run_that_time_cuts_short_says_so_and_traces_only_what_it_did(cube):
-    result = cube.solve("schema(cycles = 1e11)", runs=1, time=1e-6)
+    result = cube.solve("schema(cycles = 1e11)", runs=1, time=0.04, clock=TickingClock(0.01))
     assert "not final states" in str(result) and len(result.trace.goodness) == result.settling.cycles + 1
 
 
