@@ -32,6 +32,13 @@ def signs(random, count):
     return random.choice([-1.0, 1.0], count)
 
 
+def splitmix(seed):
+    bits = seed = (seed + 0x9E3779B97F4A7C15) % 2**64
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        bits = (bits ^ bits >> shift) * factor % 2**64
+    return seed, bits
+
+
 WEIGHTS = {
     np.int8: lambda random, count: signs(random, count) * 0.3,
     np.int16: lambda random, count: random.integers(-200, 200, count) * 1e-9,
@@ -48,10 +55,10 @@ def test_a_sweep_of_the_lanes_is_metropolis_in_each_lane(dtype):
     weights, biases = np.rint(flat.weights.toarray() / quantised.quantum), np.rint(flat.biases / quantised.quantum)
     expected, seed, temperature = (states[quantised.places] != 0).T.copy(), 5, np.abs(weights).max() / 2
     for unit in np.argsort(quantised.places):
-        seed = (seed * 6364136223846793005 + 1442695040888963407) % 2**64
+        seed, bits = splitmix(seed)
         for lane, state in enumerate(expected):
             gain = (weights[unit] @ state + biases[unit]) * (-1 if state[unit] else 1)
-            state[unit] ^= gain >= -int(np.float32(temperature) * _noise()[(seed >> 52) + lane])
+            state[unit] ^= gain >= -int(np.float32(temperature) * _noise()[(bits >> 52) + lane])
     limits = np.empty(len(_noise()), dtype)
     lanes_kernel.sweep(quantised.rows, states, np.array([temperature]), 1, _noise(), limits, np.uint64(5))
     assert np.array_equal(lanes._states_of(states, np.arange(lanes.width)), expected)

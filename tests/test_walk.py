@@ -11,8 +11,8 @@ from naive_walk import NaiveWalk
 
 import csnc
 from csnc.lower.flatten import flatten
+from csnc.solve.anneal import tuning, walk_kernel, walk_phases
 from csnc.solve.anneal import walk as walk_module
-from csnc.solve.anneal import walk_kernel, walk_phases
 from csnc.solve.anneal.part import PartJob
 from csnc.solve.anneal.structure import is_connected
 from csnc.solve.anneal.walk import Walk
@@ -56,9 +56,14 @@ def random_walk(seed):
 def warmed_up(walk, seed, rounds):
     walker = walk._walker(np.random.default_rng(seed))
     walk_phases.begin(walk.space, walker, 0, 10**9)
-    walker.counters["is_stuck"] = True  # So that some constraints gain weight.
     walk_kernel.walk(walk.space, walker, walk._schedule(0, 100, inf), rounds, 0.0, 0.01)
     return walker
+
+
+@numba.njit(_nrt=False)
+def set_weights(space, walker, weights):
+    for constraint, weight in enumerate(weights):
+        walk_kernel._set_weight(space, walker, np.uint32(constraint), weight)
 
 
 @numba.njit(_nrt=False)
@@ -79,6 +84,7 @@ def test_every_move_is_scored_and_made_as_its_twin_says(seed):
     walk, random, seen = random_walk(seed), np.random.default_rng(seed), Counter()
     twin, walker, conflicts = NaiveWalk(walk.choices), warmed_up(walk, seed, 1), walk.choices.conflicts.tocoo()
     names = [*zip(conflicts.row.tolist(), conflicts.col.tolist(), strict=True), *range(len(walk.rules))]
+    set_weights(walk.space, walker, random.uniform(1, 5, len(names)))
     weights, counters = dict(zip(names, walker.constraint_weights.tolist(), strict=True)), walker.counters[0]
     assert max(weights.values()) > 1 and conflicts.nnz and len(walk.space.sequence)
     counters["fewest_broken"], best = len(names), (-inf, -inf)  # Forget the best, so that it has room to improve.
@@ -165,7 +171,16 @@ def test_a_cancelled_run_does_not_finish_beginning(monkeypatch):
 def test_a_squeezed_run_spends_its_end_on_becoming_valid(monkeypatch):
     walk = walk_of(csnc.compile(COLOURING, {"n": 100_000}))
     monkeypatch.setattr(Walk, "_polish", lambda *arguments: None)
-    assert run(walk, inf, deadline=0.04, tick=0.005)[0].broken[0] == 0
+
+    def broken_at_the_deadline():
+        """The clock runs with the work, and allows a little less than one proposal for each group."""
+        block = Block(0, 1, inf, 0, clock=lambda: job.made * walk.work / walk.rounds * 1e-9)
+        job = PartJob(block, block.generator(), 1, inf, 0.32 * walk.work * 1e-9, True, inf)
+        return walk.anneal(job).broken[0]
+
+    assert broken_at_the_deadline() == 0
+    monkeypatch.setattr(tuning, "RESCUE_PROPOSALS", 0)
+    assert broken_at_the_deadline() > 0
 
 
 def test_loading_makes_no_run_and_leaves_nothing_to_compile(monkeypatch):

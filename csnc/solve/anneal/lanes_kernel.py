@@ -11,6 +11,7 @@ import numpy as np
 from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.base.jit import inlined, kernel
 from csnc.solve.anneal.simd import BYTES, load, spread, store
+from csnc.solve.splitmix import next_bits
 
 TABLE = 4096
 ONE = np.uint64(1)
@@ -45,9 +46,9 @@ def sweep(
         for _ in range(repeats):
             for unit in range(np.uint64(len(states))):
                 net, state = _net_input(rows, states, unit), load(states, unit * lanes)
-                seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                seed, bits = next_bits(seed)
                 gain = (net ^ state) - state
-                store(states, unit * lanes, state ^ (gain >= load(limits, seed >> np.uint64(52))))
+                store(states, unit * lanes, state ^ (gain >= load(limits, bits >> np.uint64(52))))
 
 
 @kernel

@@ -137,7 +137,7 @@ class Walk:
         counters = np.zeros(1, COUNTERS)
         counters["temperature"], counters["swap_share"] = self.hottest, 0.5 if len(self.rules) else 0
         counters["penalty_scale"] = min(tuning.FIRST_SCALE * self.hottest, self.largest_scale)
-        counters["seed"], counters["bits"] = random.integers(2**64, size=2, dtype=np.uint64)
+        counters["seed"] = counters["bits"] = random.integers(2**64, dtype=np.uint64)
         chosen = random.integers(starts[:-1], starts[1:]).astype(np.uint32)
         if start is not None:
             # "None" comes first in its group, so a true unit after it takes its place.
