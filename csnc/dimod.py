@@ -18,8 +18,8 @@ from csnc.lower.rules import Rules
 from csnc.model.statements import LARGEST_WEIGHT
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import PartJob
-from csnc.solve.request import MOST_RUNS, Request
 from csnc.solve.runtime.block import Block
+from csnc.solve.runtime.request import MOST_RUNS, Request
 from csnc.solve.runtime.workers import Workers
 
 OPTIONS = ["beta_range", "beta_schedule", "num_reads", "num_sweeps", "num_sweeps_per_beta", "seed", "threads"]

@@ -18,7 +18,7 @@ from csnc.model.statements import Bias, Formula, MethodChoice, items_in
 from csnc.solve.backend import Budget
 from csnc.solve.methods import Solver
 from csnc.solve.outcome import Conflict, Outcome, Solution, Status, difference, solution_of
-from csnc.solve.request import Request
+from csnc.solve.runtime.request import Request
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -17,7 +17,7 @@ from csnc.base.output import check_output, format_of, whole_file
 from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
 from csnc.solve.outcome import Solution
-from csnc.solve.request import checked_seed
+from csnc.solve.runtime.request import checked_seed
 from csnc.solve.settle.settler import Settler, Trace
 from csnc.views.figures import VIEWS
 

@@ -35,7 +35,7 @@ from csnc.model.statements import MethodChoice
 from csnc.pipeline import read_method, replace_params
 from csnc.solve.methods import SETTLING, Solver, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
-from csnc.solve.request import Request, checked_seed
+from csnc.solve.runtime.request import Request, checked_seed
 from csnc.solve.runtime.watch import Listener
 from csnc.solve.settle.settler import Step, Trace
 from csnc.views.text import records

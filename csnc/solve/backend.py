@@ -10,7 +10,7 @@ from csnc.lower.bounds import ideal_bound, rounding_slack
 from csnc.model.evaluate import is_ideal, keeps
 from csnc.model.network import Network
 from csnc.solve.outcome import Conflict, Outcome, Solution, Status, solution_of
-from csnc.solve.request import Request
+from csnc.solve.runtime.request import Request
 from csnc.solve.runtime.watch import Watch
 
 WITHDRAWN = "A proof was withdrawn, because a state that was found contradicts it. That is a fault in a solver."

@@ -25,7 +25,7 @@ from csnc.solve.exact.enumeration import Enumeration
 from csnc.solve.exact.optimiser import Optimiser
 from csnc.solve.exact.satisfier import Satisfier
 from csnc.solve.outcome import Outcome, Solution
-from csnc.solve.request import Request
+from csnc.solve.runtime.request import Request
 from csnc.solve.settle import rules
 from csnc.solve.settle.settler import Settler
 

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components, depth_first_order
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, starts_of
 from csnc.base.index import MIXER, Index
-from csnc.language.statements import Items
+from csnc.language.literals import Items
 from csnc.lower.flat import Flat
 from csnc.lower.rules import Rules
 from csnc.solve.anneal.structure_kernel import join, list_conflicts, pick_disjoint

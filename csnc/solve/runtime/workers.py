@@ -7,9 +7,9 @@ from math import ceil, inf
 from typing import Any, TypeVar
 
 from csnc.base.diagnostics import ProblemError
-from csnc.solve.request import Request
 from csnc.solve.runtime.block import Block
 from csnc.solve.runtime.remote import ExecutorLost, Remote
+from csnc.solve.runtime.request import Request
 from csnc.solve.runtime.watch import HEARTBEAT, Watch
 
 Found = TypeVar("Found")

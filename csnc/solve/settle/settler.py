@@ -13,8 +13,8 @@ from csnc.lower.matrix import Lowering
 from csnc.model.evaluate import evaluate
 from csnc.solve.backend import Budget, Findings
 from csnc.solve.outcome import Outcome, Settling, Tally
-from csnc.solve.request import MOST_RUNS
 from csnc.solve.runtime.block import CHUNK, Block
+from csnc.solve.runtime.request import MOST_RUNS
 from csnc.solve.runtime.workers import Workers
 from csnc.solve.settle.rules import Dynamics, Sequential
 
