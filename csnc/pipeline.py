@@ -34,9 +34,19 @@ def flat_form(network: Network) -> Flat:
     return _flat_forms[network]
 
 
+def binary_form(network: Network) -> Flat:
+    """The flat form with units and rules in place of whatever it computes."""
+    flat = flat_form(network)
+    if flat.circuit is None:
+        return flat
+    from csnc.lower.binary import in_binary
+
+    return in_binary(network, flat)
+
+
 def lower_to_matrix(network: Network) -> Lowering:
     """The last pass, which only the settling rules and the exports need."""
-    return Lowering(network, lambda: flat_form(network))
+    return Lowering(network, lambda: binary_form(network))
 
 
 def replace_params(network: Network, params: Mapping[str, object]) -> Network:

@@ -45,7 +45,7 @@ class Interpreter:
     def __init__(self, text):
         self.params, self.sets, self.units, self.terms = {}, {}, {}, []
         for node in parse(Source("naive", text), Limits()):
-            if isinstance(node, syntax.Definition):
+            if isinstance(node, syntax.Data):
                 table, read = (self.params, self.value) if node.keyword == "param" else (self.sets, self.members)
                 table[node.name.name] = read(node.value, {})
             elif isinstance(node, syntax.Hypotheses):

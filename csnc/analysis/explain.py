@@ -8,7 +8,7 @@ import numpy as np
 from csnc.analysis.alternatives import Alternative
 from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.base.numbers import FEW, Numbers, calculate, plain, totals
-from csnc.model.evaluate import Instance, ideal_measure, measure, truth_of
+from csnc.model.evaluate import Instance, ideal_measure, measure, values_in
 from csnc.model.network import Network
 from csnc.model.statements import Body, Statement, items_in
 from csnc.solve.outcome import Outcome, Solution, difference
@@ -64,7 +64,7 @@ class Reason:
 
 def accounts(solution: Solution) -> list[Account]:
     found = []
-    for statement, body, amounts in _measures(solution.network.statements, solution.state[None]):
+    for statement, body, amounts in _measures(solution.network, solution.network.statements, solution.state[None]):
         if body.weights is not None:
             measures, ideals, weights = amounts[:, 0].astype(np.float64), ideal_measure(body), statement.weights
             losses = _times(weights, ideals - measures)
@@ -91,8 +91,8 @@ def _total(terms: Numbers) -> float:
     return plain(totals(terms, np.array([0, len(terms)]), FEW).fraction(0))
 
 
-def _measures(statements: list[Statement], states: Bools) -> Iterator[tuple[Statement, Body, Array]]:
-    truth = truth_of(states)
+def _measures(network: Network, statements: list[Statement], states: Bools) -> Iterator[tuple[Statement, Body, Array]]:
+    truth = values_in(network, states)
     return ((s, s.body, measure(s.body, truth)) for s in statements if s.instances)
 
 
@@ -100,7 +100,7 @@ def _forces(network: Network, state: Bools, unit: int) -> list[Force]:
     pair = np.array([state, state])
     pair[:, unit] = False, True
     forces = []
-    for statement, body, amounts in _measures(network.statements_about(unit), pair):
+    for statement, body, amounts in _measures(network, network.statements_about(unit), pair):
         change = amounts[:, 1].astype(np.float64) - amounts[:, 0]
         changes = Numbers(-change) if body.weights is None else _times(statement.weights, change)
         change = changes.floats

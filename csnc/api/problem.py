@@ -130,12 +130,12 @@ class Problem:
 
     @property
     def hypotheses(self) -> list[str]:
-        return self.network.names
+        return self.network.names[: self.network.hypotheses]
 
     @cached_property
     def units(self) -> list[str]:
         """The hypotheses, and then the matrix's hidden units: ~1, ~2, ..."""
-        return self.hypotheses + self.solver.lowering().hidden_names
+        return self.network.names + self.solver.lowering().hidden_names
 
     @property
     def weights(self) -> csr_array:

@@ -8,6 +8,8 @@ from csnc.base.diagnostics import Mistake, Placed, ProblemError
 
 LIMITS = {
     "hypotheses": 10_000_000,
+    "bits of integers": 10_000_000,
+    "computed variables": 10_000_000,
     "set members": 20_000_000,
     "ground instances": 25_000_000,
     "items": 60_000_000,

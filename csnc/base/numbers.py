@@ -210,6 +210,18 @@ def square_root(a: Numbers) -> Numbers:
     return result
 
 
+def natural(function: str, a: Numbers) -> Numbers:
+    """`log` or `exp`, which are fractions only at 1 and at 0."""
+    apply, blur = np.log if function == "log" else np.exp, a.blur
+    with np.errstate(all="ignore"):
+        floats = apply(a.floats)
+        errors = np.maximum(apply(a.floats + blur) - floats, floats - apply(a.floats - blur)) + 4 * STEP * np.abs(
+            floats
+        )
+    signs, unsure = signs_of_differences(a, Numbers(np.full(len(a), float(function == "log"))))
+    return Numbers(floats, None, np.where((signs == 0) & ~unsure, 0, np.nan_to_num(errors + TINY, nan=np.inf)))
+
+
 def _whole_roots(numbers: Array) -> Array:
     if numbers.dtype == object:
         return np.array([isqrt(number) for number in numbers], object)

@@ -1,23 +1,23 @@
 """Evaluates values and conditions for all the rows of a frame at once."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
 
 import numpy as np
 
 from csnc.base.arrays import Bools, Ints
-from csnc.base.diagnostics import Mistake, suggestion
+from csnc.base.diagnostics import Mistake, listing, plural, suggestion
 from csnc.base.numbers import Numbers
 from csnc.language import functions, loops, matching, sets, syntax
 from csnc.language.arithmetic import as_numbers, calculate, compare, to_add
 from csnc.language.frames import Frame
 from csnc.language.scope import Members, Scope
 from csnc.language.syntax import Node
-from csnc.language.values import STRING, WRITTEN, Column, Values, leaves, shape, take
+from csnc.language.values import STRING, WRITTEN, Column, Values, concatenate, leaves, nothing, shape, take
 
 NOT_VALUES: dict[type, str] = {
-    syntax.Subscript: "only hypotheses take indices, and a hypothesis has no value here",
     syntax.Option: "only csv() and matrix() take an option; to compare, write ==",
     syntax.Star: "'*' stands only for a whole index of a hypothesis",
     **dict.fromkeys((syntax.Braces, syntax.Range, syntax.Comprehension), "this is a set, but a value is needed"),
@@ -62,6 +62,10 @@ class Evaluator:
                 for operator, part in zip(node.operators, node.parts[1:], strict=True):
                     result = calculate(operator, result, self.number(part, frame), node, frame)
                 return result
+            case syntax.Subscript():
+                return self._look_up(node, frame)
+            case syntax.Conditional():
+                return self._choose(node, frame, new_symbols)
             case syntax.Call():
                 return functions.call(self, node, frame)
         raise Mistake(node, NOT_VALUES.get(type(node), "this is a condition, but a value is needed"))
@@ -93,12 +97,8 @@ class Evaluator:
                 return holds
             case syntax.Logic():
                 raise Mistake(node, f"'{node.operator}' joins hypotheses; a condition takes and, or and not")
-        if isinstance(node, syntax.Subscript) or (isinstance(node, syntax.Name) and node.name in self.scope.families):
-            raise Mistake(
-                node,
-                "a condition picks rows before solving, so it cannot test a hypothesis",
-                "to make one hypothesis depend on another, write: require a -> b",
-            )
+        if is_quantity(node, self.scope, frame):
+            raise _not_data(node)
         self.value(node, frame)
         raise Mistake(node, "this is a value, but a condition is needed", "compare it with something, as in n != 0")
 
@@ -132,6 +132,51 @@ class Evaluator:
         index, wanted = matching.lookup(self.scope, members, dict(enumerate(leaves(values))), place)
         return index.find(wanted) >= 0
 
+    def _look_up(self, node: syntax.Subscript, frame: Frame) -> Column:
+        """The last value of the set's one member that begins with these."""
+        scope, name = self.scope, node.name.name
+        if name in scope.families:
+            raise _not_data(node)
+        if name not in scope.sets:
+            raise scope.unknown(node.name, "set", scope.names("set", "family", "integer", "definition"))
+        members, given = scope.sets[name], [leaf for part in node.parts for leaf in leaves(self.value(part, frame))]
+        if not frame.size:
+            return nothing()
+        if len(members) and len(given) >= len(members.columns):
+            most = plural(len(members.columns) - 1, "index", "indices")
+            message = f"a lookup gives a member's last value, so '{name}' takes at most {most}"
+            raise Mistake(node, message, f"its members are like {frame.show(members.values, 0)}")
+        rows = firsts = counts = np.zeros(frame.size, np.int64)
+        if len(members):
+            typed = {
+                place: replace(column, origin=column.origin._replace(is_typed=True))
+                for place, column in enumerate(given)
+            }
+            index, wanted = matching.lookup(scope, members, typed, node)
+            rows, firsts, counts = index.matches(wanted)
+        if (counts != 1).any():
+            row = int((counts != 1).argmax())
+            start, found = ", ".join(frame.show(column, row) for column in given), rows[firsts[row] :][: counts[row]]
+            if not counts[row]:
+                raise frame.mistake(node, row, f"no member of {name} begins with {start}")
+            examples = listing((frame.show(members.values, int(each)) for each in found), 3)
+            raise frame.mistake(
+                node, row, f"{counts[row]:,} members of {name} begin with {start}, and a lookup needs one", examples
+            )
+        last = members.columns[-1][rows[firsts]]
+        return replace(last, origin=last.origin._replace(merged=""))  # Rows that counted once all had this value.
+
+    def _choose(self, node: syntax.Conditional, frame: Frame, new_symbols: bool) -> Values:
+        """Each side is worked out only for the rows that take it."""
+        holds = self.condition(node.parts[1], frame)
+        sides = [(part, np.flatnonzero(rows)) for part, rows in ((node.parts[0], holds), (node.parts[2], ~holds))]
+        values = [self.value(part, frame.select(rows), new_symbols=new_symbols) for part, rows in sides]
+        if holds.all() or not holds.any():
+            return values[not holds.all()]
+        if shape(values[0]) != shape(values[1]):
+            raise Mistake(node, f"{frame.show(values[0], 0)} does not have the shape of {frame.show(values[1], 0)}")
+        return take(concatenate(values), np.argsort(np.concatenate([rows for _, rows in sides])))
+
     def _tuple(self, node: syntax.Tuple, frame: Frame, new_symbols: bool) -> Values:
         parts: list[Values] = []
         width = 0
@@ -159,6 +204,8 @@ class Evaluator:
         if (owner := scope.symbols.admitted_by(name)) is not None:
             scope.log.symbols_from[owner] = None
             return self._constant(name, frame)
+        if name in scope.families:
+            raise _not_data(node)
         if name in scope.declared:
             raise scope.unknown(node, "value", iter(()))
         raise scope.unknown(
@@ -179,3 +226,32 @@ class Evaluator:
                     f"the hyphen makes {text} a subtraction",
                     f'for a symbol, write it in quotes: "{text}"',
                 )
+
+
+def is_quantity(node: Node, scope: Scope, frame: Frame) -> bool:
+    """Whether it holds a hypothesis, an integer or a definition, other than as an index or in a loop."""
+    match node:
+        case syntax.Name():
+            return node.name in scope.families and node.name not in frame
+        case syntax.Subscript():
+            return node.name.name in scope.families
+        case syntax.InnerCount():
+            return True
+        case syntax.Comprehension():
+            return is_quantity(node.head, scope, frame)
+        case syntax.Conditional():
+            return any(is_quantity(part, scope, frame) for part in node.parts[::2])
+        case syntax.Call(name=syntax.Name(name=name)) if name == "size" or name in sets.FUNCTIONS:
+            return False
+        case syntax.Branch():
+            return any(is_quantity(part, scope, frame) for part in node.parts)
+    return False
+
+
+def _not_data(node: Node) -> Mistake:
+    return Mistake(
+        node,
+        "this must be known before solving, so it cannot test a hypothesis, an integer or a definition",
+        "a 'where', an index, a bound and a weight take only data",
+        "to make one thing depend on another, write a formula, as in: require a -> n >= 2",
+    )

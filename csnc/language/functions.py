@@ -28,7 +28,7 @@ def call(context: Context, node: syntax.Call, frame: Frame) -> Values:
     if name in sets.FUNCTIONS:
         raise Mistake(node, f"{name}() gives a set, but a value is needed")
     if name in ("any", "all"):
-        raise Mistake(node, f"{name}() joins hypotheses, and stands only in 'prefer' and 'require'")
+        raise Mistake(node, f"{name}() joins hypotheses, so it is not known before solving")
     if name not in FUNCTIONS:
         known = [*FUNCTIONS, *AGGREGATES]
         hint = suggestion(name, [*known, *sets.FUNCTIONS]) or f"the functions are {', '.join(known)}"
@@ -51,6 +51,23 @@ def _sqrt(context: Context, node: syntax.Call, frame: Frame) -> Column:
     operand = context.number(node.parts[0], frame.hurried())
     frame.forbid(operand.floats < 0, node, "a negative number has no square root")
     return Column.of(numbers.square_root(operand.numbers), operand.origin.computed(WRITTEN))
+
+
+def _logarithm_or_power(context: Context, node: syntax.Call, frame: Frame) -> Column:
+    operand = context.number(node.parts[0], frame.hurried())
+    if node.name.name == "log":
+        frame.forbid(operand.floats <= 0, node, "only a positive number has a logarithm")
+    result = numbers.natural(node.name.name, operand.numbers)
+    frame.forbid(~np.isfinite(result.floats), node, TOO_LARGE)
+    return Column.of(result, operand.origin.computed(WRITTEN))
+
+
+def _floor_or_ceil(context: Context, node: syntax.Call, frame: Frame) -> Column:
+    operand, one = context.number(node.parts[0], frame), Column.of_floats(np.ones(frame.size))
+    if node.name.name == "floor":
+        return calculate("//", operand, one, node, frame)
+    below = calculate("//", Column.of(-operand.numbers, operand.origin), one, node, frame)
+    return Column.of(-below.numbers, below.origin)
 
 
 def _round(context: Context, node: syntax.Call, frame: Frame) -> Column:
@@ -159,6 +176,10 @@ FUNCTIONS: dict[str, Callable[[Context, syntax.Call, Frame], Column]] = {
     "abs": _abs,
     "sqrt": _sqrt,
     "round": _round,
+    "floor": _floor_or_ceil,
+    "ceil": _floor_or_ceil,
+    "log": _logarithm_or_power,
+    "exp": _logarithm_or_power,
     "minutes": _moment,
     "days": _moment,
 }

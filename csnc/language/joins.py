@@ -29,9 +29,9 @@ Keys = list[tuple[Ints, Ints]]
 
 
 class Slot(NamedTuple):
-    """A variable of a pattern, its values, and the first of the set's flattened columns that it covers."""
+    """A pattern's variable or constant, its values, and the first of the set's flattened columns that it covers."""
 
-    name: syntax.Name
+    name: Node
     values: Values
     column: int
 
@@ -58,13 +58,18 @@ def candidates(
     scope, keys, given = context.scope, Keys(), dict[int, Column]()
     new = Frame(frame.symbols, len(members))
     for name, values, first in slots:
-        earlier = frame[name.name] if name.name in frame else variables.setdefault(name.name, values)
+        is_given = not isinstance(name, syntax.Name) or name.name in frame
+        if isinstance(name, syntax.Name) and not is_given:
+            earlier = variables.setdefault(name.name, values)
+        else:
+            earlier = context.value(name, frame)
         if shape(earlier) != shape(values):
             raise Mistake(
                 name,
-                f"'{name.name}' is like {frame.show(earlier, 0)}, and cannot match {frame.show(values, 0)}",
+                f"'{scope.locate(name).text}' is like {frame.show(earlier, 0)}, "
+                f"and cannot match {frame.show(values, 0)}",
             )
-        if name.name in frame:
+        if is_given:
             given.update(enumerate(leaves(earlier), first))
         elif earlier is not values:
             same, unsure = matching.equal(scope, earlier, values, name, new)

@@ -108,10 +108,9 @@ def _next_generator(
 
 def _destructure(pattern: Node, values: Values, frame: Frame, column: int = 0) -> Iterator[joins.Slot]:
     """Each variable of the pattern, with its part of the set."""
-    if isinstance(pattern, syntax.Name):
+    if not isinstance(pattern, syntax.Tuple):
         yield joins.Slot(pattern, values, column)
         return
-    assert isinstance(pattern, syntax.Tuple)
     if isinstance(values, Column) or len(values) != len(pattern.parts):
         if length(values):
             message = f"this pattern has {len(pattern.parts)} positions, but the set has {frame.show(values, 0)}"
@@ -133,8 +132,11 @@ def _extend(
     members: Members = context.members(generator.source, frame)
     if not isinstance(generator.source, syntax.Name):
         frame.symbols.admit(members.values, briefly=True)
-    slots = [slot for slot in _destructure(generator.pattern, members.values, frame) if slot.name.name != "_"]
-    variables = {slot.name.name: slot.values for slot in slots if slot.name.name not in frame}
+    slots = list(_destructure(generator.pattern, members.values, frame))
+    slots = [slot for slot in slots if not (isinstance(slot.name, syntax.Name) and slot.name.name == "_")]
+    variables = {
+        name.name: values for name, values, _ in slots if isinstance(name, syntax.Name) and name.name not in frame
+    }
     ready = [clause for clause in conditions if clause.reads <= {*frame, *variables}]
     rows, firsts, counts = joins.candidates(context, frame, members, slots, [clause.node for clause in ready])
 

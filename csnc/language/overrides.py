@@ -24,7 +24,7 @@ from csnc.language.tables import read_frame
 from csnc.language.values import STRING, WRITTEN, Column, Values, nothing
 
 
-def replace_param(scope: Scope, node: syntax.Definition, default: Column, given: object) -> Column:
+def replace_param(scope: Scope, node: syntax.Data, default: Column, given: object) -> Column:
     """The given value, as the kind of value that the file has."""
     if default.is_symbol[0]:
         text = _atom(given if isinstance(given, PathLike) else str(given), node)
@@ -38,7 +38,7 @@ def replace_param(scope: Scope, node: syntax.Definition, default: Column, given:
     return replace(_column(scope, [atom]), origin=WRITTEN)
 
 
-def replace_set(scope: Scope, node: syntax.Definition, given: object) -> Members:
+def replace_set(scope: Scope, node: syntax.Data, given: object) -> Members:
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise Mistake(
             node,
@@ -74,7 +74,7 @@ def _sort_key(member: object) -> object:
     return member if isinstance(member, Real) else repr(member)
 
 
-def _columns(scope: Scope, members: Sequence[object], node: syntax.Definition) -> Values:
+def _columns(scope: Scope, members: Sequence[object], node: syntax.Data) -> Values:
     rows = [member for member in members if isinstance(member, tuple | list | np.ndarray)]
     if not rows:
         return _column(scope, [_atom(member, node) for member in members])
@@ -93,7 +93,7 @@ def _column(scope: Scope, atoms: Sequence[float | Fraction | str]) -> Column:
     return replace(column, fractions=numbers.fractions)
 
 
-def _atom(value: object, node: syntax.Definition) -> float | Fraction | str:
+def _atom(value: object, node: syntax.Data) -> float | Fraction | str:
     if isinstance(value, str | PathLike):
         return unicodedata.normalize("NFC", fspath(value))
     if isinstance(value, int | Integral) and abs(int(value)) > 2**53:

@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from contextvars import ContextVar
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from importlib.util import cache_from_source
@@ -17,6 +18,7 @@ from csnc.base.diagnostics import Mistake, Source, Span, located
 from csnc.base.limits import LIMITS, Limits
 from csnc.base.resources import shipped
 from csnc.language import syntax
+from csnc.language.soft_words import SoftWords
 from csnc.language.syntax import Node
 from csnc.language.syntax_errors import check_name, explain, span_of
 
@@ -58,6 +60,7 @@ def _parser() -> Lark:
         lexer="basic",
         transformer=_Builder(),
         lexer_callbacks={"NAME": check_name},
+        postlex=SoftWords(),
         cache=tables,
     )
 
@@ -105,7 +108,7 @@ class _Builder(Transformer[Token, Any]):
 
     def param(self, children: Children) -> Node:
         keyword, name, _, value = children
-        return syntax.Definition(*_extent(children), keyword.value, _name(name), value)
+        return syntax.Data(*_extent(children), keyword.value, _name(name), value)
 
     set = param
 
@@ -115,6 +118,31 @@ class _Builder(Transformer[Token, Any]):
     def hypothesis(self, children: Children) -> Node:
         description = unquote(children[-1]) if children[-1].type == "STRING" else ""
         return syntax.Hypothesis(*_extent(children), _name(children[0]), _nodes(children), description)
+
+    def integers(self, children: Children) -> Node:
+        declared = [each for group in children if isinstance(group, list) for each in group]
+        return syntax.Hypotheses(children[0].start_pos, declared[-1].ends.end, declared)
+
+    def integer_group(self, children: Children) -> Children:
+        return [replace(each, ends=children[-1]) for each in children[:-1]]
+
+    def define(self, children: Children) -> Node:
+        *head, _, value, loop = children
+        return syntax.Define(*_extent(children), _name(head[1]), _nodes(head), value, loop)
+
+    def objective(self, children: Children) -> Node:
+        keyword, quantity, loop = children
+        return syntax.Constraint(*_extent(children), keyword.value, [quantity], loop)
+
+    def inner_count(self, children: Children) -> Node:
+        *words, bound, _, items = (child for child in children if not (isinstance(child, Token) and not child.value))
+        return _branch(syntax.InnerCount, [words[0], bound, *items], " ".join(words))
+
+    def conditional(self, children: Children) -> Node:
+        return _branch(syntax.Conditional, children)
+
+    def negative_number(self, children: Children) -> Node:
+        return self.signed([children[0], self.number(children[1:])])
 
     def bias(self, children: Children) -> Node:
         keyword, items, weight, loop = children
@@ -244,6 +272,8 @@ class _Builder(Transformer[Token, Any]):
         if len(parts) > 1:
             return _branch(syntax.Tuple, children)
         parts[0].start, parts[0].end = _extent(children)
+        if isinstance(parts[0], syntax.Branch):
+            parts[0].is_bracketed = True
         return parts[0]
 
     def braces(self, children: Children) -> Node:

@@ -55,10 +55,12 @@ def _parts_of(node: syntax.Node) -> tuple[str, syntax.Name | None, Sequence[synt
     match node:
         case syntax.Constraint():
             return "statement", None, [*node.subject, *(node.partners or ()), node.bound, node.loop], node.weight
-        case syntax.Definition():
+        case syntax.Data():
             return node.keyword, node.name, [node.value], None
         case syntax.Hypothesis():
-            return "family", node.name, node.indices, None
+            return "integer" if node.ends else "family", node.name, [*node.indices, node.ends], None
+        case syntax.Define():
+            return "definition", node.name, [*node.indices, node.value, node.loop], None
         case syntax.Place():
             return "place", None, [node.subject, node.position, node.loop], None
     assert isinstance(node, syntax.Method)

@@ -14,11 +14,19 @@ from csnc.base.diagnostics import Diagnostic, Location, Mistake, Placed, Source,
 from csnc.base.index import Index
 from csnc.base.limits import Limits
 from csnc.language import syntax
+from csnc.language.polynomials import Polynomial
 from csnc.language.symbols import Symbols
 from csnc.language.values import Column, Plain, Values, leaves, length, spell
+from csnc.language.variables import Definitions, Variables
 
 HIDDEN = "~"
-NOUNS = {"param": "a param", "set": "a set", "family": "a hypothesis"}
+NOUNS = {
+    "param": "a param",
+    "set": "a set",
+    "family": "a hypothesis",
+    "integer": "an integer",
+    "definition": "a definition",
+}
 
 
 @dataclass(eq=False)
@@ -105,6 +113,19 @@ class Family:
         return (f"{self.name}[{','.join(indices)}]" for indices in product(*spelled))
 
 
+@dataclass(eq=False)
+class Computed(Family):
+    """A family of integers or of definitions. Its members are not units, so `first` is 0.
+
+    Those that are true or false have `literals`. Others have a `quantity`, with a row for each member.
+    Integers also have the `bits` that spell them.
+    """
+
+    literals: Ints | None = None
+    quantity: Polynomial | None = None
+    bits: Family | None = None
+
+
 class Declared(NamedTuple):
     kind: str
     location: Location
@@ -124,6 +145,7 @@ class Log:
     tables: list[Path] = field(default_factory=list)
     symbols_from: dict[Hashable, None] = field(default_factory=dict)  # The sets whose symbols it wrote bare.
     spent: dict[str, float] = field(default_factory=dict)
+    definitions: list[Definitions] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -136,6 +158,7 @@ class Scope:
     declared: dict[str, Declared] = field(default_factory=dict)
     spent: defaultdict[str, float] = field(default_factory=lambda: defaultdict(int))
     references: dict[str, Ints] = field(default_factory=dict)
+    variables: Variables = field(default_factory=Variables)
     params: dict[str, Values] = field(default_factory=dict)
     sets: dict[str, Members] = field(default_factory=dict)
     families: dict[str, Family] = field(default_factory=dict)
@@ -143,7 +166,7 @@ class Scope:
 
     def within(self, source: Source) -> "Scope":
         """The scope for another step, with no values yet."""
-        return Scope(source, self.limits, self.symbols, self.declared, self.spent, self.references)
+        return Scope(source, self.limits, self.symbols, self.declared, self.spent, self.references, self.variables)
 
     def give(self, name: str, value: "Values | Members | Family") -> None:
         if isinstance(value, Family):
@@ -156,8 +179,8 @@ class Scope:
     def locate(self, place: Placed) -> Location:
         return Location(self.source, place.start, place.end)
 
-    def names(self, kind: str) -> Iterator[str]:
-        return (name for name, declared in self.declared.items() if declared.kind == kind)
+    def names(self, *kinds: str) -> Iterator[str]:
+        return (name for name, declared in self.declared.items() if declared.kind in kinds)
 
     def unknown(self, name: syntax.Name, wanted: str, candidates: Iterator[str], *notes: str) -> Mistake:
         if name.name in self.declared:
@@ -193,3 +216,5 @@ class Scope:
         """For a step whose value is kept from an earlier grounding."""
         for what, amount in log.spent.items():
             self.spent[what] += amount
+        for definitions in log.definitions:
+            self.variables.add(definitions)

@@ -109,7 +109,7 @@ def _range(context: Context, node: syntax.Range, frame: Frame) -> Members:
     return Members(Column.of_floats(runs(first.astype(np.int64), counts)), owners_of(counts))
 
 
-def _for_each_row(context: Context, node: Node, frame: Frame) -> Members:
+def for_each_row(context: Context, node: Node, frame: Frame) -> Members:
     """A set with owners, repeated for each row if it does not depend on the loop."""
     members = context.members(node, frame)
     if members.owners is not None:
@@ -122,7 +122,7 @@ def _for_each_row(context: Context, node: Node, frame: Frame) -> Members:
 def _union(context: Context, node: syntax.Call, frame: Frame) -> Members:
     parts: list[Members] = []
     for part in node.parts:
-        parts.append(_for_each_row(context, part, frame))
+        parts.append(for_each_row(context, part, frame))
         context.scope.afford("set members", sum(map(len, parts)), node)
     return distinct(context.scope, _gather(parts, node.parts, frame), node)
 
@@ -130,7 +130,7 @@ def _union(context: Context, node: syntax.Call, frame: Frame) -> Members:
 def _enumerate(context: Context, node: syntax.Call, frame: Frame) -> Members:
     if len(node.parts) != 1:
         raise Mistake(node, "enumerate() takes one set")
-    members = _for_each_row(context, node.parts[0], frame)
+    members = for_each_row(context, node.parts[0], frame)
     owners = _owners(members)
     positions = np.arange(len(members)) + 1 - starts_of(np.bincount(owners))[owners]
     return Members((Column.of_floats(positions), members.values), owners)

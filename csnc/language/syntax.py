@@ -40,6 +40,7 @@ class Branch(Node):
 
     parts: Sequence[Node]
     depth: int = field(init=False)
+    is_bracketed: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
         self.depth = 1 + max([part.depth for part in self.parts if isinstance(part, Branch)], default=0)
@@ -105,6 +106,18 @@ class Logic(Branch):
 
 
 @dataclass(slots=True, eq=False)
+class Conditional(Branch):
+    """Its parts are as written: `a if c else b`."""
+
+
+@dataclass(slots=True, eq=False)
+class InnerCount(Branch):
+    """A count inside a formula. Its parts are its bound, and then its items."""
+
+    keyword: str
+
+
+@dataclass(slots=True, eq=False)
 class Generator(Branch):
     """`pattern in source`."""
 
@@ -128,7 +141,7 @@ class Comprehension(Branch):
 
 
 @dataclass(slots=True, eq=False)
-class Definition(Node):
+class Data(Node):
     """A `param` or a `set`."""
 
     keyword: str
@@ -141,6 +154,7 @@ class Hypothesis(Node):
     name: Name
     indices: Sequence[Node]
     description: str
+    ends: Node | None = None  # For an integer, its range.
 
 
 @dataclass(slots=True, eq=False)
@@ -149,8 +163,16 @@ class Hypotheses(Node):
 
 
 @dataclass(slots=True, eq=False)
+class Define(Node):
+    name: Name
+    indices: Sequence[Node]
+    value: Node
+    loop: Loop | None
+
+
+@dataclass(slots=True, eq=False)
 class Constraint(Node):
-    """A soft or hard statement. `subject` is its items, or its one formula."""
+    """A soft or hard statement. `subject` is its items, or its one formula or quantity."""
 
     keyword: str
     subject: Sequence[Node]

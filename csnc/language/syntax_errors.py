@@ -8,10 +8,8 @@ from contextlib import suppress
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from csnc.base.diagnostics import Mistake, Span, suggestion
+from csnc.language.soft_words import SOFT_WORDS, STATEMENT_WORDS
 
-STATEMENT_WORDS = frozenset(
-    re.findall(r"\w+", "param set hypothesis bias support inhibit prefer exclusive exactly at require place method")
-)
 CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
 ADVICE = {
     **dict.fromkeys(CURLY_QUOTES, 'curly quotes come from a word processor: write straight ones, "like this"'),
@@ -55,10 +53,16 @@ def explain(error: UnexpectedInput, text: str, parser: Lark, keywords: Collectio
         quote = Span(position, position + 1)
         return _runaway_string(_statement_before(position, text, parser)) or _unclosed_string(quote)
 
+    if error.token.type == "_COUNT_END":
+        return Mistake(
+            span_of(error.token), "the count before this is not finished", "a count is written: at least 2 of a, b, c"
+        )
     at_end = error.token.type == "$END"
     before = _statement_before(len(text) if at_end else span_of(error.token).start, text, parser)
     accepted = {_spelling(parser, name) for name in error.accepts or ()}
-    cause = _runaway_string(before) or (None if at_end else _misused_word(error.token, before, accepted, keywords))
+    cause = _runaway_string(before) or (
+        None if at_end else _misused_word(error.token, before, accepted, keywords, text)
+    )
     return cause or _unclosed_bracket(error.token, before) or _unexpected(error.token, before, accepted)
 
 
@@ -75,15 +79,22 @@ def _statement_before(position: int, text: str, parser: Lark) -> list[Token]:
     tokens: list[Token] = []
     with suppress(UnexpectedInput):
         for token in parser.lex(text[:position]):
-            if token in STATEMENT_WORDS and token.column == 1:
+            if _opens_statement(token) and token.column == 1:
                 tokens = []
-            tokens.append(token)
+            if token.value:
+                tokens.append(token)
     return tokens
+
+
+def _opens_statement(token: Token) -> bool:
+    return token in STATEMENT_WORDS and token.type != "NAME"
 
 
 def _spelling(parser: Lark, terminal: str) -> str:
     if terminal in ("NAME", "NUMBER", "STRING", "$END"):
         return terminal
+    if terminal.lower() in SOFT_WORDS or terminal.startswith("_COUNT"):
+        return terminal.lower()
     return str(parser.get_terminal(terminal).pattern.value)
 
 
@@ -99,7 +110,9 @@ def _runaway_string(before: list[Token]) -> Mistake | None:
     return None
 
 
-def _misused_word(token: Token, before: list[Token], accepted: set[str], keywords: Collection[str]) -> Mistake | None:
+def _misused_word(
+    token: Token, before: list[Token], accepted: set[str], keywords: Collection[str], text: str
+) -> Mistake | None:
     span, last = span_of(token), before[-1] if before else None
     if last and last.type == "NUMBER" and token.isidentifier() and last.end_pos == token.start_pos:
         return Mistake(
@@ -111,16 +124,48 @@ def _misused_word(token: Token, before: list[Token], accepted: set[str], keyword
         return Mistake(span, "a name cannot contain a hyphen", "write _ in its place")
     # A keyword in the wrong case reads as a name, so the parser may stumble one token later.
     for word in (token, last):
-        if word and word.type == "NAME" and word.lower() in keywords and token.isidentifier():
+        if (
+            word
+            and word.type == "NAME"
+            and (word.lower() in keywords or (word.lower() in SOFT_WORDS and not word.islower() and word.column == 1))
+            and token.isidentifier()
+        ):
             return Mistake(span_of(word), f"keywords are in lower case: write '{word.lower()}', not '{word}'")
+    if token in ("at", "exactly") and last in ("*", "+", "-", "<=", ">=", "==", "<", ">", "!=", "minimize", "maximize"):
+        return Mistake(span, "a count needs brackets here", "in brackets, it is 1 if it holds and 0 if not")
     if token in keywords and "NAME" in accepted and last and last.line == token.line:
-        if token in STATEMENT_WORDS or last in ("param", "set", "hypothesis", ",", "{", "(", "["):
+        if (token in STATEMENT_WORDS and _is_used_as_name(token, text)) or last in (
+            "param",
+            "set",
+            "hypothesis",
+            ",",
+            "{",
+            "(",
+            "[",
+        ):
             return _reserved(token)
     elif last == "at" and "most" in accepted and len(before) > 1 and before[-2].line == last.line:
         return _reserved(last)
     if token == "=" and "==" in accepted:
         return Mistake(span, "unexpected '='", "to compare, write ==; for 'implies', write ->")
     return None
+
+
+def _is_used_as_name(token: Token, text: str) -> bool:
+    """If an operand follows, it opens a statement, and the one before it is unfinished."""
+    following = re.match(r"[ \t]+(\w+)", text[span_of(token).end :][:200])
+    return following is None or following[1] in (
+        "by",
+        "for",
+        "where",
+        "with",
+        "and",
+        "or",
+        "xor",
+        "in",
+        "of",
+        "penalty",
+    )
 
 
 def _reserved(token: Token) -> Mistake:
@@ -138,7 +183,7 @@ def _unclosed_bracket(token: Token, before: list[Token]) -> Mistake | None:
             opened.append(earlier)
         elif earlier in CLOSERS.values() and opened:
             opened.pop()
-    if opened and (token.type == "$END" or token in STATEMENT_WORDS):
+    if opened and (token.type == "$END" or _opens_statement(token)):
         return Mistake(span_of(opened[-1]), f"this '{opened[-1]}' is never closed by a '{CLOSERS[opened[-1]]}'")
     return None
 
@@ -146,6 +191,11 @@ def _unclosed_bracket(token: Token, before: list[Token]) -> Mistake | None:
 def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistake:
     at_end, last = token.type == "$END", before[-1] if before else None
     hint = suggestion(token, filter(str.islower, sorted(accepted))) if token.type == "NAME" and token.islower() else ""
+    if before and before[0] == "integer" and "in" in accepted and "NAME" not in accepted:
+        return Mistake(span_of(before[0]), "an integer needs its ends", "give it a range, as in: integer n in 0..100")
+    if "else" in accepted:
+        hint = "a loop's condition starts with 'where', and a choice of values is written: a if c else b"
+        return Mistake(span_of(next(word for word in before[::-1] if word == "if")), "this 'if' has no 'else'", hint)
     if "$END" in accepted and token.type == "NAME" and (last is None or last.end_line != token.line):
         words = ", ".join(sorted(STATEMENT_WORDS - {"at"} | {"at most", "at least"}))
         return Mistake(
@@ -155,7 +205,7 @@ def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistak
         )
     if not last and token.type == "NUMBER":
         return Mistake(span_of(token), "a statement starts with a keyword", "for a Gset graph, add --format maxcut")
-    if last and (at_end or token in STATEMENT_WORDS):
+    if last and (at_end or _opens_statement(token)):
         return Mistake(span_of(last), f"expected {_wanted(accepted)} after '{last}'")
     if token == "if":
         hint = "a condition starts with 'where'"

@@ -8,6 +8,7 @@ from csnc.base.arrays import Ints, reduce_rows
 from csnc.lower.flat import Flat
 from csnc.model.evaluate import ideal_measure
 from csnc.model.network import Network
+from csnc.model.statements import Objective
 
 
 def ideal_bound(network: Network) -> float:
@@ -23,7 +24,10 @@ def rounding_slack(network: Network) -> float:
     total, smallest = 0.0, np.inf
     for batch, weights in zip(network.soft, network.weights.floats, strict=True):
         sizes = np.abs(weights)
-        total += float((sizes * np.maximum(1, ideal_measure(replace(batch.body, weights=sizes)))).sum())
+        body = replace(batch.body, weights=sizes)
+        total += float(
+            (sizes * np.maximum(1, body.reach if isinstance(body, Objective) else ideal_measure(body))).sum()
+        )
         smallest = min(smallest, float(sizes.min(initial=np.inf, where=sizes > 0)))
     # Some rounding in each sum, but never as much as a whole weight unless floats cannot show one.
     return min(1e-14 * total, max(0.4 * smallest, 4e-16 * total))

@@ -13,6 +13,7 @@ from csnc.base.arrays import Bools, Floats, Ints, sum_by
 from csnc.language.literals import Items
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules, normalise
+from csnc.model.circuit import Circuit
 from csnc.model.statements import Pairs
 
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ class Flat:
     is the goodness times `scale`, and the hard rules can all hold exactly when the state is valid.
     If `is_exact`, every weight is a whole number, and no sum of them rounds.
 
+    With a `circuit`, every helper is computed, and may be any whole number in its range. Rules and weights are still
+    only over what is true or false. An integer's bits are in no rule but clamps, and then all are clamped together.
+
     The way back: `helpers` gives the statement that needed each helper, and each rule has its statement and row.
     """
 
@@ -46,6 +50,7 @@ class Flat:
     cliques: Sequence[Clique] = ()
     scale: float = 1
     is_exact: bool = False
+    circuit: Circuit | None = None
 
     @property
     def size(self) -> int:

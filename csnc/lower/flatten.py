@@ -5,31 +5,37 @@ from dataclasses import replace
 import numpy as np
 
 from csnc.base.arrays import Ints, runs
-from csnc.language.literals import pair_counts
+from csnc.language.literals import Gate, Items, pair_counts
+from csnc.language.variables import Definitions, Operation, name_gate
 from csnc.lower.flat import Clique, Flat, absorb_short_rules
 from csnc.lower.formulas import FormulaLowering
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import HARD, Rules, normalise
+from csnc.lower.simplify import simplify
+from csnc.model.circuit import Circuit
 from csnc.model.network import Batch, Network
-from csnc.model.statements import Bias, Body, Count, Formula, Pairs
+from csnc.model.statements import Bias, Body, Count, Formula, Objective, Pairs, items_in
 
 MOST_PAIRS = 2_000_000  # A statement's larger groups are listed as pairs up to about this many, or 30 MB.
 PAIRS_PER_ITEM = 8  # With no more, a group is quicker to search as its pairs than as a total.
 
 
 def flatten(network: Network) -> Flat:
-    flattener, whole = _Flattener(network.size), network.weights
+    flattener, whole = _Flattener(network), network.weights
     weights = iter(whole.floats)
     for batch in network.batches:
         flattener.add(batch, batch.body if batch.body.weights is None else replace(batch.body, weights=next(weights)))
-    return replace(flattener.finish(), scale=float(whole.scale), is_exact=whole.is_exact)
+    flat = replace(flattener.finish(), scale=float(whole.scale), is_exact=whole.is_exact)
+    return simplify(flat) if flat.circuit else flat
 
 
 class _Flattener:
-    def __init__(self, hypotheses: int) -> None:
-        self.objective = Quadratic(hypotheses)
-        self.size = hypotheses
-        self.helpers: list[Ints] = [np.zeros(0, np.int32)]
+    def __init__(self, network: Network) -> None:
+        self.units, circuit = network.size, network.circuit
+        self.size = circuit.size if circuit else network.size
+        self.objective = Quadratic(self.size)
+        self.helpers: list[Ints] = [_first_users(network)]
+        self.definitions = list(circuit.definitions) if circuit else []
         self.rules: list[Rules] = []
         self.cliques: list[Clique] = []
 
@@ -42,6 +48,9 @@ class _Flattener:
     def add(self, batch: Batch, body: Body) -> None:
         if isinstance(body, Bias):
             self.objective.add_literals(body.items.literals, body.weights.repeat(body.items.lengths))
+        elif isinstance(body, Objective):
+            self.objective.add_literals(body.items.literals, body.weights.repeat(body.items.lengths) * body.factors)
+            self.objective.offset += float(body.weights @ body.constants)
         elif isinstance(body, Pairs):
             self.objective.add_pairs(self._without_cliques(body, batch))
         else:
@@ -54,7 +63,27 @@ class _Flattener:
                 )
             elif isinstance(body, Formula):
                 lowering = FormulaLowering(self.objective, self.rules, self.new_units, *labels)
-                (lowering.require if body.weights is None else lowering.prefer)(body.gate)
+                if not self.definitions:
+                    (lowering.require if body.weights is None else lowering.prefer)(body.gate)
+                elif body.weights is None:
+                    for gate in _conjuncts(body.gate):
+                        lowering.require(self._shallow(gate, batch.origins))
+                else:
+                    lowering.prefer(self._shallow(body.gate, batch.origins))
+
+    def _shallow(self, gate: Gate, origins: Ints) -> Gate:
+        """A plain `and` or `or`, whose parts are computed variables. It then needs no helper that is searched."""
+
+        def define(operation: Operation, items: Items, factors: Ints, constants: Ints) -> Ints:
+            literals = self.new_units(origins)
+            self.definitions.append(Definitions(operation, literals >> 1, items, factors, constants))
+            self.objective.grow(self.size)
+            return literals
+
+        if gate.operator in ("xor", "even"):
+            return Gate("and", Items.of_columns(name_gate(gate, define)))
+        parts = (Items.of_columns(name_gate(inner, define)) for inner in gate.gates)
+        return Gate(gate.operator, Items.side_by_side([gate.items, *parts]))
 
     def _without_cliques(self, body: Pairs, batch: Batch) -> Pairs:
         if body.partners is None and body.items.width == 2:
@@ -72,7 +101,27 @@ class _Flattener:
         self.objective.grow(self.size)
         rules, self.rules = Rules.chain(self.rules), []
         rules = absorb_short_rules(normalise(rules.where(rules.weights != 0)), self.objective)
-        return Flat(self.objective, rules, np.concatenate(self.helpers), self.cliques)
+        circuit = Circuit.of(self.units, self.definitions) if self.definitions else None
+        return Flat(self.objective, rules, np.concatenate(self.helpers), self.cliques, circuit=circuit)
+
+
+def _conjuncts(gate: Gate) -> list[Gate]:
+    if gate.operator != "and":
+        return [gate]
+    return [Gate("and", gate.items), *(part for inner in gate.gates for part in _conjuncts(inner))]
+
+
+def _first_users(network: Network) -> Ints:
+    """For each computed variable, the first statement that depends on it."""
+    if network.circuit is None:
+        return np.zeros(0, np.int32)
+    users = np.full(network.circuit.size, len(network.statements) - 1, np.int32)
+    for batch in network.batches:
+        for items in items_in(batch.body):
+            np.minimum.at(users, items.literals >> 1, batch.origins[items.owners])
+    for block in reversed(network.circuit.definitions):
+        np.minimum.at(users, block.items.literals >> 1, users[block.outputs].repeat(block.items.lengths))
+    return users[network.size :]
 
 
 def _rows(batch: Batch) -> Ints:

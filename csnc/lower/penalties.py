@@ -58,25 +58,34 @@ class _Derivation:
         if not replacing[self.rule_parts].any():
             return self._above(np.zeros(len(self.rules)))
 
-        penalties, remaining = np.zeros(len(self.rules)), ~self.is_clamp
+        penalties, remaining, least = np.zeros(len(self.rules)), ~self.is_clamp, self._lying(worst)
         for _ in range(LAYERS):
             costs = self._one_flip(remaining, penalties)
             if not (peeled := remaining & np.isfinite(costs)).any():
                 break
-            penalties[peeled] = self._above(np.minimum(costs, replacing[self.rule_parts])[peeled])
+            penalties[peeled] = self._above(np.clip(costs, least, replacing[self.rule_parts])[peeled])
             remaining &= ~peeled
         if remaining.any():
             replacing = np.minimum(replacing, self._regrouping())
             core = np.minimum(replacing, self._reassigning(remaining))
-            penalties[remaining] = self._above(core[self.rule_parts[remaining]])
+            penalties[remaining] = self._above(np.maximum(core[self.rule_parts], least)[remaining])
 
         losses = self.losses.copy()
         if self.clamped[::2].any():  # A clamp is repaired last, when every group holds.
             losses[1::2] = np.maximum(self._adding + self.in_rules[1::2], 0)
         forcing = (losses + self._harm(penalties))[self.literals ^ 1]
         forcing = np.minimum(reduce_rows(np.add, forcing, self.rules.items.starts), replacing[self.rule_parts])
-        penalties[self.is_clamp] = self._above(forcing[self.is_clamp])
+        penalties[self.is_clamp] = self._above(np.maximum(forcing, least)[self.is_clamp])
         return penalties
+
+    def _lying(self, worst: Floats) -> Floats:
+        """For each rule, the most that wrong values of the helpers that it is tied to can earn in a valid state."""
+        first = self.flat.hypotheses
+        if not worst[first:].any():
+            return np.zeros(len(self.rules))
+        among_helpers = self.rules.keeping(self.units >= first, np.zeros_like(self.rules.low))
+        count, of_units, of_rules = among_helpers.components(self.flat.size)
+        return sum_by(of_units[first:], worst[first:], count)[of_rules]
 
     def _above(self, bounds: Floats) -> Floats:
         """Round numbers safely above the bounds, and whole ones if the weights are whole."""

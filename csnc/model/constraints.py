@@ -12,6 +12,7 @@ from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
 from csnc.language.items import ItemGrounder
 from csnc.language.scope import Scope
+from csnc.model.comparisons import ground_objective, ground_requirement
 from csnc.model.counts import ground_count
 from csnc.model.statements import LARGEST_WEIGHT, Bias, Body, Count, Formula, Pairs, Statement, memory_for
 
@@ -27,11 +28,16 @@ def rows_of(evaluator: Evaluator, loop: syntax.Loop | None) -> Frame:
 
 
 def ground_constraint(grounder: ItemGrounder, node: syntax.Constraint) -> Statement:
-    """A soft statement's weights are left empty, for `weigh`."""
+    """Weights that are written with `by` or `penalty` are left empty, for `weigh`."""
     scope, frame = grounder.scope, rows_of(grounder.evaluator, node.loop)
+    if node.keyword in ("minimize", "maximize"):
+        objective, weights = ground_objective(grounder, node, frame)
+        _warn_of_merged_rows(node, frame, scope)
+        scope.spend("bytes of memory", memory_for(objective), node)
+        return Statement(node.keyword, scope.locate(node), frame, objective, None if weights.is_plain else weights)
     body = _body(grounder, node, frame)
     if node.keyword in ("support", "inhibit", "exclusive") and node.partners is None:
-        _check_not_alone(node, scope)
+        _check_not_alone(grounder, node, frame)
     if body.weights is not None:
         _warn_of_merged_rows(node, frame, scope)
     scope.spend("bytes of memory", memory_for(body), node)
@@ -49,7 +55,7 @@ def _body(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Body
         case "prefer":
             return Formula(grounder.formula(node.subject[0], frame), unweighed)
         case "require":
-            return Formula(grounder.formula(node.subject[0], frame), None)
+            return ground_requirement(grounder, node.subject[0], frame)
     return replace(ground_count(grounder, node, frame), weights=None if node.weight is None else unweighed)
 
 
@@ -81,15 +87,14 @@ def _warn_of_merged_rows(node: syntax.Constraint, frame: Frame, scope: Scope) ->
             )
 
 
-def _check_not_alone(node: syntax.Constraint, scope: Scope) -> None:
+def _check_not_alone(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> None:
     """`exclusive x[i] for i in S` makes a group of one for each i, which is never what was meant."""
-    item = node.subject[0]
+    scope, item = grounder.scope, node.subject[0]
     plain = item.parts[0] if isinstance(item, syntax.Not) else item
-    parts = plain.parts if isinstance(plain, syntax.Subscript) else ()
     if (
         len(node.subject) == 1
         and isinstance(plain, syntax.Name | syntax.Subscript)
-        and syntax.Star not in map(type, parts)
+        and not grounder.referrer.is_slice(plain, frame)
     ):
         loop = scope.locate(node.loop).text if node.loop and node.loop.generators else "for ..."
         raise Mistake(

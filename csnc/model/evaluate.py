@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from csnc.base import numbers
 from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows
+from csnc.base.numbers import FEW, Numbers
 from csnc.language.literals import Gate, Items, pair_counts
-from csnc.language.values import Plain
+from csnc.language.values import Plain, plain_number
 from csnc.model.network import Network
-from csnc.model.statements import Bias, Body, Count, Formula, Pairs, Statement, items_in
+from csnc.model.statements import Bias, Body, Count, Formula, Objective, Pairs, Statement, items_in
 
 CELLS = 1 << 22  # Items times states held at once.
 
@@ -70,11 +72,13 @@ def exact_goodness(network: Network, states: Bools) -> list[Fraction] | None:
     return [Fraction(total, denominator) for total in totals]
 
 
-def _in_blocks(network: Network, states: Bools) -> Iterator[tuple[slice, Bools]]:
+def _in_blocks(network: Network, states: Bools) -> Iterator[tuple[slice, Array]]:
     sizes = [len(items.literals) + len(items) for batch in network.batches for items in items_in(batch.body)]
+    if network.circuit:  # Its values take 8 bytes each.
+        sizes = [4 * (network.items + network.circuit.size)]
     step = max(1, CELLS // max(network.size, 1, *sizes))
     for begin in range(0, len(states), step):
-        yield slice(begin, begin + step), truth_of(states[begin : begin + step])
+        yield slice(begin, begin + step), values_in(network, states[begin : begin + step])
 
 
 def ideal_measure(body: Body) -> Floats:
@@ -83,6 +87,8 @@ def ideal_measure(body: Body) -> Floats:
     wanted = (body.weights > 0).astype(np.float64)
     if isinstance(body, Bias):
         return wanted * body.items.lengths
+    if isinstance(body, Objective):
+        return _whole_ideal(body).astype(np.float64)
     if isinstance(body, Count):
         return 0 * wanted
     if isinstance(body, Pairs) and (body.items.width != 2 or body.partners is not None):
@@ -92,16 +98,21 @@ def ideal_measure(body: Body) -> Floats:
 
 def is_ideal(network: Network, state: Bools) -> bool:
     """Whether every soft instance has its way, so that no state can be better whatever the weights' sizes."""
-    truth = truth_of(state[None])
+    truth = values_in(network, state[None])
     return all(
-        ((measure(batch.body, truth)[:, 0] == ideal_measure(batch.body)) | (batch.body.weights == 0)).all()
+        ((measure(batch.body, truth)[:, 0] == _whole_ideal(batch.body)) | (batch.body.weights == 0)).all()
         for batch in network.soft
     )
 
 
+def _whole_ideal(body: Body) -> Array:
+    """An objective's total may have more digits than a float."""
+    return np.where(body.weights > 0, body.high, body.low) if isinstance(body, Objective) else ideal_measure(body)
+
+
 def broken_rows(network: Network, state: Bools) -> tuple[Ints, Ints]:
     """The statement and the row of each hard instance that fails, in the order written."""
-    truth, failures = truth_of(state[None]), [np.zeros((2, 0), np.int64)]
+    truth, failures = values_in(network, state[None]), [np.zeros((2, 0), np.int64)]
     for batch in network.hard:
         rows = np.flatnonzero(measure(batch.body, truth))
         parts = np.searchsorted(batch.starts, rows, side="right") - 1
@@ -118,13 +129,35 @@ def broken_instances(network: Network, state: Bools) -> Iterator[Instance]:
     )
 
 
-def keeps(instances: Iterable[Instance], state: Bools) -> bool:
+def keeps(network: Network, instances: Iterable[Instance], state: Bools) -> bool:
     """Whether the state keeps all of these hard instances."""
-    truth = truth_of(state[None])
+    truth = values_in(network, state[None])
     return not any(
         measure(statement.body, truth)[[instance.row for instance in own]].any()
         for statement, own in groupby(instances, lambda instance: instance.statement)
     )
+
+
+def computed_values(network: Network, state: Bools) -> Iterator[list[float]]:
+    """For each family of integers or definitions, its members' values. Those of a formula are True or False."""
+    values = values_in(network, state[None])[:, 0].astype(np.int64) if network.computed else np.zeros(0, np.int64)
+    for family in network.computed:
+        if family.literals is not None:
+            yield (values[family.literals] > 0).tolist()
+        elif (quantity := family.quantity) is not None:
+            amounts = np.ones(len(quantity.first))
+            amounts[quantity.is_variable] = values[quantity.first[quantity.is_variable]]
+            terms = numbers.calculate("*", quantity.coefficients, Numbers(amounts), FEW)
+            totals = numbers.totals_by(quantity.owners, terms, quantity.rows)
+            if totals.is_plain:
+                yield list(map(plain_number, totals.floats.tolist()))
+            else:
+                yield [plain_number(numbers.plain(totals.fraction(row))) for row in range(quantity.rows)]
+
+
+def values_in(network: Network, states: Bools) -> Array:
+    """The `truth` that statements are measured on. It is numbers if the network computes anything."""
+    return network.circuit.values(states) if network.circuit else truth_of(states)
 
 
 def truth_of(states: Bools) -> Bools:
@@ -135,7 +168,7 @@ def truth_of(states: Bools) -> Bools:
     return truth
 
 
-def measure(body: Body, truth: Bools) -> Array:
+def measure(body: Body, truth: Array) -> Array:
     """For each instance and state: how many times a soft one earns its weight, or whether a hard one fails."""
     match body:
         case Bias():
@@ -150,11 +183,14 @@ def measure(body: Body, truth: Bools) -> Array:
             return (totals < body.low[:, None]) | (totals > body.high[:, None])
         case Count():
             return -np.square(_distances(body, truth), dtype=np.float64)
+        case Objective():
+            totals = _totals(body.items, truth, body.factors)
+            return totals + body.constants[:, None]
         case Formula():
             return ~holds(body.gate, truth) if body.weights is None else holds(body.gate, truth)
 
 
-def whole_measure(body: Body, truth: Bools) -> Array:
+def whole_measure(body: Body, truth: Array) -> Array:
     """A soft statement's measure in Python's integers, which hold the square of any distance."""
     if isinstance(body, Count):
         squares: Array = np.square(_distances(body, truth).astype(object))
@@ -162,13 +198,13 @@ def whole_measure(body: Body, truth: Bools) -> Array:
     return measure(body, truth).astype(np.int64).astype(object)
 
 
-def _distances(count: Count, truth: Bools) -> Array:
+def _distances(count: Count, truth: Array) -> Array:
     totals = _totals(count.items, truth, count.factors)
     distances: Array = np.maximum(np.maximum(count.low[:, None] - totals, totals - count.high[:, None]), 0)
     return distances
 
 
-def holds(gate: Gate, truth: Bools) -> Bools:
+def holds(gate: Gate, truth: Array) -> Bools:
     inputs = [holds(inner, truth) for inner in gate.gates]
     totals = _totals(gate.items, truth)
     operation: np.ufunc
@@ -183,9 +219,9 @@ def holds(gate: Gate, truth: Bools) -> Bools:
     return np.asarray(result)
 
 
-def _totals(items: Items, truth: Bools, factors: Ints | None = None) -> Array:
+def _totals(items: Items, truth: Array, factors: Ints | None = None) -> Array:
     """The sum of each instance's true items."""
-    ones = truth.view(np.uint8)
+    ones = truth.view(np.uint8) if truth.dtype == bool else truth
     if factors is None and items.width is not None and 0 < items.width <= 16:
         totals = ones.take(items.literals[:: items.width], axis=0)
         for column in range(1, items.width):

@@ -14,16 +14,21 @@ from csnc.base.limits import Limits
 from csnc.language.resolve import Written
 from csnc.language.scope import Declared
 from csnc.language.symbols import Symbols
+from csnc.language.variables import Variables
 
 if TYPE_CHECKING:
     Graph: TypeAlias = nx.DiGraph[Any]
 else:
     Graph = nx.DiGraph
 
+VARIABLES = ("family", "integer", "definition")  # The kinds whose values differ from state to state.
+
 
 def new_graph(name: str, limits: Limits) -> Graph:
     """`declared` has every name, and `params` the values that replace the source's own."""
-    return nx.DiGraph(name=name, limits=limits, symbols=Symbols(), declared={}, params={}, sources=[], terms=None)
+    graph: Graph = nx.DiGraph(name=name, limits=limits, symbols=Symbols(), variables=Variables(), terms=None)
+    graph.graph.update(declared={}, params={}, sources=[])
+    return graph
 
 
 def add_written(graph: Graph, written: Iterable[Written]) -> Graph:
@@ -49,7 +54,8 @@ def unused(graph: Graph) -> Iterator[Diagnostic]:
     """A warning for each declaration that nothing uses."""
     declared: dict[str, Declared] = graph.graph["declared"]
     for name, declaration in declared.items():
-        if "written" in graph.nodes[name] and not graph.out_degree(name):
+        # A definition may be there only to be shown.
+        if "written" in graph.nodes[name] and not graph.out_degree(name) and declaration.kind != "definition":
             note = "no statement mentions it, so it may be true or false" if declaration.kind == "family" else ""
             message = f"'{name}' is {declaration.noun} that nothing uses"
             yield Diagnostic(message, declaration.location, tuple(filter(None, [note])), "warning")
@@ -57,5 +63,5 @@ def unused(graph: Graph) -> Iterator[Diagnostic]:
 
 def blocks(graph: Graph) -> list[set[Any]]:
     """The families and statements, in sets that no statement ties together."""
-    tying = graph.subgraph(key for key, data in graph.nodes(data=True) if data["kind"] in ("family", "statement"))
+    tying = graph.subgraph(key for key, data in graph.nodes(data=True) if data["kind"] in (*VARIABLES, "statement"))
     return list(nx.weakly_connected_components(tying))

@@ -14,11 +14,13 @@ from csnc.language.expressions import Evaluator
 from csnc.language.items import ItemGrounder
 from csnc.language.overrides import replace_param, replace_set
 from csnc.language.resolve import Written
-from csnc.language.scope import Axis, Declared, Family, Log, Members, Scope
+from csnc.language.scope import Declared, Log, Members, Scope
 from csnc.language.values import Column, Plain
+from csnc.language.variables import FIRST_BIT, FIRST_COMPUTED
 from csnc.model.constraints import ground_constraint, rows_of, weigh
+from csnc.model.declarations import declare_hypotheses, declare_integers, define
 from csnc.model.graph import Graph, in_order
-from csnc.model.statements import MethodChoice
+from csnc.model.statements import MethodChoice, Objective
 
 
 def ground(graph: Graph, params: Mapping[str, object]) -> Graph:
@@ -38,7 +40,7 @@ def ground(graph: Graph, params: Mapping[str, object]) -> Graph:
     graph.remove_nodes_from(
         [key for key, data in graph.nodes(data=True) if data["kind"] == "table" and not graph.succ[key]]
     )
-    graph.graph["declared"] = grounding.shared.declared
+    graph.graph.update(declared=grounding.shared.declared, variables=grounding.shared.variables)
     return graph
 
 
@@ -70,7 +72,16 @@ class _Grounding:
     def _is_stale(self, key: Hashable, data: Mapping[str, Any]) -> bool:
         if data["kind"] not in data or key in self.changed or not self.changed.isdisjoint(self.graph.pred[key]):
             return True
-        return bool(data["kind"] == "family" and data["family"].first != self.shared.spent["hypotheses"])
+        return self._has_moved(data)
+
+    def _has_moved(self, data: Mapping[str, Any]) -> bool:
+        """Whether its variables need other numbers, because those before them are now more or fewer."""
+        spent, blocks = self.shared.spent, data["log"].definitions
+        if data["kind"] == "family":
+            return bool(data["family"].first != spent["hypotheses"])
+        if data["kind"] == "integer" and data["integer"].bits.first != FIRST_BIT + spent["bits of integers"]:
+            return True
+        return bool(blocks and blocks[0].outputs[0] != FIRST_COMPUTED + self.shared.variables.count)
 
     def _declare(self, name: str, kind: str, data: Mapping[str, Any]) -> None:
         shared = self.shared
@@ -96,7 +107,8 @@ class _Grounding:
 
     def _ground(self, key: Hashable, data: dict[str, Any]) -> None:
         written, edges = data["written"], self.graph.pred[key]
-        if "statement" in data and all(edges[used]["is_for_weight"] for used in self.changed.intersection(edges)):
+        is_for_weight = all(edges[used]["is_for_weight"] for used in self.changed.intersection(edges))
+        if "statement" in data and is_for_weight and not self._has_moved(data):
             with suppress(Mistake):  # It may name a symbol that only its loop brings in.
                 self._weigh(key, data)
                 self.shared.spend_again(data["log"])
@@ -104,19 +116,20 @@ class _Grounding:
         if written.kind in data:  # What it was found to use may not be what it uses now.
             self.graph.remove_edges_from([(used, key) for used in edges if used not in written.uses])
         scope = self._scope(key, written)
-        if written.kind == "statement":
-            grounder = ItemGrounder(Evaluator(scope))
-            data["statement"] = ground_constraint(grounder, written.node)
+        if written.kind in ("statement", "definition"):
+            grounder, is_statement = ItemGrounder(Evaluator(scope)), written.kind == "statement"
+            data[written.kind] = (ground_constraint if is_statement else define)(grounder, written.node)
             # A family's name can also be a symbol, and is then no tie to the family.
-            self.graph.remove_edges_from((name, key) for name in scope.families.keys() - grounder.mentioned)
-            self._weigh(key, data)
+            self.graph.remove_edges_from((name, key) for name in scope.families.keys() - grounder.referrer.mentioned)
+            if is_statement:
+                self._weigh(key, data)
         else:
             data[written.kind] = self._value(scope, written.node)
         data["log"] = scope.log
         self._add_found_edges(key, scope.log, is_for_weight=False)
 
     def _weigh(self, key: Hashable, data: dict[str, Any]) -> None:
-        if not data["statement"].hard:
+        if not data["statement"].hard and not isinstance(data["statement"].body, Objective):
             scope = self._scope(key, data["written"])
             data["statement"], data["weight_log"] = (
                 weigh(Evaluator(scope), data["written"].node, data["statement"]),
@@ -135,19 +148,19 @@ class _Grounding:
     def _value(self, scope: Scope, node: syntax.Node) -> object:
         evaluator, params = Evaluator(scope), self.graph.graph["params"]
         match node:
-            case syntax.Definition(keyword="param", name=syntax.Name(name=name)):
+            case syntax.Data(keyword="param", name=syntax.Name(name=name)):
                 value = evaluator.value(node.value, evaluator.outside)
                 if not isinstance(value, Column):
                     raise Mistake(node.value, "a param is a number or a string, not a tuple")
                 return replace_param(scope, node, value, params[name]) if name in params else value
-            case syntax.Definition(name=syntax.Name(name=name)):
+            case syntax.Data(name=syntax.Name(name=name)):
                 if name in params and not isinstance(params[name], Members):
                     params[name] = replace_set(scope, node, params[name])  # What was given may be an iterator.
                 members = params[name] if name in params else evaluator.members(node.value, evaluator.outside)
                 scope.spend("set members", len(members), node)
                 return members
             case syntax.Hypothesis():
-                return _family(evaluator, node)
+                return declare_integers(evaluator, node) if node.ends else declare_hypotheses(evaluator, node)
             case syntax.Place():
                 return _places(evaluator, node)
         assert isinstance(node, syntax.Method)
@@ -156,25 +169,11 @@ class _Grounding:
         return _method(evaluator, node)
 
 
-def _family(evaluator: Evaluator, node: syntax.Hypothesis) -> Family:
-    scope, axes = evaluator.scope, []
-    scope.limits.check("values in a tuple", len(node.indices), node)
-    for index in node.indices:
-        members = evaluator.members(index, evaluator.outside)
-        if not isinstance(index, syntax.Name):
-            scope.spend("set members", len(members), index)
-            scope.symbols.admit(members.values)
-        axes.append(Axis(scope.locate(index).text, members, scope.symbols))
-    family = Family(node.name.name, int(scope.spent["hypotheses"]), tuple(axes), node.description)
-    scope.spend("hypotheses", min(family.size, 10**300), node)
-    return family
-
-
 def _places(evaluator: Evaluator, node: syntax.Place) -> tuple[Ints, Array]:
     """Some units, and their x and y."""
     frame = rows_of(evaluator, node.loop)
     items = ItemGrounder(evaluator).items([node.subject], frame)
-    if frame.size and (items.width != 1 or (items.literals & 1).any()):
+    if frame.size and (items.width != 1 or (items.literals & 1).any() or items.literals.max() >= 2 * FIRST_BIT):
         raise Mistake(node.subject, "'place' takes one hypothesis at a time")
     position = evaluator.value(node.position, frame)
     if isinstance(position, Column) or len(position) != 2:

@@ -3,10 +3,12 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Ints, starts_of
@@ -20,8 +22,11 @@ from csnc.language.items import find_units
 from csnc.language.literals import Gate, Items
 from csnc.language.scope import HIDDEN, Family, Log, Scope
 from csnc.language.symbols import Symbols
-from csnc.model.graph import Graph, blocks, of_kind
-from csnc.model.statements import Bias, Body, Count, Formula, MethodChoice, Pairs, Statement, Terms, items_in
+from csnc.language.variables import Definitions
+from csnc.model.circuit import Circuit
+from csnc.model.graph import VARIABLES, Graph, blocks, of_kind
+from csnc.model.numbering import Numbering
+from csnc.model.statements import Bias, Body, Count, Formula, MethodChoice, Objective, Pairs, Statement, Terms, items_in
 from csnc.model.weights import WholeWeights
 
 SMALL = 1000  # Statements with fewer instances are worth batching.
@@ -43,7 +48,11 @@ class Batch:
 
 
 class Network:
-    """`statements` are the graph's own, unless others are given."""
+    """`statements` are the graph's own, unless others are given.
+
+    A state has `size` units: the `hypotheses`, and then the bits of the integers, which are the last `families`.
+    If anything is computed from those, there is a `circuit`, and the `computed` families name parts of it.
+    """
 
     def __init__(self, graph: Graph, statements: Sequence[Statement] | None = None) -> None:
         self.graph, self.is_as_written = graph, statements is None
@@ -51,15 +60,28 @@ class Network:
         self.families: list[Family] = of_kind(graph, "family")
         self.statements: list[Statement] = of_kind(graph, "statement") if statements is None else list(statements)
         self.limits: Limits = graph.graph["limits"]
-        self.terms: Terms | None = graph.graph["terms"]
-        self.size = sum(family.size for family in self.families)
+        self.hypotheses = sum(family.size for family in self.families)
+        self.size = self.hypotheses + sum(family.bits.size for family in of_kind(graph, "integer"))
         self.visible = next((family.first for family in self.families if family.is_hidden), self.size)
         logs: list[Log] = [
             data[key] for _, data in graph.nodes(data=True) for key in ("log", "weight_log") if key in data
         ]
+        self._number_variables([block for log in logs for block in log.definitions])
+        soft = {statement.keyword for statement in of_kind(graph, "statement") if not statement.hard}
+        self.minimises = soft == {"minimize"}
+        self.terms: Terms | None = graph.graph["terms"] or (Terms("cost", -1) if self.minimises else None)
         self.warnings = [*graph.graph.get("warnings", ()), *(warning for log in logs for warning in log.warnings)]
         self.doubts = [place for log in logs for place in log.doubts]
         self.roundings = [place for log in logs for place in log.roundings]
+
+    def _number_variables(self, blocks: list[Definitions]) -> None:
+        self.numbering = numbering = Numbering(self.hypotheses, self.size)
+        kinds = ((data["kind"], data) for _, data in self.graph.nodes(data=True))
+        self.computed = [numbering.family(data[kind]) for kind, data in kinds if kind in ("integer", "definition")]
+        self.families += [family.bits for family in self.computed if family.bits]
+        self.circuit = Circuit.of(self.size, map(numbering.definitions, blocks)) if blocks else None
+        if self.circuit and self.is_as_written:
+            self.statements = list(map(numbering.statement, self.statements))
 
     @property
     def method(self) -> MethodChoice:
@@ -78,12 +100,12 @@ class Network:
         return inputs
 
     def families_in(self, position: int) -> list[str]:
-        """The families that a statement mentions."""
-        return [used for used in self.graph.pred[position] if self.graph.nodes[used]["kind"] == "family"]
+        """The families of hypotheses, integers and definitions that a statement mentions."""
+        return [used for used in self.graph.pred[position] if self.graph.nodes[used]["kind"] in VARIABLES]
 
     def statements_about(self, unit: int) -> list[Statement]:
-        """Those that mention this hypothesis's family."""
-        users = self.graph.succ[self.family_of(unit).name]
+        """Those that mention this unit's family, or a definition that depends on it."""
+        users = nx.descendants(self.graph, self.family_of(unit).name)
         return [self.statements[position] for position in sorted(user for user in users if isinstance(user, int))]
 
     def family_of(self, unit: int) -> Family:
@@ -109,7 +131,12 @@ class Network:
     @cached_property
     def items(self) -> int:
         """How many items the statements have in all: a measure of the problem's size."""
-        return sum(len(items.literals) for batch in self.batches for items in items_in(batch.body))
+        defining = sum(len(block.items.literals) for block in self.circuit.definitions) if self.circuit else 0
+        return defining + sum(len(items.literals) for batch in self.batches for items in items_in(batch.body))
+
+    def respelled(self, states: Bools) -> Bools:
+        """With each integer in the one spelling that solutions have."""
+        return self.circuit.respelled(states) if self.circuit else states
 
     @cached_property
     def soft(self) -> list[Batch]:
@@ -150,7 +177,7 @@ class Network:
     def find(self, items: str) -> Ints:
         """The hypotheses that the text names, such as `paint[SA, *]`."""
         scope = Scope(Source("<hypothesis>", f"bias {tidy(items)}"), self.limits, self.graph.graph["symbols"])
-        scope.declared = self.graph.graph["declared"]
+        scope.declared, scope.variables = self.graph.graph["declared"], deepcopy(self.graph.graph["variables"])
         for name, declared in scope.declared.items():
             scope.give(name, self.graph.nodes[name][declared.kind])
         try:
@@ -160,7 +187,7 @@ class Network:
 
     def names_of(self, chosen: Bools) -> list[str]:
         names = self.names
-        return [names[unit] for unit in np.flatnonzero(chosen).tolist() if names[unit][0] != HIDDEN]
+        return [names[unit] for unit in np.flatnonzero(chosen[: self.hypotheses]).tolist() if names[unit][0] != HIDDEN]
 
     def coordinates(self, units: Ints) -> Ints:
         """For units in ascending order, a row with the family of each, and then a row for each index."""
@@ -232,6 +259,8 @@ def _chain(bodies: Sequence[Any]) -> Body:
             return Pairs(joined("items"), joined("partners"), weights)
         case Count():
             return Count(joined("items"), joined("factors"), joined("low"), joined("high"), weights)
+        case Objective():
+            return Objective(*(joined(field.name) for field in fields(Objective)))
         case Formula():
             return Formula(_chain_gates([body.gate for body in bodies]), weights)
 

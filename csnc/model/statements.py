@@ -58,7 +58,23 @@ class Formula:
     weights: Floats | None
 
 
-Body = Bias | Pairs | Count | Formula
+@dataclass(eq=False)
+class Objective:
+    """Adds `weights[i]` times a total: the constant, plus the factors times the items, which need not be true or false.
+
+    That total lies from `low` to `high`, and the sizes of its terms add up to no more than `reach`.
+    """
+
+    items: Items
+    factors: Ints
+    constants: Ints
+    low: Ints
+    high: Ints
+    reach: Floats
+    weights: Floats
+
+
+Body = Bias | Pairs | Count | Formula | Objective
 
 
 def items_in(body: Body) -> list[Items]:
@@ -76,7 +92,7 @@ def memory_for(body: Body) -> int:
         rules += items
     elif isinstance(body, Formula) and body.gate.operator == "and" and body.weights is None:
         rules = items
-    elif isinstance(body, Bias | Pairs) or (body.weights is not None and items <= 2 * instances):
+    elif isinstance(body, Bias | Pairs | Objective) or (body.weights is not None and items <= 2 * instances):
         return 40 * instances + 30 * items  # These become weights, which are far leaner than rules.
     return 40 * instances + 95 * items + 115 * rules
 

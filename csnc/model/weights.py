@@ -10,7 +10,7 @@ import numpy as np
 from csnc.base.arrays import Array, Floats, reduce_rows, starts_of
 from csnc.base.numbers import FEW, Numbers
 from csnc.base.ratios import LARGEST_EXACT, TooLong, largest, over_common_bottoms
-from csnc.model.statements import Bias, Body, Count, Pairs
+from csnc.model.statements import Bias, Body, Count, Objective, Pairs
 
 MOST_LONG = 500_000  # Weights that are worth adding as Python's integers, when a proof depends on it.
 
@@ -83,6 +83,8 @@ def _reach(body: Body) -> Floats | float:
     """How many times over an instance's weight can enter the terms that it is lowered to."""
     if isinstance(body, Bias):
         return body.items.lengths.astype(np.float64)
+    if isinstance(body, Objective):
+        return 8.0 * body.reach  # A term may become a square, or a truth table over negations.
     if isinstance(body, Pairs):
         if body.partners is None and body.items.width == 2:
             return 4.0  # (1 - a)(1 - b) has four terms.

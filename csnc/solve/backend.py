@@ -130,7 +130,7 @@ class Findings:
         if best.valid and float(best.goodness) > bound + self.slack:
             found.notes.append(WITHDRAWN)
             bound = self.ideal if network.weights.is_exact else inf
-        if conflict and keeps(conflict.instances, best.state):
+        if conflict and keeps(network, conflict.instances, best.state):
             found.notes.append(WITHDRAWN)
             conflict = None
         if rounded := network.doubts or ([] if conflict else network.roundings):

@@ -18,7 +18,7 @@ from csnc.lower.matrix import Lowering
 from csnc.lower.penalties import typical_weight
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
-from csnc.pipeline import flat_form, lower_to_matrix
+from csnc.pipeline import binary_form, flat_form, lower_to_matrix
 from csnc.solve.auto import BackEnds, auto, exact
 from csnc.solve.backend import BackEnd, Budget, Findings
 from csnc.solve.exact.enumeration import Enumeration
@@ -164,4 +164,4 @@ class Solver:
         with loading():
             from csnc.solve.anneal.search import Annealing
 
-        return Annealing(self.network, self.flat())
+        return Annealing(self.network, binary_form(self.network))

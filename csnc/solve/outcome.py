@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from csnc.base.arrays import Bools, Floats
 from csnc.base.numbers import FEW, plain
 from csnc.lower.bounds import rounding_slack
-from csnc.model.evaluate import Instance, broken_instances, evaluate, exact_goodness
+from csnc.model.evaluate import Instance, broken_instances, computed_values, evaluate, exact_goodness
 from csnc.model.network import Network
 
 Status = Literal["optimal", "valid", "infeasible", "unknown"]
@@ -43,13 +43,24 @@ class Solution:
 
     @property
     def state(self) -> Bools:
-        """True or false for each hypothesis, in the order declared."""
+        """True or false for each hypothesis, in the order declared, and then for each bit of an integer."""
         return np.unpackbits(self.bits, count=self.network.size).view(bool)
 
     @cached_property
     def active(self) -> list[str]:
         """The names of the true hypotheses."""
         return self.network.names_of(self.state)
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """Each integer and definition, by name."""
+        families = zip(self.network.computed, computed_values(self.network, self.state), strict=True)
+        return {name: value for family, own in families for name, value in zip(family.unit_names(), own, strict=True)}
+
+    @property
+    def cost(self) -> float | None:
+        """Minus the goodness, if every soft statement is a `minimize`."""
+        return 0 - self.goodness if self.network.minimises else None
 
     @cached_property
     def activations(self) -> dict[str, float] | None:
@@ -116,7 +127,7 @@ class Tally:
         """New states are scored now, unless an engine gives its own `merits` to rank them by in the meantime."""
         self.runs, self._sizes[block] = self.runs + len(states), len(states)
         fresh = []
-        for row, bits in enumerate(np.packbits(states[:, : self.network.size], axis=1)):
+        for row, bits in enumerate(np.packbits(self.network.respelled(states[:, : self.network.size]), axis=1)):
             seen = self._seen.get(key := bits.tobytes())
             if seen is None:
                 seen = self._seen[key] = _Seen((block, row))
@@ -182,7 +193,7 @@ def merits_of(network: Network, states: Bools, *, exactly: bool = False) -> list
 
 def solutions_of(network: Network, states: Bools, *, exactly: bool = False) -> list[Solution]:
     merits = merits_of(network, states, exactly=exactly)
-    bits = np.packbits(states, axis=1)
+    bits = np.packbits(network.respelled(states), axis=1)
     return [Solution(network, own, 0 - loss, faults, 1) for own, (faults, loss) in zip(bits, merits, strict=True)]
 
 

@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from csnc.base.arrays import Bools
+from csnc.base.arrays import Array, Bools
 from csnc.solve.backend import Findings
 from csnc.solve.exact.integer_program import IntegerProgram
 from csnc.solve.runtime.watch import HEARTBEAT
@@ -113,7 +113,7 @@ def solve(
     effort: Effort,
     findings: Findings,
     *,
-    hint: Bools | None = None,
+    hint: Array | None = None,
     most_states: int | None = None,
     found: Callable[[Bools, int], None] | None = None,
 ) -> Answer:

@@ -82,8 +82,8 @@ def _solve(cp_model: Any, job: dict[str, Any], reply: Callable[..., None]) -> No
 
 
 def _write(proto: Any, job: dict[str, Any]) -> None:
-    for highest in job["highest"].tolist():
-        proto.variables.add().domain.extend((0, highest))
+    for ends in zip(job["lowest"].tolist(), job["highest"].tolist(), strict=True):
+        proto.variables.add().domain.extend(ends)
     for kind, starts, literals in job["logic"]:
         flat = literals.tolist()
         for begin, end in pairwise(starts.tolist()):
@@ -97,15 +97,13 @@ def _write(proto: Any, job: dict[str, Any]) -> None:
             constraint.linear.domain.extend((int(low[row]), int(high[row])))
             if conditions is not None:
                 constraint.enforcement_literal.append(int(conditions[row]))
-    for square, root in job["squares"]:
-        product = proto.constraints.add().int_prod
-        for expression, variable in (
-            (product.target, square),
-            (product.exprs.add(), root),
-            (product.exprs.add(), root),
-        ):
-            expression.vars.append(variable)
-            expression.coeffs.append(1)
+    for kind, outputs, starts, literals in job["functions"]:
+        flat = literals.tolist()
+        for output, (begin, end) in zip(outputs.tolist(), pairwise(starts.tolist()), strict=True):
+            function = getattr(proto.constraints.add(), kind)
+            _write_literal(function.target, 2 * output)
+            for literal in flat[begin:end]:
+                _write_literal(function.exprs.add(), literal)
     if job["gains"] is not None:
         used = np.flatnonzero(job["gains"])
         proto.objective.vars.extend(used.tolist())
@@ -113,6 +111,13 @@ def _write(proto: Any, job: dict[str, Any]) -> None:
     if job["hint"] is not None:
         proto.solution_hint.vars.extend(range(len(job["hint"])))
         proto.solution_hint.values.extend(job["hint"].astype(np.int64).tolist())
+
+
+def _write_literal(expression: Any, literal: int) -> None:
+    variable, negated = divmod(literal, 2)
+    expression.vars.append(variable)
+    expression.coeffs.append(1 - 2 * negated)
+    expression.offset = negated
 
 
 if __name__ == "__main__":

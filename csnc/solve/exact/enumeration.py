@@ -44,7 +44,10 @@ class Enumeration:
             own = valid_states(rules, len(units), effort, lambda: watch.is_cancelled or watch.clock() > deadline)
             if own is None or len(own) * (block.items + network.size) > min(effort, SCORED * watch.left):
                 return
-            own = _contenders(block, _spread(own, units, network.size), findings)
+            own = _spread(own, units, network.size)
+            if network.size > network.hypotheses:  # Each value of an integer counts once.
+                own = own[(network.respelled(own) == own).all(axis=1)]
+            own = _contenders(block, own, findings)
             if not len(own):
                 firsts = Index([hard.origins, hard.rows]).distinct
                 findings.conflict = conflict_of(network, hard, firsts, minimal=False)

@@ -10,7 +10,9 @@ import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of
 from csnc.language.literals import Items
+from csnc.language.variables import Definitions
 from csnc.lower.flat import Flat
+from csnc.lower.polarity import Polarity, polarity
 from csnc.lower.rules import Rules
 
 NO_LIMIT = 2**62  # CP-SAT needs the ends of a range to be within half of int64's.
@@ -20,10 +22,11 @@ LONGEST_DISTANCE = 2**24  # A longer one is measured in coarser units, so that i
 
 
 class IntegerProgram:
-    """Each variable runs from 0 to its `highest`. The first are the flat form's units, and `shown` are reported."""
+    """Variables run from their `lowest` to their `highest`. The first are the flat form's, and `shown` are reported."""
 
     def __init__(self, hard: Rules, units: int, shown: int) -> None:
         self.shown = shown
+        self.lowest: Ints = np.zeros(units, np.int64)
         self.highest: Ints = np.ones(units, np.int64)
         self.gains: Ints | None = None
         self.is_exact = True
@@ -31,7 +34,8 @@ class IntegerProgram:
         self._offset, self._scale = 0.0, 1.0
         self.logic: list[tuple[str, Ints, Ints]] = []
         self.linear: list[tuple[Array | None, ...]] = []
-        self._squares: list[tuple[int, int]] = []
+        self._functions: list[tuple[str, Ints, Ints, Ints]] = []
+        self._integers: Definitions | None = None
 
         counts = hard.totals == hard.items.lengths
         kinds = {
@@ -46,6 +50,40 @@ class IntegerProgram:
         others = hard.where(~np.logical_or.reduce([*kinds.values(), not_all]))
         self._add_rules(others, others.low, others.high)
 
+    @staticmethod
+    def of(flat: Flat) -> IntegerProgram:
+        """With the hard rules and the definitions. It reports the units of a state."""
+        program = IntegerProgram(flat.hard, flat.size, flat.hypotheses)
+        if flat.circuit:
+            program.lowest, program.highest = flat.circuit.low, flat.circuit.high
+            program._integers, wanted = flat.circuit.integers, polarity(flat)
+            for block in flat.circuit.definitions:
+                program._define(block, wanted)
+        return program
+
+    def _define(self, block: Definitions, wanted: Polarity) -> None:
+        rows, outputs = np.arange(len(block)), block.outputs
+        if block.operation in ("max", "product"):
+            kind = "lin_max" if block.operation == "max" else "int_prod"
+            self._functions.append((kind, outputs, block.items.starts, block.items.literals))
+        elif block.operation == "test":
+            holding, failing = (block.select(np.flatnonzero(side[outputs])) for side in wanted)
+            self._add_rules(holding, -holding.constants, NO_LIMIT, conditions=2 * holding.outputs)
+            self._add_rules(failing, -NO_LIMIT, -failing.constants - 1, conditions=2 * failing.outputs + 1)
+        elif block.operation == "parity":  # With its negated output, each has an odd number of true items.
+            own = Items.of_columns(2 * outputs + 1 - (block.constants & 1))
+            self._add_logic("bool_xor", Items.side_by_side([block.items, own]))
+        else:
+            self._add_rules(block, -block.constants, -block.constants, (rows, outputs, np.full(len(block), -1)))
+
+    def _spell_one_way(self) -> None:
+        """An integer's last bit is true only if the others cannot make its value. Otherwise CP-SAT drops the bits."""
+        if (integers := self._integers) is None:
+            return
+        self._integers, spelled = None, integers.select(np.flatnonzero(integers.items.lengths))
+        least, lasts = 1 << spelled.items.lengths - 1, spelled.items.literals[spelled.items.starts[1:] - 1]
+        self._add_rules(spelled, least, NO_LIMIT, conditions=lasts)
+
     def maximise(self, flat: Flat) -> None:
         """Adds the objective and the soft rules of a flat form that has no cliques."""
         self._weights, self._offset, self.is_exact, rules = flat.biases, flat.offset, flat.is_exact, flat.rules
@@ -58,20 +96,22 @@ class IntegerProgram:
         self._set_gains()
 
     def job(self) -> dict[str, Any]:
-        parts = {"logic": self.logic, "linear": self.linear, "squares": self._squares}
-        return parts | {"highest": self.highest, "gains": self.gains, "shown": self.shown}
+        parts = {"logic": self.logic, "linear": self.linear, "functions": self._functions}
+        return parts | {"lowest": self.lowest, "highest": self.highest, "gains": self.gains, "shown": self.shown}
 
     def flat_value(self, objective: int) -> float:
         """The flat form's value, where the program's objective has this one."""
         return float(Fraction(self._offset) + objective / Fraction(self._scale))
 
     def exclude(self, states: Bools) -> None:
-        """Asks for a state that differs from each of these in some hypothesis."""
+        """Asks for a state that differs from each of these in some unit."""
+        self._spell_one_way()
         literals = 2 * np.arange(self.shown, dtype=np.int32) + states
         self._add_logic("bool_or", Items(np.arange(len(states) + 1) * self.shown, literals.ravel()))
 
     def tied_at(self, objective: int) -> IntegerProgram:
         """The states with just that objective, and nothing to maximise."""
+        self._spell_one_way()
         tied = copy(self)
         if self.gains is not None:
             used, ends = np.flatnonzero(self.gains), np.array([objective])
@@ -81,6 +121,7 @@ class IntegerProgram:
 
     def _add_variables(self, weights: Array, highest: Ints | int = 1) -> Ints:
         self._weights = np.concatenate([self._weights, weights])
+        self.lowest = np.pad(self.lowest, (0, len(weights)))
         self.highest = np.concatenate([self.highest, np.broadcast_to(highest, len(weights))])
         return np.arange(len(self.highest) - len(weights), len(self.highest))
 
@@ -89,7 +130,7 @@ class IntegerProgram:
 
     def _add_rules(
         self,
-        rules: Rules,
+        rules: Rules | Definitions,
         low: Ints | int,
         high: Ints | int,
         more: tuple[Ints, Ints, Ints] | None = None,
@@ -100,7 +141,9 @@ class IntegerProgram:
         constants = reduce_rows(np.add, rules.factors * negated, rules.items.starts)
         starts, variables, factors = rules.items.starts, rules.items.literals >> 1, rules.factors * (1 - 2 * negated)
         if more is not None:
-            owners, variables, factors = map(np.concatenate, zip((rules.owners, variables, factors), more, strict=True))
+            owners, variables, factors = map(
+                np.concatenate, zip((rules.items.owners, variables, factors), more, strict=True)
+            )
             order = np.argsort(owners, kind="stable")
             starts, variables, factors = (
                 starts_of(np.bincount(owners, minlength=len(rules))),
@@ -144,7 +187,7 @@ class IntegerProgram:
         reach = -(-furthest // units)
         distances = self._add_variables(np.zeros(len(long)), reach)
         squares = self._add_variables(-long.weights * np.square(units, dtype=np.float64), reach * reach)
-        self._squares += zip(squares.tolist(), distances.tolist(), strict=True)
+        self._functions.append(("int_prod", squares, 2 * np.arange(len(long) + 1), 2 * distances.repeat(2)))
         costs = long.weights > 0
         self._add_distances(long.where(costs), (np.arange(costs.sum()), distances[costs], units[costs]))
         gains = long.where(~costs)  # These are cliques: the range is one end, and the distance is exactly the rest.
@@ -163,7 +206,9 @@ class IntegerProgram:
         if self.is_exact:  # A clique's squares have halves.
             self._scale = 1.0 if (self._weights == np.rint(self._weights)).all() else 2.0
         else:
-            self._scale = LARGEST_OBJECTIVE / float(np.abs(self._weights) @ self.highest)
+            self._scale = LARGEST_OBJECTIVE / float(
+                np.abs(self._weights) @ np.maximum(self.highest, -self.lowest).clip(1)
+            )
         self.gains = np.rint(self._weights * self._scale).astype(np.int64)
 
 

@@ -23,7 +23,7 @@ class Optimiser:
         """Each state that is found is shut out, so that the next is another. The list is whole if every call ends."""
         request, network, watch = findings.request, findings.network, findings.watch
         flat = self._flat().with_cliques_as_squares()
-        program = IntegerProgram(flat.hard, flat.size, flat.hypotheses)
+        program = IntegerProgram.of(flat)
         program.maximise(flat)
         threads = request.threads if request.time else 1  # Only one thread gives the same answer every time.
         effort = cpsat.Effort(watch.clock() + budget.share * watch.left, budget.effort, threads)
@@ -33,10 +33,11 @@ class Optimiser:
         def report(state: Bools, objective: int) -> None:
             findings.report_state("exact", state, program.flat_value(objective) / flat.scale)
 
+        hint = flat.circuit.values(start[None])[::2, 0] if flat.circuit and start is not None else start
         found: list[Solution] = []
         is_whole = False
         while not findings.is_over:
-            answer = cpsat.solve(program, effort, findings, hint=None if found else start, found=report)
+            answer = cpsat.solve(program, effort, findings, hint=None if found else hint, found=report)
             if not found and answer.bound is not None and program.is_exact:
                 findings.report_bound(network.weights.unscaled(np.array([program.flat_value(answer.bound)]))[0])
             if answer.state is None:
@@ -47,7 +48,7 @@ class Optimiser:
             if found and not request.wants(len(found), gap):
                 is_whole = answer.verdict == "finished" and not request.is_within_reach(gap)
                 break
-            states = [answer.state]
+            states = [solution.state]
             if answer.verdict == "finished" and (more := request.still_wanted(len(found) + 1, gap)) > ONE_BY_ONE:
                 states += self._ties(program, answer, more, effort, findings)
             found += solutions_of(network, np.array(states))
@@ -62,7 +63,7 @@ class Optimiser:
         self, program: IntegerProgram, answer: cpsat.Answer, most: int, effort: cpsat.Effort, findings: Findings
     ) -> list[Bools]:
         tied, states = program.tied_at(answer.value), []
-        tied.exclude(np.array([answer.state]))
+        tied.exclude(findings.network.respelled(np.array([answer.state])))
         cpsat.solve(tied, effort, findings, most_states=most, found=lambda state, _: states.append(state))
         return states[:most]
 

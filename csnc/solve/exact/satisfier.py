@@ -1,6 +1,7 @@
 """The back end that decides whether the hard statements can hold together, and if not, finds a few that cannot."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,9 @@ from csnc.base.arrays import Bools, Ints, sum_by
 from csnc.base.index import Index
 from csnc.language.literals import Items
 from csnc.lower.flat import Flat
+from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
+from csnc.lower.simplify import pruned
 from csnc.model.evaluate import broken_rows
 from csnc.solve.backend import Budget, Findings
 from csnc.solve.exact import cpsat
@@ -58,7 +61,7 @@ class _HardInstances:
     """The hard instances that constrain anything, numbered from 0, with the rules that each became."""
 
     def __init__(self, flat: Flat, findings: Findings) -> None:
-        self.findings, self.rules, self.size = findings, flat.hard, flat.size
+        self.findings, self.flat, self.rules, self.size = findings, flat, flat.hard, flat.size
         self.index = Index([self.rules.origins, self.rules.rows])
         self.firsts, self.of_rules = np.unique(self.index.first, return_inverse=True)
         self.count = len(self.firsts)
@@ -70,14 +73,9 @@ class _HardInstances:
         wanted = np.zeros(self.count, bool)
         wanted[instances] = True
         rules = self.rules.where(wanted[self.of_rules])
-        units = np.unique(rules.items.literals >> 1)
-        found = _satisfy(rules.among(units, self.size), len(units), effort, self.findings)
-        self.checks += UNDECIDED_COST if found is None else 1
-        if found is None or found is False:
-            return found
-        state = np.zeros(self.size, bool)
-        state[units] = found
-        return state
+        verdict = (_satisfy_computed if self.flat.circuit else _satisfy)(self.flat, rules, effort, self.findings)
+        self.checks += UNDECIDED_COST if verdict is None else 1
+        return verdict
 
     def broken_by(self, state: Bools) -> Ints:
         statements, rows = broken_rows(self.findings.network, state)
@@ -143,7 +141,7 @@ class _HardInstances:
         if len(first := np.unique(owners[rules.distances(totals) > 0])) != 1:
             return first[:0]
         shown, waiting = {int(first[0])}, [(state, totals)]
-        while waiting and self.findings.watch.left > 0:
+        while waiting and self.findings.watch.left > 0 and not self.flat.circuit:  # What is computed cannot flip.
             state, totals = waiting.pop()
             broken = np.flatnonzero(rules.distances(totals))
             for unit in np.unique(units[rules.items.entries(broken)])[:ENUMERATED_UNITS].tolist():
@@ -159,17 +157,41 @@ class _HardInstances:
         return conflict_of(self.findings.network, self.rules, self.firsts[numbers], minimal=minimal)
 
 
-def _satisfy(rules: Rules, size: int, effort: cpsat.Effort, findings: Findings) -> Verdict:
-    if size <= ENUMERATED_UNITS or (rules.items.lengths == 0).any():
-        states = valid_states(rules, size, ENUMERATED_STEPS)
-        if states is not None:
-            return states[0] if len(states) else False
-    program = IntegerProgram(rules, size, size)
+def _satisfy(flat: Flat, rules: Rules, effort: cpsat.Effort, findings: Findings) -> Verdict:
+    units, state = np.unique(rules.items.literals >> 1), np.zeros(flat.size, bool)
+    own, states = rules.among(units, flat.size), None
+    if len(units) <= ENUMERATED_UNITS or (rules.items.lengths == 0).any():
+        states = valid_states(own, len(units), ENUMERATED_STEPS)
+    if states is None:
+        found = _ask(IntegerProgram(own, len(units), len(units)), effort, findings)
+    else:
+        found = states[0] if len(states) else False
+    if found is None or found is False:
+        return found
+    state[units] = found
+    return _if_kept(rules, state)
+
+
+def _satisfy_computed(flat: Flat, rules: Rules, effort: cpsat.Effort, findings: Findings) -> Verdict:
+    assert flat.circuit is not None
+    found = _ask(
+        IntegerProgram.of(pruned(replace(flat, objective=Quadratic(flat.size), rules=rules))), effort, findings
+    )
+    if found is None or found is False:
+        return found
+    return _if_kept(rules, flat.circuit.values(found[None])[::2, 0] > 0)
+
+
+def _if_kept(rules: Rules, state: Bools) -> Bools | None:
+    return None if rules.distances(rules.totals_in(state)).any() else state
+
+
+def _ask(program: IntegerProgram, effort: cpsat.Effort, findings: Findings) -> Verdict:
     quick = effort._replace(conflicts=min(effort.conflicts or CLAUSES_FIRST, CLAUSES_FIRST), threads=1, relaxation=1)
     for attempt in (quick, effort):
         answer = cpsat.solve(program, attempt, findings)
         if answer.state is not None:
-            return None if rules.distances(rules.totals_in(answer.state)).any() else answer.state
+            return answer.state
         if answer.verdict == "infeasible":
             return False
     return None

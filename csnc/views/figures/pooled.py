@@ -9,7 +9,7 @@ from csnc.base.arrays import Bools, Floats, Ints
 from csnc.language.literals import Items
 from csnc.model.network import Network
 from csnc.model.statements import Bias, Body, Formula, Pairs, items_in
-from csnc.pipeline import flat_form
+from csnc.pipeline import binary_form
 from csnc.views.text.layout import word
 
 
@@ -37,7 +37,7 @@ class PooledNetwork:
                 weights[rows] = 0
                 statements[position] = replace(statement, body=replace(body, weights=weights), exact_weights=None)
         rest = Network(network.graph, statements) if self.pools else network
-        self.flat = flat_form(rest).with_cliques_as_squares().unscaled()
+        self.flat = binary_form(rest).with_cliques_as_squares().unscaled()
 
     def _take_pools(self, body: Pairs, origin: int) -> list[int]:
         """A pair is a pool only if it is a whole family, like the others beside it."""

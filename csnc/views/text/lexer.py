@@ -6,6 +6,7 @@ from pygments.lexer import RegexLexer, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
 
 from csnc.language.parser import keywords
+from csnc.language.soft_words import SOFT_STATEMENTS
 
 
 class CsnLexer(RegexLexer):
@@ -14,6 +15,8 @@ class CsnLexer(RegexLexer):
     filenames: ClassVar[list[str]] = ["*.csn"]
     tokens: ClassVar[dict[str, Any]] = {
         "root": [
+            # These are not reserved, so they are keywords only where a name would be unusual.
+            (rf"(^({'|'.join(SOFT_STATEMENTS)})|\b(if|else))(?=\s+[^=,])", Keyword),
             (r"\s+", Whitespace),
             (r"#.*", Comment.Single),
             (r'"([^"\\]|\\[\s\S])*"', String.Double),
