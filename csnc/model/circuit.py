@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from csnc.base.arrays import Bools, Ints, reduce_rows
+from csnc.base.arrays import Bools, Ints
 from csnc.language.variables import Definitions, Operation
 
 
@@ -90,7 +90,11 @@ class Circuit:
         """Equal values then have equal states."""
         if self.integers is None:
             return states
-        states, bits = states.copy(), self.integers.items
-        steps = states.T[bits.literals >> 1] * self.integers.factors[:, None]
-        self.spell(states, reduce_rows(np.add, steps, bits.starts).T + self.integers.constants)
+        states = states.copy()
+        self.spell(states, self.amounts(states))
         return states
+
+    def amounts(self, states: Bools) -> Ints:
+        """For each state, a row of the integers' values."""
+        assert self.integers is not None
+        return self.integers.compute(states.T[self.integers.items.literals >> 1]).T

@@ -14,8 +14,6 @@ from math import inf
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
 from csnc.base.arrays import Array, Bools
 from csnc.solve.backend import Findings
 from csnc.solve.exact.integer_program import IntegerProgram
@@ -146,7 +144,7 @@ def solve(
             if kind == "done":
                 is_reusable = True
                 return answer._replace(verdict=details[0], bound=details[1])
-            state = np.unpackbits(np.frombuffer(details[0], np.uint8), count=program.shown).view(bool)
+            state = program.state_from(*details[0])
             answer = Answer("open", state, details[1])
             if found:
                 found(state, details[1])

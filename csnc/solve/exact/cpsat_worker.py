@@ -53,7 +53,7 @@ def _solve(cp_model: Any, job: dict[str, Any], reply: Callable[..., None]) -> No
             getattr(solver.parameters, name).extend(value)
         else:
             setattr(solver.parameters, name, value)
-    seen: set[bytes] = set()
+    seen: set[tuple[bytes, bytes]] = set()
 
     class Reporter(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
         calls = 0
@@ -66,9 +66,12 @@ def _solve(cp_model: Any, job: dict[str, Any], reply: Callable[..., None]) -> No
 
     def report(response: Any) -> None:
         values = np.fromiter(response.solution, np.int64)
-        if (bits := np.packbits(values[: job["shown"]] > 0).tobytes()) not in seen or job["gains"] is not None:
-            seen.add(bits)
-            reply("state", bits, 0 if job["gains"] is None else int(values @ job["gains"]))
+        state = np.packbits(values[: job["shown"]] > 0).tobytes(), values[job["integers"]].tobytes()
+        if job["gains"] is not None:
+            reply("state", state, int(values[: len(job["gains"])] @ job["gains"]))
+        elif state not in seen:
+            reply("state", state, 0)
+        seen.add(state)
 
     status = solver.solve(model, Reporter())
     if status == cp_model.MODEL_INVALID:
@@ -104,10 +107,20 @@ def _write(proto: Any, job: dict[str, Any]) -> None:
             _write_literal(function.target, 2 * output)
             for literal in flat[begin:end]:
                 _write_literal(function.exprs.add(), literal)
+    for group in job["apart"]:
+        first = len(proto.constraints)
+        for start, length in group:
+            interval = proto.constraints.add().interval
+            _write_literal(interval.start, 2 * start)
+            _write_literal(interval.end, 2 * start)
+            interval.size.offset = interval.end.offset = length
+        proto.constraints.add().no_overlap.intervals.extend(range(first, first + len(group)))
     if job["gains"] is not None:
         used = np.flatnonzero(job["gains"])
         proto.objective.vars.extend(used.tolist())
         proto.objective.coeffs.extend((-job["gains"][used]).tolist())
+        if job["ceiling"] is not None:
+            proto.objective.domain.extend((-job["ceiling"], 2**62))
     if job["hint"] is not None:
         proto.solution_hint.vars.extend(range(len(job["hint"])))
         proto.solution_hint.values.extend(job["hint"].astype(np.int64).tolist())

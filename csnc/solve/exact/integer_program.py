@@ -14,6 +14,8 @@ from csnc.language.variables import Definitions
 from csnc.lower.flat import Flat
 from csnc.lower.polarity import Polarity, polarity
 from csnc.lower.rules import Rules
+from csnc.model.circuit import Circuit
+from csnc.solve.exact.intervals import take_intervals
 
 NO_LIMIT = 2**62  # CP-SAT needs the ends of a range to be within half of int64's.
 LARGEST_OBJECTIVE = 2.0**50  # Weights that are not exact are rounded so that the objective stays within this.
@@ -22,7 +24,10 @@ LONGEST_DISTANCE = 2**24  # A longer one is measured in coarser units, so that i
 
 
 class IntegerProgram:
-    """Variables run from their `lowest` to their `highest`. The first are the flat form's, and `shown` are reported."""
+    """Variables run from their `lowest` to their `highest`. The first are the flat form's.
+
+    A state is reported as the first `shown`, which are true or false, and the `integers`.
+    """
 
     def __init__(self, hard: Rules, units: int, shown: int) -> None:
         self.shown = shown
@@ -35,7 +40,11 @@ class IntegerProgram:
         self.logic: list[tuple[str, Ints, Ints]] = []
         self.linear: list[tuple[Array | None, ...]] = []
         self._functions: list[tuple[str, Ints, Ints, Ints]] = []
-        self._integers: Definitions | None = None
+        self._apart: list[list[tuple[int, int]]] = []  # Groups of starts and lengths that may not overlap.
+        self.circuit: Circuit | None = None
+        self.integers: Ints = np.zeros(0, np.int64)
+        self.ceiling: int | None = None  # On the objective, once that is known.
+        self._thresholds: dict[tuple[int, int], int] = {}  # The literal that says an integer is at least a value.
 
         counts = hard.totals == hard.items.lengths
         kinds = {
@@ -52,14 +61,43 @@ class IntegerProgram:
 
     @staticmethod
     def of(flat: Flat) -> IntegerProgram:
-        """With the hard rules and the definitions. It reports the units of a state."""
+        """For a flat form that has no cliques. It reports the units of a state."""
+        flat, groups = take_intervals(flat)
         program = IntegerProgram(flat.hard, flat.size, flat.hypotheses)
-        if flat.circuit:
-            program.lowest, program.highest = flat.circuit.low, flat.circuit.high
-            program._integers, wanted = flat.circuit.integers, polarity(flat)
-            for block in flat.circuit.definitions:
-                program._define(block, wanted)
+        if circuit := flat.circuit:
+            program.circuit, program.lowest, program.highest = circuit, circuit.low, circuit.high
+            wanted = polarity(flat)
+            for block in circuit.definitions:
+                if block.operation != "integer":
+                    program._define(block, wanted)
+            if circuit.integers:
+                program._add_integers(circuit.integers, flat.hard.clamps, wanted)
+                variables = program.integers.tolist()
+                program._apart = [[(variables[start], length) for start, length in group] for group in groups]
+        program._maximise(flat)
         return program
+
+    def hint_for(self, state: Bools) -> Array:
+        return (
+            np.minimum(self.circuit.values(state[None])[::2, 0], self.highest[: self.circuit.size])
+            if self.circuit
+            else state
+        )
+
+    def state_from(self, bits: bytes, amounts: bytes) -> Bools:
+        state = np.zeros(self.circuit.units if self.circuit else self.shown, bool)
+        state[: self.shown] = np.unpackbits(np.frombuffer(bits, np.uint8), count=self.shown)
+        if self.circuit and self.circuit.integers:
+            self.circuit.spell(state[None], np.frombuffer(amounts, np.int64)[None])
+        return state
+
+    def _add_integers(self, integers: Definitions, clamps: Ints, wanted: Polarity) -> None:
+        """Bits would slow CP-SAT some thirtyfold, so they are tied to an integer only if they are clamped."""
+        bits = integers.items.literals >> 1
+        is_held = np.isin(bits, clamps >> 1)
+        self.integers, self.shown, self.highest = integers.outputs, self.shown - len(bits), self.highest.copy()
+        self.highest[bits[~is_held]] = 0
+        self._define(integers.select(np.unique(integers.items.owners[is_held])), wanted)
 
     def _define(self, block: Definitions, wanted: Polarity) -> None:
         rows, outputs = np.arange(len(block)), block.outputs
@@ -76,16 +114,8 @@ class IntegerProgram:
         else:
             self._add_rules(block, -block.constants, -block.constants, (rows, outputs, np.full(len(block), -1)))
 
-    def _spell_one_way(self) -> None:
-        """An integer's last bit is true only if the others cannot make its value. Otherwise CP-SAT drops the bits."""
-        if (integers := self._integers) is None:
-            return
-        self._integers, spelled = None, integers.select(np.flatnonzero(integers.items.lengths))
-        least, lasts = 1 << spelled.items.lengths - 1, spelled.items.literals[spelled.items.starts[1:] - 1]
-        self._add_rules(spelled, least, NO_LIMIT, conditions=lasts)
-
-    def maximise(self, flat: Flat) -> None:
-        """Adds the objective and the soft rules of a flat form that has no cliques."""
+    def _maximise(self, flat: Flat) -> None:
+        """Adds the objective and the soft rules."""
         self._weights, self._offset, self.is_exact, rules = flat.biases, flat.offset, flat.is_exact, flat.rules
         pairs = flat.weights.tocoo()
         upper = pairs.row < pairs.col
@@ -96,7 +126,13 @@ class IntegerProgram:
         self._set_gains()
 
     def job(self) -> dict[str, Any]:
-        parts = {"logic": self.logic, "linear": self.linear, "functions": self._functions}
+        parts: dict[str, Any] = {
+            "logic": self.logic,
+            "linear": self.linear,
+            "functions": self._functions,
+            "apart": self._apart,
+        }
+        parts |= {"integers": self.integers, "ceiling": self.ceiling}
         return parts | {"lowest": self.lowest, "highest": self.highest, "gains": self.gains, "shown": self.shown}
 
     def flat_value(self, objective: int) -> float:
@@ -104,19 +140,32 @@ class IntegerProgram:
         return float(Fraction(self._offset) + objective / Fraction(self._scale))
 
     def exclude(self, states: Bools) -> None:
-        """Asks for a state that differs from each of these in some unit."""
-        self._spell_one_way()
-        literals = 2 * np.arange(self.shown, dtype=np.int32) + states
-        self._add_logic("bool_or", Items(np.arange(len(states) + 1) * self.shown, literals.ravel()))
+        """Asks for a state that differs from each of these in some hypothesis or integer."""
+        literals = 2 * np.arange(self.shown, dtype=np.int32) + states[:, : self.shown]
+        if self.circuit and self.circuit.integers:
+            amounts = self.circuit.amounts(states)
+            literals = np.hstack([literals, self._at_least(amounts) ^ 1, self._at_least(amounts + 1)])
+        self._add_logic("bool_or", Items(np.arange(len(states) + 1) * literals.shape[1], literals.ravel()))
+
+    def _at_least(self, amounts: Ints) -> Ints:
+        """For rows of values of the integers, the literals that say that they are no less."""
+        pairs = list(zip(np.tile(self.integers, len(amounts)).tolist(), amounts.ravel().tolist(), strict=True))
+        if fresh := [pair for pair in dict.fromkeys(pairs) if pair not in self._thresholds]:
+            (variables, least), outputs = np.array(fresh).T, self._add_variables(np.zeros(len(fresh)))
+            tests = Definitions("test", outputs, Items.of_columns(2 * variables), np.ones_like(least), -least)
+            both_ways = np.ones(len(self.highest), bool)
+            self._define(tests, Polarity(both_ways, both_ways))
+            self._thresholds.update(zip(fresh, (2 * outputs).tolist(), strict=True))
+        return np.array([self._thresholds[pair] for pair in pairs]).reshape(amounts.shape)
 
     def tied_at(self, objective: int) -> IntegerProgram:
-        """The states with just that objective, and nothing to maximise."""
-        self._spell_one_way()
+        """The states with just that objective, and nothing to maximise. It is not to be added to."""
         tied = copy(self)
+        tied.linear = list(self.linear)
         if self.gains is not None:
             used, ends = np.flatnonzero(self.gains), np.array([objective])
-            tied.linear = [*self.linear, (np.array([0, len(used)]), used, self.gains[used], ends, ends, None)]
-        tied.gains, tied.logic = None, list(self.logic)
+            tied.linear.append((np.array([0, len(used)]), used, self.gains[used], ends, ends, None))
+        tied.gains = None
         return tied
 
     def _add_variables(self, weights: Array, highest: Ints | int = 1) -> Ints:

@@ -12,7 +12,8 @@ from csnc.solve.exact.integer_program import IntegerProgram
 from csnc.solve.outcome import Outcome, Solution, solutions_of
 
 NOT_HELD = "Nothing is called proved, because the weights have more digits than the exact solver holds."
-ONE_BY_ONE = 8  # Up to so many more states, solving afresh for each is quicker than listing the ties.
+ONE_BY_ONE = 8  # Up to so many more states, solving afresh for each is quicker than listing the ties,
+# unless there are integers, whose ties are usually next to each other.
 
 
 class Optimiser:
@@ -24,7 +25,6 @@ class Optimiser:
         request, network, watch = findings.request, findings.network, findings.watch
         flat = self._flat().with_cliques_as_squares()
         program = IntegerProgram.of(flat)
-        program.maximise(flat)
         threads = request.threads if request.time else 1  # Only one thread gives the same answer every time.
         effort = cpsat.Effort(watch.clock() + budget.share * watch.left, budget.effort, threads)
         if not program.is_exact and not network.roundings:
@@ -33,7 +33,7 @@ class Optimiser:
         def report(state: Bools, objective: int) -> None:
             findings.report_state("exact", state, program.flat_value(objective) / flat.scale)
 
-        hint = flat.circuit.values(start[None])[::2, 0] if flat.circuit and start is not None else start
+        hint = None if start is None else program.hint_for(start)
         found: list[Solution] = []
         is_whole = False
         while not findings.is_over:
@@ -48,11 +48,13 @@ class Optimiser:
             if found and not request.wants(len(found), gap):
                 is_whole = answer.verdict == "finished" and not request.is_within_reach(gap)
                 break
-            states = [solution.state]
-            if answer.verdict == "finished" and (more := request.still_wanted(len(found) + 1, gap)) > ONE_BY_ONE:
+            states = [answer.state]
+            more = request.still_wanted(len(found) + 1, gap)
+            if answer.verdict == "finished" and more > (0 if len(program.integers) else ONE_BY_ONE):
                 states += self._ties(program, answer, more, effort, findings)
             found += solutions_of(network, np.array(states))
             program.exclude(np.array(states))
+            program.ceiling = answer.value  # A tie then needs no second proof.
             self._hand_in(found, findings, is_whole=False)
             if answer.verdict != "finished" or not (request.wants(len(found), gap) or request.is_within_reach(gap)):
                 is_whole = answer.verdict == "finished"
@@ -63,9 +65,10 @@ class Optimiser:
         self, program: IntegerProgram, answer: cpsat.Answer, most: int, effort: cpsat.Effort, findings: Findings
     ) -> list[Bools]:
         tied, states = program.tied_at(answer.value), []
-        tied.exclude(findings.network.respelled(np.array([answer.state])))
-        cpsat.solve(tied, effort, findings, most_states=most, found=lambda state, _: states.append(state))
-        return states[:most]
+        assert answer.state is not None
+        hint = program.hint_for(answer.state)
+        cpsat.solve(tied, effort, findings, hint=hint, most_states=most + 1, found=lambda tie, _: states.append(tie))
+        return [state for state in states if (state != answer.state).any()][:most]
 
     def _hand_in(self, found: list[Solution], findings: Findings, *, is_whole: bool) -> None:
         """With the best state that was already in hand, if that is not among them."""
