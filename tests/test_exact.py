@@ -8,10 +8,12 @@ import generate
 import naive
 import numpy as np
 import pytest
+from clocks import TickingClock
 
 import csnc
 from csnc.base.resources import shipped
 from csnc.model.evaluate import evaluate, measure, truth_of
+from csnc.solve.anneal.search import Annealing
 from csnc.solve.exact import cpsat, enumeration, satisfier
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
@@ -80,6 +82,12 @@ def test_eight_queens():
     assert (result.distinct, result.truncated) == (92, False)
 
 
+def test_clustering_takes_all_the_solutions_of_eight_queens():
+    result = csnc.load(PROBLEMS / "queens.csn").solve("exact", cluster=True)
+    members = [member for family in result.to_dict()["clusters"] for member in family["members"]]
+    assert result.distinct == 92 and sorted(members) == list(range(92))
+
+
 def test_top_all_says_when_it_stops_short():
     result = csnc.compile("hypothesis x[1..14]").solve("exact", top="all")
     assert (result.distinct, result.truncated) == (10_000, True) and "stopped short" in str(result)
@@ -100,14 +108,35 @@ def test_auto_enumerates_only_small_problems_and_never_with_runs():
 
 @pytest.mark.parametrize("options", [{}, {"runs": 3}])
 def test_auto_anneals_on_from_the_exact_solvers_answer(options, monkeypatch):
+    search, starts = Annealing.search, []
+
+    def only_from_a_start(annealing, start, *rest):
+        """Left to itself, the annealer sometimes meets these sums by luck."""
+        if start is not None:
+            starts.append(start)
+            search(annealing, start, *rest)
+
+    monkeypatch.setattr(Annealing, "search", only_from_a_start)
     monkeypatch.setattr("csnc.solve.anneal.search.fixed_effort", lambda *sizes: 8)
     text = """hypothesis x[1..24], y[1..40] bias y[*] exclusive y[i], y[i + 1] for i in 1..39
     exactly sum((i ** k + k) % 29 for i in 1..24 where i % 3 != 1) of {((i ** k + k) % 29) * x[i] for i in 1..24}
         for k in 1..6"""
     problem = csnc.compile(text)
-    assert problem.solve("anneal", seed=1, **options).status == "unknown"
     result = problem.solve(seed=1, **options)
-    assert (result.method, result.best.valid) == ("anneal", True) and result.best.goodness > 15
+    (start,) = map(problem.evaluate, starts)
+    assert (result.method, start.valid, result.best.valid) == ("anneal", True, True)
+    assert result.best.goodness > max(15, start.goodness)
+
+
+@pytest.mark.parametrize("method", ["auto", "exact"])
+def test_the_exact_solver_is_not_started_if_loading_would_take_the_time(method, monkeypatch):
+    calls = []
+    monkeypatch.setattr("csnc.solve.auto.LOADING", 1)
+    monkeypatch.setattr(cpsat, "solve", lambda *arguments, **options: calls.append(options))
+    problem = csnc.compile(f"param n = 12 {PIGEONS}")
+    result = problem.solve(method, time=2, seed=1, threads=1, clock=TickingClock(0.02))
+    assert (result.status, calls) == ("unknown", []) and 1.4 < result.seconds < 2.3
+    assert ("not started" in str(result)) == (method == "exact")
 
 
 def test_a_sudoku_with_a_wrong_given_is_impossible():
@@ -163,6 +192,26 @@ def test_explanations():
             assert_minimal(reason.otherwise.conflict, states[others])
         assert json.dumps(explanation.to_dict(), allow_nan=False) and str(explanation)
     assert can_differ == {True, False}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hypothesis_that_touches_nothing_costs_its_bias_in_an_unproved_answer(seed):
+    text = """hypothesis x[0..299], tea bias tea by 1.5
+    prefer x[i] xor x[(i * k + 1) % 300] by 1 + i * k % 7 for i in 0..298, k in {1, 2, 31}"""
+    problem = csnc.compile(f"{text} method anneal(sweeps = 20)")
+    explanation = problem.explain("tea", seed=seed)
+    (reason,) = explanation.reasons
+    assert (explanation.result.status, reason.value, reason.cost) == ("valid", True, 1.5)
+    assert np.flatnonzero(reason.changes).tolist() == [problem.hypotheses.index("tea")]
+
+
+def test_a_forced_search_that_beats_the_answer_replaces_it():
+    problem = csnc.compile("hypothesis a, b bias a by 2 bias b by 3 inhibit a, b by 9")
+    stuck = problem.solve("threshold", start=["a"], runs=1, seed=1)
+    explanation = stuck.explain("a")
+    (reason,) = explanation.reasons
+    assert (stuck.best.active, explanation.result.best.active) == (["a"], ["b"])
+    assert (reason.value, reason.cost) == (False, 1)
 
 
 def test_the_explain_command(csnc_command):

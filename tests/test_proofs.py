@@ -1,5 +1,6 @@
 """No false verdict, on problems that are too large to enumerate; and a proof that a state contradicts is withdrawn."""
 
+import errno
 import random
 from fractions import Fraction
 from itertools import product
@@ -117,6 +118,22 @@ def test_a_killed_solver_is_reported_and_its_states_are_kept(monkeypatch):
     monkeypatch.setattr(cpsat._Worker, "send", die)
     result = csnc.compile(BALLAST).solve("exact", seed=1)
     assert result.status == "valid" and "killed" in str(result) and "killed" in result.to_dict()["notes"][0]
+
+
+def test_a_dead_solvers_pipe_may_be_invalid_as_on_windows(monkeypatch):
+    send = cpsat._Worker.send
+
+    def refuse(*arguments):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    def die(worker, job):
+        worker.process.kill()
+        monkeypatch.setattr(cpsat.pickle, "dump", refuse)
+        send(worker, job)
+
+    monkeypatch.setattr(cpsat._Worker, "send", die)
+    result = csnc.compile(BALLAST).solve("exact", seed=1)
+    assert result.status == "valid" and "killed" in str(result)
 
 
 def test_hard_clauses_are_refuted():
