@@ -57,6 +57,14 @@ def test_talks_that_overlap(load, times):
         (["9:00", "1:30 pm"], "minutes(c) == 810", ["1:30 pm"]),
         (["9:00", "10:00"], "c == max(t for (_, t) in T)", ["10:00"]),
         (["$1,200", "$850", "$900"], "c < 900", ["$850"]),
+        (["Mon 9:00", "Mon 11:00"], 'c < "Mon 10:00"', ["Mon 9:00"]),
+        (["9:00-10:00", "11:00-12:00"], 'c < "10:00-11:00"', ["9:00-10:00"]),
+        (["January 2025", "April 2025"], 'c < "Feb 2025"', ["January 2025"]),
+        (["2025-01-09T10:00+02:00", "2025-01-09T08:00-02:00"], 'c < "2025-01-09T09:00Z"', ["2025-01-09T10:00+02:00"]),
+        (["USD 900", "USD 1,200.50"], "c < 1000", ["USD 900"]),
+        (["900 kr", "1200 kr"], "c < 1000", ["900 kr"]),
+        (["2", "2.0", "3"], "c == min(t for (_, t) in T)", ["2", "2.0"]),
+        (["$5", "$5.00", "$6"], "size({m for (m, t) in T where t == c}) == 2", ["$5", "$5.00"]),
         (["9%", "12.5%"], "c * 100 == 9", ["9%"]),
         (["08", "09", "10", "11"], "c in 8..10", ["08", "09", "10"]),
         (["007", "7", "12"], "c == 7", ["007", "7"]),
@@ -152,3 +160,13 @@ def test_a_workbooks_sheet_can_be_named(load, tmp_path):
         for name in ("Staff", "Old"):
             pd.DataFrame({"id": [name], "hours": [8]}).to_excel(book, sheet_name=name, index=False)
     assert load('hypothesis x[csv("w.xlsx", "id", "hours", sheet = "Old")]').hypotheses == ["x[Old,8]"]
+
+
+def test_a_comparison_that_turns_on_spelling_says_so(load):
+    text = (
+        'set T = csv("t.csv", "n", "c") hypothesis x[{(m, n) for (m, c) in T, (n, d) in T where m < n and c %s == d}]'
+    )
+    with pytest.warns(csnc.ProblemWarning, match="spells one number in two ways"):
+        assert not load(text % "", t="n,c / a,2 / b,2.0").hypotheses
+    as_numbers = load(text % "+ 0", t="n,c / a,2 / b,2.0")
+    assert as_numbers.hypotheses == ["x[a,b]"] and not as_numbers.warnings

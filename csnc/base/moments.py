@@ -16,14 +16,17 @@ _CLOCK = (
     r"(?:\s?(?P<half>[ap])\.?m\.?)?"
 )
 _WEEKDAY, _DAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+# An offset follows only the ISO forms, since "9:00-10:00" is a span.
+_ZONE = r"(?:Z|(?:(?<=T\d\d:\d\d)|(?<=:\d\d:\d\d))(?P<sign>[-+])(?P<ahead>[01]\d):(?P<part>00|30|45))?"
 _DATES = (
     r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
     r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<then>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)",
     _DAY + r"\.?[- /](?P<month>[a-z]{3,9})\.?,?[- /](?P<year>\d{4}|\d\d)",
     r"(?P<month>[a-z]{3,9})\.? " + _DAY + r",? (?P<year>\d{4})",
+    r"(?P<month>[a-z]{3,9})\.? (?P<year>\d{4})",
 )
 CLOCK = re.compile(_CLOCK, re.IGNORECASE)
-DATES = [re.compile(rf"{_WEEKDAY}{form}(?:(?:T|,? ){_CLOCK}Z?)?", re.IGNORECASE) for form in _DATES]
+DATES = [re.compile(rf"{_WEEKDAY}{form}(?:(?:T|,? ){_CLOCK}{_ZONE})?", re.IGNORECASE) for form in _DATES]
 LIKELY = re.compile(r"\d+[-/.:hap ]|\d+[a-z]{2} |[a-z]{3,9}[.,]? .*\d", re.IGNORECASE)  # Rules out most text quickly.
 
 
@@ -56,9 +59,11 @@ def read_moment(text: str) -> Moment | None:
         days = _day_number(year, first, then), _day_number(year, then, first)
     else:
         month = int(match["month"]) if match["month"].isdigit() else MONTH_NUMBERS.get(match["month"].lower(), 0)
-        days = (_day_number(year, month, int(match["day"])),) * 2
+        days = (_day_number(year, month, int(parts.get("day", 1))),) * 2
     if not any(days):
         return None
+    if match["sign"]:
+        seconds -= int(match["sign"] + "1") * (3600 * int(match["ahead"]) + 60 * int(match["part"]))
     shows = None if all(days) else bool(days[1])
     return Moment(True, (days[0] or days[1]) * DAY + seconds, (days[1] or days[0]) * DAY + seconds, shows)
 

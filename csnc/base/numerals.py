@@ -14,5 +14,10 @@ class Numeral(str):
         numeral.value = value
         return numeral
 
+    @property
+    def has_unit(self) -> bool:
+        """Money or a percentage, which is an amount and never an id."""
+        return bool(self.strip("0123456789.+-eE"))
+
     def __reduce__(self) -> tuple[type[Self], tuple[str, Decimal]]:
         return type(self), (str(self), self.value)

@@ -122,6 +122,8 @@ def _aggregate(context: Context, node: syntax.Call, frame: Frame) -> Values:
         return Column.of(totals)
     frame.forbid(counts == 0, node, f"{name}() of nothing has no value")
     extreme = _extreme(context, node, members.values, owners, frame)
+    if isinstance(extreme, Column) and extreme.origin.clashes:  # It is a number, and so equal to every spelling of it.
+        extreme.origin = extreme.origin._replace(is_typed=False)
     if len(node.parts) == 1:
         for column in leaves(extreme):
             column.origin = column.origin._replace(merged="")  # Repeats make no difference to an extreme.

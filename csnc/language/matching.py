@@ -21,6 +21,9 @@ def keys(scope: Scope, a: Column, b: Column, place: Placed) -> tuple[Ints, Ints]
     """Codes that are equal where a value in one column matches one in the other."""
     _check_not_lists(scope, a, b, place)
     clashes, orders = _clashes(a.origin, b.origin), _orders_for_matching(scope.symbols, a, b, place)
+    if clashes and a.origin.is_table and b.origin.is_table:
+        message = "a column spells one number in two ways, and those cells count as different here"
+        scope.warn(place, message, "to compare them as numbers, add 0 to one side, as in: a + 0 == b")
     return scope.symbols.keys(a, clashes, orders[0]), scope.symbols.keys(b, clashes, orders[1])
 
 

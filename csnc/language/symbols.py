@@ -27,6 +27,7 @@ FIRST_DATE = FIRST_TIME + 2**40
 NEVER = 2**62
 BY_STEP = ("_steps", "_admitted", "_lent")
 LIST_MARK = re.compile(r"[;|,]")
+SHORT_HOUR = re.compile(r"(?<![\d:])\d:[0-5]\d")  # Padded for sorting, so that Mon 9:00 is before Mon 10:00.
 MOST_LISTS = 200  # Cells of a column that are remembered as looking like lists. A few are enough to warn by.
 
 
@@ -77,7 +78,8 @@ class Symbols:
         column.origin = Origin(is_table=True, is_typed=True, lists=tuple(lists))
         if self.keys(column) is not column.codes:
             orders = {self._date_orders.get(code) for code in symbols.tolist()} - {None}
-            keys = self.keys(Column(np.unique(column.codes)))
+            amounts = symbols[np.array([isinstance(text, Numeral) and text.has_unit for text in texts], bool)]
+            keys = self.keys(Column(np.setdiff1d(column.codes, amounts)))
             clashes = frozenset(key for key, times in Counter(keys[keys < FIRST_TIME].tolist()).items() if times > 1)
             column.origin = column.origin._replace(
                 clashes=clashes, day_first=orders.pop() if len(orders) == 1 else None
@@ -147,7 +149,10 @@ class Symbols:
             return column.floats
         if len(self._ranks) < len(self.texts):
             self._ranks = np.empty(len(self.texts))
-            self._ranks[sorted(range(len(self.texts)), key=self.texts.__getitem__)] = range(len(self.texts))
+            padded = [SHORT_HOUR.sub(r"0\g<0>", text) if ":" in text else text for text in self.texts]
+            self._ranks[sorted(range(len(self.texts)), key=lambda place: (padded[place], self.texts[place]))] = range(
+                len(self.texts)
+            )
         order, keys = column.floats.copy(), self.keys(column, day_first=day_first)[is_symbol]
         ranks = self._ranks[column.codes[is_symbol] - FIRST_SYMBOL]
         order[is_symbol] = np.where(keys >= FIRST_TIME, keys - FIRST_TIME - 2**50, ranks)

@@ -18,7 +18,8 @@ WITH_COMMA = re.compile(rf"{SIGN}\d+(?:,\d+)?{EXPONENT}|(?!{ADDRESS}){GROUPED % 
 ASCII = str.maketrans("\u2212\uff0d\uff0e" + "".join(map(chr, range(0xFF10, 0xFF1A))), "--.0123456789")  # Full width.
 TO_PLAIN = {".": ASCII | str.maketrans("", "", SPACES + ","), ",": ASCII | str.maketrans(",", ".", SPACES + ".")}
 SYMBOLS = "$€£¥₹₩₽₺₪"
-UNIT, CURRENCY = re.compile(f"[{SYMBOLS}%]"), re.compile(rf"[A-Z]{{1,2}}\$|[{SYMBOLS}]")
+CODES = r"(?<![^\s(])(?:USD|EUR|GBP|CHF|JPY|kr|zł)(?!\w)"  # Others, such as CAD 101, are as likely to be ids.
+UNIT, CURRENCY = re.compile(f"(?:[{SYMBOLS}%]|{CODES})"), re.compile(rf"[A-Z]{{1,2}}\$|[{SYMBOLS}]|{CODES}")
 WITH_UNIT = re.compile(rf"(\(?{SIGN})(?:{CURRENCY.pattern}|%)\s*(.+)|(.*\d)\s*{UNIT.pattern}(\)?)")
 NUMBER_START = re.compile(rf"[-+.(\d\u2212\uff0d\uff0e]|[A-Z]{{0,2}}{UNIT.pattern}")  # A quick way past words.
 
@@ -48,7 +49,9 @@ def marks_shown(numbers: Sequence[str]) -> dict[str, str]:
 
 def usual_mark(cell: str, separator: str) -> str:
     """The mark that custom gives a number which both marks can read, or "" if custom does not say."""
-    if "%" not in cell and bare(cell) != cell:  # $1,200 and 1.200 € are each in their own countries' form.
+    if (
+        "%" not in cell and bare(cell) != cell and not re.search(CODES, cell)
+    ):  # $1,200 and 1.200 € are each in their own countries' form.
         mark, gap = (".", ",") if cell.rstrip(")")[-1].isdigit() else (",", ".")
         if gap in cell:
             return mark
