@@ -144,3 +144,10 @@ def test_a_problem_can_be_sent_to_another_process():
     problem = csnc.compile(SWEEP)
     best = problem.solve().best.goodness
     assert pickle.loads(pickle.dumps(problem)).replace({"w": 1}).solve().best.goodness == best
+
+
+def test_replacing_keeps_the_numbering_of_a_family_from_a_table(tmp_path):
+    (tmp_path / "t.csv").write_text("a\np\nq\n")
+    (tmp_path / "p.csn").write_text('param w = 1 hypothesis x[csv("t.csv", "a")], y bias x[*] by w bias y by -1')
+    problem = csnc.load(tmp_path / "p.csn").replace({"w": 2})
+    assert dict(zip(problem.hypotheses, problem.biases, strict=True)) == {"x[p]": 2, "x[q]": 2, "y": -1}

@@ -41,7 +41,8 @@ def of_kind(graph: Graph, kind: str) -> list[Any]:
 
 def in_order(graph: Graph) -> Iterator[Hashable]:
     """Each node after all that it uses, and otherwise as written, so that the first mistake is reported first."""
-    written = {key: position for position, key in enumerate(graph)}
+    # Tables join the graph last, but must not hold back what reads them, since families are numbered in this order.
+    written = {key: -1 if data["kind"] == "table" else at for at, (key, data) in enumerate(graph.nodes(data=True))}
     return iter(list(nx.lexicographical_topological_sort(graph, key=written.__getitem__)))
 
 
