@@ -1,7 +1,9 @@
 """The constraint graph does the compiler's work: it carries values, limits regrounding, and splits blocks."""
 
+import gc
 import pickle
 import random
+import weakref
 from pathlib import Path
 
 import generate
@@ -151,3 +153,14 @@ def test_replacing_keeps_the_numbering_of_a_family_from_a_table(tmp_path):
     (tmp_path / "p.csn").write_text('param w = 1 hypothesis x[csv("t.csv", "a")], y bias x[*] by w bias y by -1')
     problem = csnc.load(tmp_path / "p.csn").replace({"w": 2})
     assert dict(zip(problem.hypotheses, problem.biases, strict=True)) == {"x[p]": 2, "x[q]": 2, "y": -1}
+
+
+def test_a_dropped_problem_is_freed_without_the_collector():
+    gc.disable()
+    try:
+        problem = csnc.compile(SWEEP).replace({"w": 2})
+        held = [weakref.ref(part) for part in (problem.network.graph, problem.weights)]
+        del problem
+        assert all(reference() is None for reference in held)
+    finally:
+        gc.enable()

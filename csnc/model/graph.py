@@ -43,14 +43,17 @@ def in_order(graph: Graph) -> Iterator[Hashable]:
     """Each node after all that it uses, and otherwise as written, so that the first mistake is reported first."""
     # Tables join the graph last, but must not hold back what reads them, since families are numbered in this order.
     written = {key: -1 if data["kind"] == "table" else at for at, (key, data) in enumerate(graph.nodes(data=True))}
-    return iter(list(nx.lexicographical_topological_sort(graph, key=written.__getitem__)))
+    order = list(nx.lexicographical_topological_sort(graph, key=written.__getitem__))
+    for view in ("edges", "in_degree"):  # These cached views are cycles, which would keep a dropped problem's arrays.
+        vars(graph).pop(view, None)
+    return iter(order)
 
 
 def unused(graph: Graph) -> Iterator[Diagnostic]:
     """A warning for each declaration that nothing uses."""
     declared: dict[str, Declared] = graph.graph["declared"]
     for name, declaration in declared.items():
-        if "written" in graph.nodes[name] and not graph.out_degree(name):
+        if "written" in graph.nodes[name] and not graph.succ[name]:
             note = "no statement mentions it, so it may be true or false" if declaration.kind == "family" else ""
             message = f"'{name}' is {declaration.noun} that nothing uses"
             yield Diagnostic(message, declaration.location, tuple(filter(None, [note])), "warning")

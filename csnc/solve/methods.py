@@ -105,9 +105,8 @@ class Solver:
         self.network = network
         self.flat: Callable[[], Flat] = once(lambda: flat_form(network))
         self.lowering: Callable[[], Lowering] = once(lambda: lower_to_matrix(network))
-        self.back_ends = BackEnds(
-            Enumeration(self.flat), once(self._annealing), Satisfier(self.flat), Optimiser(self.flat)
-        )
+        annealing = once(partial(_annealing, network, self.flat))  # A method would be a cycle, and be freed late.
+        self.back_ends = BackEnds(Enumeration(self.flat), annealing, Satisfier(self.flat), Optimiser(self.flat))
 
     def __reduce__(self) -> tuple[type[Solver], tuple[Network]]:
         """What it has derived is not worth sending."""
@@ -160,8 +159,9 @@ class Solver:
             start[self.network.find(dynamics.start)] = high
         return Settler(choice.name, self.lowering(), dynamics, start)
 
-    def _annealing(self) -> BackEnd:
-        with loading():
-            from csnc.solve.anneal.search import Annealing
 
-        return Annealing(self.network, self.flat())
+def _annealing(network: Network, flat: Callable[[], Flat]) -> BackEnd:
+    with loading():
+        from csnc.solve.anneal.search import Annealing
+
+    return Annealing(network, flat())
