@@ -143,6 +143,8 @@ class Numbers:
 
 def calculate(operator: str, a: Numbers, b: Numbers, most_long: float) -> Numbers:
     """Exact wherever both sides are, unless that would take more than `most_long` fractions that outgrow int64."""
+    if operator == "**" and a.is_plain and b.is_plain and (b.floats == 2).all():
+        operator, b = "*", a  # Squares are common in distances, and a product is far quicker than a power.
     with np.errstate(all="ignore"):
         floats: Floats = OPERATIONS[operator](a.floats, b.floats)
         if not len(floats) or not np.isfinite(floats).all() or _is_whole_arithmetic(operator, a, b, floats):
@@ -166,8 +168,10 @@ def _is_whole_arithmetic(operator: str, a: Numbers, b: Numbers, floats: Floats) 
     """Whether floats were exact already, as they are for most indices."""
     if operator in ("/", "**") or not (a.is_plain and b.is_plain):
         return False
-    size = max(np.abs(part).max() for part in (a.floats, b.floats, floats))
-    return bool(size < LARGEST_EXACT and a.whole.all() and b.whole.all())
+    sides = (a,) if a is b else (a, b)
+    return largest(floats) < LARGEST_EXACT and all(
+        largest(side.floats) < LARGEST_EXACT and side.whole.all() for side in sides
+    )
 
 
 def _exactly(operator: str, a: Numbers, b: Numbers, allow_long: bool) -> Numbers:
