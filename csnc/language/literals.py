@@ -5,7 +5,7 @@ A literal is `2 * unit` for a hypothesis and `2 * unit + 1` for its negation.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,12 @@ import numpy as np
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, runs, starts_of
 
 Operator = Literal["and", "or", "xor", "even"]
+
+
+@lru_cache
+def _one_row(width: int) -> Ints:
+    """The starts of a single instance, which one-line statements share."""
+    return np.array([0, width])
 
 
 @dataclass(eq=False)
@@ -25,10 +31,11 @@ class Items:
     @staticmethod
     def of_columns(*columns: Ints) -> "Items":
         """One literal from each column for each instance."""
-        literals = np.empty((len(columns[0]), len(columns)), np.int32)
+        size, width = len(columns[0]), len(columns)
+        literals = np.empty(size * width, np.int32)
         for position, column in enumerate(columns):
-            literals[:, position] = column
-        return Items(np.arange(0, literals.size + 1, len(columns)), literals.ravel())
+            literals[position::width] = column
+        return Items(_one_row(width) if size == 1 else np.arange(0, size * width + 1, width), literals)
 
     @staticmethod
     def of_owners(owners: Ints, literals: Ints, size: int) -> "Items":
@@ -61,9 +68,13 @@ class Items:
     def owners(self) -> Ints:
         return owners_of(self.lengths)
 
-    @cached_property
+    @property
     def width(self) -> int | None:
         """How many literals every instance has, if they all have the same number."""
+        return len(self.literals) if len(self.starts) == 2 else self._common_width
+
+    @cached_property
+    def _common_width(self) -> int | None:
         width = len(self.literals) // max(len(self), 1)
         return width if (self.lengths == width).all() else None
 

@@ -49,6 +49,7 @@ class _Grounding:
         graph.graph["symbols"] = self.shared.symbols
         self.earlier: Mapping[str, Declared] = graph.graph["declared"]
         self.method: MethodChoice | None = None
+        self.quiet_logs: dict[Hashable, Log] = {}
 
     def visit(self, key: Hashable) -> None:
         data, shared = self.graph.nodes[key], self.shared
@@ -112,7 +113,7 @@ class _Grounding:
             self._weigh(key, data)
         else:
             data[written.kind] = self._value(scope, written.node)
-        data["log"] = scope.log
+        data["log"] = self._to_keep(scope.log)
         self._add_found_edges(key, scope.log, is_for_weight=False)
 
     def _weigh(self, key: Hashable, data: dict[str, Any]) -> None:
@@ -120,9 +121,13 @@ class _Grounding:
             scope = self._scope(key, data["written"])
             data["statement"], data["weight_log"] = (
                 weigh(Evaluator(scope), data["written"].node, data["statement"]),
-                scope.log,
+                self._to_keep(scope.log),
             )
             self._add_found_edges(key, scope.log, is_for_weight=True)
+
+    def _to_keep(self, log: Log) -> Log:
+        """Most logs say only what was spent. Like ones are shared, since each outweighs a one-line statement."""
+        return self.quiet_logs.setdefault(tuple(log.spent.items()), log) if log == Log(spent=log.spent) else log
 
     def _add_found_edges(self, key: Hashable, log: Log, *, is_for_weight: bool) -> None:
         """Only grounding can tell which files are read, and which set a bare symbol comes from."""
