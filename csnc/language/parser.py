@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
-from csnc.base.diagnostics import Mistake, Source, Span, located
+from csnc.base.diagnostics import Mistake, Source, located
 from csnc.base.limits import LIMITS, Limits
 from csnc.base.resources import shipped
 from csnc.language import syntax
@@ -66,11 +66,11 @@ def _nodes(children: Children) -> list[Any]:
     return [child for child in children if isinstance(child, Node)]
 
 
-def _extent(children: Children) -> Span:
+def _extent(children: Children) -> tuple[int, int]:
     first = children[0]
     last = children[-1] or next(filter(None, reversed(children)))
     last = last[-1] if isinstance(last, list) else last
-    return Span(
+    return (
         first.start if isinstance(first, Node) else first.start_pos,
         last.end if isinstance(last, Node) else last.end_pos,
     )

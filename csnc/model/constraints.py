@@ -26,12 +26,22 @@ def rows_of(evaluator: Evaluator, loop: syntax.Loop | None) -> Frame:
     return frame
 
 
+def has_plain_weight(node: syntax.Constraint) -> bool:
+    """Whether its weight is a number that needs no working out and no check, as in most one-line statements."""
+    weight = node.weight
+    is_plain = isinstance(weight, syntax.Number) and weight.exact is None and abs(weight.value) <= LARGEST_WEIGHT
+    return node.keyword in ("bias", "support", "inhibit", "prefer") and (is_plain or weight is None)
+
+
 def ground_constraint(grounder: ItemGrounder, node: syntax.Constraint) -> Statement:
-    """A soft statement's weights are left empty, for `weigh`."""
+    """A soft statement's weights are left empty, for `weigh`, unless they are plain."""
     scope, frame = grounder.scope, rows_of(grounder.evaluator, node.loop)
     body = _body(grounder, node, frame)
     if node.keyword in ("support", "inhibit", "exclusive") and node.partners is None:
         _check_not_alone(node, scope)
+    if has_plain_weight(node):
+        weight = node.weight.value if isinstance(node.weight, syntax.Number) else 1.0
+        body.weights = np.array([-weight if node.keyword == "inhibit" else weight]).repeat(frame.size)
     if body.weights is not None:
         _warn_of_merged_rows(node, frame, scope)
     scope.spend("bytes of memory", memory_for(body), node)

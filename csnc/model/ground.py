@@ -16,7 +16,7 @@ from csnc.language.overrides import replace_param, replace_set
 from csnc.language.resolve import Written
 from csnc.language.scope import Axis, Declared, Family, Log, Members, Scope
 from csnc.language.values import Column, Plain
-from csnc.model.constraints import ground_constraint, rows_of, weigh
+from csnc.model.constraints import ground_constraint, has_plain_weight, rows_of, weigh
 from csnc.model.graph import Graph, in_order
 from csnc.model.statements import MethodChoice
 
@@ -117,7 +117,7 @@ class _Grounding:
         self._add_found_edges(key, scope.log, is_for_weight=False)
 
     def _weigh(self, key: Hashable, data: dict[str, Any]) -> None:
-        if not data["statement"].hard:
+        if not data["statement"].hard and not has_plain_weight(data["written"].node):
             scope = self._scope(key, data["written"])
             data["statement"], data["weight_log"] = (
                 weigh(Evaluator(scope), data["written"].node, data["statement"]),
@@ -127,7 +127,9 @@ class _Grounding:
 
     def _to_keep(self, log: Log) -> Log:
         """Most logs say only what was spent. Like ones are shared, since each outweighs a one-line statement."""
-        return self.quiet_logs.setdefault(tuple(log.spent.items()), log) if log == Log(spent=log.spent) else log
+        if log.warnings or log.doubts or log.roundings or log.tables or log.symbols_from:
+            return log
+        return self.quiet_logs.setdefault(tuple(log.spent.items()), log)
 
     def _add_found_edges(self, key: Hashable, log: Log, *, is_for_weight: bool) -> None:
         """Only grounding can tell which files are read, and which set a bare symbol comes from."""
