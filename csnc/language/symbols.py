@@ -11,7 +11,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
+from itertools import filterfalse, islice
+from typing import cast
 
 import numpy as np
 
@@ -67,13 +68,25 @@ class Symbols:
         return self._codes.get(text)
 
     def column(self, atoms: Sequence[float | str]) -> Column:
+        kinds = set(map(type, atoms))
+        if kinds == {float}:
+            return Column.of_floats(np.array(atoms))
+        if kinds == {str}:  # A large table's labels are coded without a call for each.
+            texts, known = cast(Sequence[str], atoms), self._codes
+            new = list(dict.fromkeys(filterfalse(known.__contains__, texts)))
+            if self._shadowed.isdisjoint(new):
+                first = FIRST_SYMBOL + len(self.texts)
+                known.update(zip(new, range(first, first + len(new)), strict=True))
+                self.texts += new
+                return Column(np.fromiter(map(known.__getitem__, texts), np.int64, len(texts)))
         return Column(np.fromiter(map(self.code, atoms), np.int64, len(atoms)))
 
     def cells(self, atoms: Sequence[float | str]) -> Column:
         """The cells of one column of a table, with what they show of how it is written."""
         column = self.column(atoms)
-        symbols = np.unique(column.codes[column.is_symbol])
-        texts = [self.texts[code - FIRST_SYMBOL] for code in symbols.tolist()]
+        symbols = np.sort(column.codes[column.is_symbol])
+        symbols = symbols[np.diff(symbols, prepend=0) != 0]  # Many times quicker than np.unique.
+        texts = map(self.texts.__getitem__, (symbols - FIRST_SYMBOL).tolist())
         lists = islice((text for text in filter(LIST_MARK.search, texts) if _may_be_list(text)), MOST_LISTS)
         column.origin = Origin(is_table=True, is_typed=True, lists=tuple(lists))
         if self.keys(column) is not column.codes:

@@ -13,6 +13,7 @@ SIGN, POINT, EXPONENT = "[-+\u2212\uff0d]?", "[.\uff0e]", r"(?:[eE][-+]?\d{1,3})
 GROUPED = SIGN + r"(?!0)\d{1,3}(?P<gap>[%s])\d{3}(?:(?P=gap)\d{3})*"
 ADDRESS = r"\d{1,3}(?:\.\d{1,3}){3}$"  # Such as 192.168.100.200, which is no number of billions.
 PLAIN = re.compile(rf"{SIGN}(?:\d+(?:{POINT}\d*)?|{POINT}\d+){EXPONENT}")
+WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")  # The commonest cells, which print as typed under either mark.
 WITH_POINT = re.compile(rf"{PLAIN.pattern}|{GROUPED % (',' + SPACES)}(?:{POINT}\d+)?")
 WITH_COMMA = re.compile(rf"{SIGN}\d+(?:,\d+)?{EXPONENT}|(?!{ADDRESS}){GROUPED % ('.' + SPACES)}(?:,\d+)?")
 ASCII = str.maketrans("\u2212\uff0d\uff0e" + "".join(map(chr, range(0xFF10, 0xFF1A))), "--.0123456789")  # Full width.
@@ -60,6 +61,8 @@ def usual_mark(cell: str, separator: str) -> str:
 
 def atom(cell: str, mark: str) -> float | str:
     """A float if the cell is how that float prints, a Numeral for any other number, and otherwise the text."""
+    if WHOLE.fullmatch(cell):
+        return float(cell)
     digits = text = cell
     if not (mark == "." and cell.isascii() and PLAIN.fullmatch(cell)):
         digits = bare(cell)

@@ -14,6 +14,7 @@ from csnc.base.text import tidy
 
 HEADER_ROWS = 100  # How far down the header may be: more than any title, and quick to split every way.
 OPENING = 1 << 22  # And how many characters, for a file with very long lines.
+LINE = re.compile(r".*\n|.+")
 R_HEADER = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')  # R's write.table puts spaces between quoted names.
 
 Rows = Sequence[Sequence[str]]
@@ -44,7 +45,7 @@ def width_of(row: Sequence[str]) -> int:
 def split_text(file: str, text: str) -> list[Sheet]:
     """A sheet for each separator. Commas come last, since decimal commas and titles also split rows."""
     text, sheets = tidy(text), []
-    lines = list(islice(io.StringIO(text[:OPENING]), HEADER_ROWS))
+    lines = [line[0] for line in islice(LINE.finditer(text, 0, OPENING), HEADER_ROWS)]
     separators = " " if R_HEADER.match(text) else "\t;,"
     for separator in separators:
         opening: list[list[str]] = []

@@ -20,6 +20,7 @@ BLOCK = 1024  # Rows turned into columns at once, so that they stay in the cache
 SAMPLE = 1000  # Cells of each column that are searched for the table's decimal mark, to keep that quick.
 ROUNDING = 1e-3  # A total may have been added up before its cells were rounded.
 TOTAL = re.compile(r"(?:\w++ )?(?:sub-?)?(?:total[es]?|totaal|sum|summe|gesamt)\b:?", re.IGNORECASE)
+TOTAL_STEMS = "tota", "sum", "gesamt"  # A table with none of these need not be matched cell by cell.
 NO_EVIDENCE = re.compile(r"\d+\.[0-5]?\d?|\d\d?\.\d{4}")  # 9.30, 24.12, 1.1 and 10.2024 may be times, dates or ids.
 
 
@@ -95,6 +96,9 @@ class Table:
 
     def _refuse_totals(self) -> None:
         """Rows that say they are totals, and in some column add up all the others, or those just above or below."""
+        everything = "".join("".join(column.texts) for column in self.columns).casefold()
+        if not any(stem in everything for stem in TOTAL_STEMS):
+            return
         says = [np.fromiter(map(TOTAL.match, column.texts), bool)[column.codes] for column in self.columns]
         totals = np.logical_or.reduce(says)
         if not totals.any() or (~totals).sum() < 2:
