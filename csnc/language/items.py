@@ -216,7 +216,7 @@ def find_units(scope: Scope) -> Ints:
 
 
 def _is_slice(node: Node) -> bool:
-    return isinstance(node, syntax.Subscript) and any(isinstance(part, syntax.Star) for part in node.parts)
+    return isinstance(node, syntax.Subscript) and syntax.Star in map(type, node.parts)
 
 
 def _arity(family: Family) -> int:

@@ -84,7 +84,7 @@ def _branch(kind: type[AnyBranch], children: Children, *fields: Any) -> AnyBranc
 
 
 def _name(token: Token) -> syntax.Name:
-    return syntax.Name(*span_of(token), token.value)
+    return syntax.Name(token.start_pos or 0, token.end_pos or 0, token.value)
 
 
 def unquote(token: str) -> str:

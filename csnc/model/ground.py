@@ -109,7 +109,8 @@ class _Grounding:
             grounder = ItemGrounder(Evaluator(scope))
             data["statement"] = ground_constraint(grounder, written.node)
             # A family's name can also be a symbol, and is then no tie to the family.
-            self.graph.remove_edges_from((name, key) for name in scope.families.keys() - grounder.mentioned)
+            for name in scope.families.keys() - grounder.mentioned:
+                self.graph.remove_edge(name, key)
             self._weigh(key, data)
         else:
             data[written.kind] = self._value(scope, written.node)
