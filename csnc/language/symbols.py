@@ -11,8 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from decimal import Decimal
 from fractions import Fraction
-from itertools import filterfalse, islice
-from typing import cast
+from itertools import islice
 
 import numpy as np
 
@@ -68,17 +67,8 @@ class Symbols:
         return self._codes.get(text)
 
     def column(self, atoms: Sequence[float | str]) -> Column:
-        kinds = set(map(type, atoms))
-        if kinds == {float}:
+        if set(map(type, atoms)) == {float}:
             return Column.of_floats(np.array(atoms))
-        if kinds == {str}:  # A large table's labels are coded without a call for each.
-            texts, known = cast(Sequence[str], atoms), self._codes
-            new = list(dict.fromkeys(filterfalse(known.__contains__, texts)))
-            if self._shadowed.isdisjoint(new):
-                first = FIRST_SYMBOL + len(self.texts)
-                known.update(zip(new, range(first, first + len(new)), strict=True))
-                self.texts += new
-                return Column(np.fromiter(map(known.__getitem__, texts), np.int64, len(texts)))
         return Column(np.fromiter(map(self.code, atoms), np.int64, len(atoms)))
 
     def cells(self, atoms: Sequence[float | str]) -> Column:
