@@ -46,8 +46,12 @@ def of_kind(graph: Graph, kind: str) -> list[Any]:
 
 def in_order(graph: Graph) -> Iterator[Hashable]:
     """Each node after all that it uses, and otherwise as written, so that the first mistake is reported first."""
-    written = {key: position for position, key in enumerate(graph)}
-    return iter(list(nx.lexicographical_topological_sort(graph, key=written.__getitem__)))
+    # Tables join the graph last, but must not hold back what reads them, since families are numbered in this order.
+    written = {key: -1 if data["kind"] == "table" else at for at, (key, data) in enumerate(graph.nodes(data=True))}
+    order = list(nx.lexicographical_topological_sort(graph, key=written.__getitem__))
+    for view in ("edges", "in_degree"):  # These cached views are cycles, which would keep a dropped problem's arrays.
+        vars(graph).pop(view, None)
+    return iter(order)
 
 
 def unused(graph: Graph) -> Iterator[Diagnostic]:
@@ -55,7 +59,7 @@ def unused(graph: Graph) -> Iterator[Diagnostic]:
     declared: dict[str, Declared] = graph.graph["declared"]
     for name, declaration in declared.items():
         # A definition may be there only to be shown.
-        if "written" in graph.nodes[name] and not graph.out_degree(name) and declaration.kind != "definition":
+        if "written" in graph.nodes[name] and not graph.succ[name] and declaration.kind != "definition":
             note = "no statement mentions it, so it may be true or false" if declaration.kind == "family" else ""
             message = f"'{name}' is {declaration.noun} that nothing uses"
             yield Diagnostic(message, declaration.location, tuple(filter(None, [note])), "warning")

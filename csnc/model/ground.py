@@ -17,7 +17,7 @@ from csnc.language.resolve import Written
 from csnc.language.scope import Declared, Log, Members, Scope
 from csnc.language.values import Column, Plain
 from csnc.language.variables import FIRST_BIT, FIRST_COMPUTED
-from csnc.model.constraints import ground_constraint, rows_of, weigh
+from csnc.model.constraints import ground_constraint, has_plain_weight, rows_of, weigh
 from csnc.model.declarations import declare_hypotheses, declare_integers, define
 from csnc.model.graph import Graph, in_order
 from csnc.model.statements import MethodChoice, Objective
@@ -51,6 +51,7 @@ class _Grounding:
         graph.graph["symbols"] = self.shared.symbols
         self.earlier: Mapping[str, Declared] = graph.graph["declared"]
         self.method: MethodChoice | None = None
+        self.quiet_logs: dict[Hashable, Log] = {}
 
     def visit(self, key: Hashable) -> None:
         data, shared = self.graph.nodes[key], self.shared
@@ -120,22 +121,30 @@ class _Grounding:
             grounder, is_statement = ItemGrounder(Evaluator(scope)), written.kind == "statement"
             data[written.kind] = (ground_constraint if is_statement else define)(grounder, written.node)
             # A family's name can also be a symbol, and is then no tie to the family.
-            self.graph.remove_edges_from((name, key) for name in scope.families.keys() - grounder.referrer.mentioned)
+            for name in scope.families.keys() - grounder.referrer.mentioned:
+                self.graph.remove_edge(name, key)
             if is_statement:
                 self._weigh(key, data)
         else:
             data[written.kind] = self._value(scope, written.node)
-        data["log"] = scope.log
+        data["log"] = self._to_keep(scope.log)
         self._add_found_edges(key, scope.log, is_for_weight=False)
 
     def _weigh(self, key: Hashable, data: dict[str, Any]) -> None:
-        if not data["statement"].hard and not isinstance(data["statement"].body, Objective):
+        is_weighed = isinstance(data["statement"].body, Objective) or has_plain_weight(data["written"].node)
+        if not data["statement"].hard and not is_weighed:
             scope = self._scope(key, data["written"])
             data["statement"], data["weight_log"] = (
                 weigh(Evaluator(scope), data["written"].node, data["statement"]),
-                scope.log,
+                self._to_keep(scope.log),
             )
             self._add_found_edges(key, scope.log, is_for_weight=True)
+
+    def _to_keep(self, log: Log) -> Log:
+        """Most logs say only what was spent. Like ones are shared, since each outweighs a one-line statement."""
+        if log.warnings or log.doubts or log.roundings or log.tables or log.symbols_from or log.definitions:
+            return log
+        return self.quiet_logs.setdefault(tuple(log.spent.items()), log)
 
     def _add_found_edges(self, key: Hashable, log: Log, *, is_for_weight: bool) -> None:
         """Only grounding can tell which files are read, and which set a bare symbol comes from."""

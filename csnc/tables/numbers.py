@@ -13,12 +13,14 @@ SIGN, POINT, EXPONENT = "[-+\u2212\uff0d]?", "[.\uff0e]", r"(?:[eE][-+]?\d{1,3})
 GROUPED = SIGN + r"(?!0)\d{1,3}(?P<gap>[%s])\d{3}(?:(?P=gap)\d{3})*"
 ADDRESS = r"\d{1,3}(?:\.\d{1,3}){3}$"  # Such as 192.168.100.200, which is no number of billions.
 PLAIN = re.compile(rf"{SIGN}(?:\d+(?:{POINT}\d*)?|{POINT}\d+){EXPONENT}")
+WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")  # The commonest cells, which print as typed under either mark.
 WITH_POINT = re.compile(rf"{PLAIN.pattern}|{GROUPED % (',' + SPACES)}(?:{POINT}\d+)?")
 WITH_COMMA = re.compile(rf"{SIGN}\d+(?:,\d+)?{EXPONENT}|(?!{ADDRESS}){GROUPED % ('.' + SPACES)}(?:,\d+)?")
 ASCII = str.maketrans("\u2212\uff0d\uff0e" + "".join(map(chr, range(0xFF10, 0xFF1A))), "--.0123456789")  # Full width.
 TO_PLAIN = {".": ASCII | str.maketrans("", "", SPACES + ","), ",": ASCII | str.maketrans(",", ".", SPACES + ".")}
 SYMBOLS = "$€£¥₹₩₽₺₪"
-UNIT, CURRENCY = re.compile(f"[{SYMBOLS}%]"), re.compile(rf"[A-Z]{{1,2}}\$|[{SYMBOLS}]")
+CODES = r"(?<![^\s(])(?:USD|EUR|GBP|CHF|JPY|kr|zł)(?!\w)"  # Others, such as CAD 101, are as likely to be ids.
+UNIT, CURRENCY = re.compile(f"(?:[{SYMBOLS}%]|{CODES})"), re.compile(rf"[A-Z]{{1,2}}\$|[{SYMBOLS}]|{CODES}")
 WITH_UNIT = re.compile(rf"(\(?{SIGN})(?:{CURRENCY.pattern}|%)\s*(.+)|(.*\d)\s*{UNIT.pattern}(\)?)")
 NUMBER_START = re.compile(rf"[-+.(\d\u2212\uff0d\uff0e]|[A-Z]{{0,2}}{UNIT.pattern}")  # A quick way past words.
 
@@ -48,7 +50,9 @@ def marks_shown(numbers: Sequence[str]) -> dict[str, str]:
 
 def usual_mark(cell: str, separator: str) -> str:
     """The mark that custom gives a number which both marks can read, or "" if custom does not say."""
-    if "%" not in cell and bare(cell) != cell:  # $1,200 and 1.200 € are each in their own countries' form.
+    if (
+        "%" not in cell and bare(cell) != cell and not re.search(CODES, cell)
+    ):  # $1,200 and 1.200 € are each in their own countries' form.
         mark, gap = (".", ",") if cell.rstrip(")")[-1].isdigit() else (",", ".")
         if gap in cell:
             return mark
@@ -57,6 +61,8 @@ def usual_mark(cell: str, separator: str) -> str:
 
 def atom(cell: str, mark: str) -> float | str:
     """A float if the cell is how that float prints, a Numeral for any other number, and otherwise the text."""
+    if WHOLE.fullmatch(cell):
+        return float(cell)
     digits = text = cell
     if not (mark == "." and cell.isascii() and PLAIN.fullmatch(cell)):
         digits = bare(cell)
