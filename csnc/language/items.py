@@ -1,6 +1,6 @@
 """Grounds what holds a hypothesis, an integer or a definition: lists of items, formulas and quantities."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -210,15 +210,29 @@ class ItemGrounder:
         return Entry(family.literals[positions], owners)
 
 
-def find_units(scope: Scope) -> Ints:
-    """The hypotheses that are named by a source of the form `bias ITEMS`."""
+def find_units(scope: Scope, firsts: Mapping[str, int]) -> Ints:
+    """The hypotheses that are named by a source of the form `bias ITEMS`.
+
+    It may also name members of the integers and definitions in `firsts`, which are numbered from there.
+    """
     if scope.source.text.strip() == "bias":
         raise ProblemError("name at least one hypothesis")
     nodes, evaluator = parse(scope.source, scope.limits), Evaluator(scope)
     if len(nodes) != 1 or not isinstance(node := nodes[0], syntax.Constraint) or node.loop or node.weight:
         raise ProblemError("this is more than a list of hypotheses")
     with located(scope.source):
-        literals = ItemGrounder(evaluator).items(node.subject, evaluator.outside).literals
+        return np.concatenate([_named_by(item, ItemGrounder(evaluator), firsts) for item in node.subject])
+
+
+def _named_by(item: Node, grounder: ItemGrounder, firsts: Mapping[str, int]) -> Ints:
+    outside = grounder.evaluator.outside
+    if isinstance(item, syntax.Name | syntax.Subscript):
+        family = grounder.referrer.family(item, outside)
+        if family.name in firsts:
+            return firsts[family.name] + grounder.referrer.members(item, outside)[0]
+        if isinstance(family, Computed):
+            raise ProblemError(f"'{family.name}' is {grounder.scope.declared[family.name].noun}, not a hypothesis")
+    literals = grounder.items([item], outside).literals
     if (literals >= 2 * FIRST_BIT).any():
         raise ProblemError("this is computed from the hypotheses, so name those instead")
     if (literals & 1).any():

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import networkx as nx
@@ -20,7 +21,7 @@ from csnc.base.text import tidy
 from csnc.language.frames import Frame
 from csnc.language.items import find_units
 from csnc.language.literals import Gate, Items
-from csnc.language.scope import HIDDEN, Family, Log, Scope
+from csnc.language.scope import HIDDEN, Computed, Family, Log, Scope
 from csnc.language.symbols import Symbols
 from csnc.language.variables import Definitions
 from csnc.model.circuit import Circuit
@@ -108,6 +109,10 @@ class Network:
         users = nx.descendants(self.graph, self.family_of(unit).name)
         return [self.statements[position] for position in sorted(user for user in users if isinstance(user, int))]
 
+    @property
+    def hypothesis_families(self) -> list[Family]:
+        return self.families[: len(self.families) - sum(family.bits is not None for family in self.computed)]
+
     def family_of(self, unit: int) -> Family:
         return self.families[bisect_right(self.families, unit, key=lambda family: family.units.stop)]
 
@@ -164,24 +169,40 @@ class Network:
         return Network(self.graph, [*self.statements, Statement(keyword, location, Frame(Symbols()), body)])
 
     @cached_property
+    def labels(self) -> list[str]:
+        """All that has a name: the units, and then each member of the `computed` families."""
+        return self.names + [name for family in self.computed for name in family.unit_names()]
+
+    @cached_property
+    def first_labels(self) -> dict[str, int]:
+        """Where each computed family begins among the `labels`."""
+        firsts = accumulate((family.size for family in self.computed), initial=self.size)
+        return {family.name: first for family, first in zip(self.computed, firsts, strict=False)}
+
+    def member_at(self, label: int) -> tuple[Computed, int]:
+        """The family of a label that is no unit, and its position there."""
+        family = self.computed[bisect_right(list(self.first_labels.values()), label) - 1]
+        return family, label - self.first_labels[family.name]
+
+    @cached_property
     def _positions(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.names)}
+        return {name: position for position, name in enumerate(self.labels)}
 
-    def units_named(self, hypotheses: Iterable[str]) -> list[int]:
+    def labels_named(self, names: Iterable[str]) -> list[int]:
         """Printed names are looked up, and anything else is read as items."""
-        units: list[int] = []
-        for name in [hypotheses] if isinstance(hypotheses, str) else hypotheses:
-            units += [self._positions[name]] if name in self._positions else self.find(name).tolist()
-        return units
+        found: list[int] = []
+        for name in [names] if isinstance(names, str) else names:
+            found += [self._positions[name]] if name in self._positions else self.find(name, computed=True).tolist()
+        return found
 
-    def find(self, items: str) -> Ints:
-        """The hypotheses that the text names, such as `paint[SA, *]`."""
+    def find(self, items: str, *, computed: bool = False) -> Ints:
+        """The hypotheses that the text names, such as `paint[SA, *]`, or with `computed` any of the `labels`."""
         scope = Scope(Source("<hypothesis>", f"bias {tidy(items)}"), self.limits, self.graph.graph["symbols"])
         scope.declared, scope.variables = self.graph.graph["declared"], deepcopy(self.graph.graph["variables"])
         for name, declared in scope.declared.items():
             scope.give(name, self.graph.nodes[name][declared.kind])
         try:
-            return find_units(scope)
+            return find_units(scope, self.first_labels if computed else {})
         except ProblemError as error:
             raise ProblemError(f"in '{items}': {error.diagnostic.message}", None, *error.diagnostic.notes) from None
 
