@@ -2,19 +2,24 @@
 
 Two searches that are not proved differ all over, for no reason. So an alternative keeps only the changes that are
 tied to the hypothesis, is improved nearby, and is tried the first way again. Whatever beats the answer replaces it.
+
+The `unit` in question may also be a computed variable that is true or false.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, cmp_to_key
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from csnc.base.arrays import Bools, Ints
+from csnc.base.arrays import Array, Bools, Ints
 from csnc.language.literals import Gate, Items
+from csnc.model.evaluate import values_in
+from csnc.model.integers import Integers
 from csnc.model.network import Network
-from csnc.model.statements import Bias, Formula, MethodChoice, items_in
+from csnc.model.statements import Bias, Formula, MethodChoice, Objective, items_in
 from csnc.solve.backend import Budget
 from csnc.solve.methods import Solver
 from csnc.solve.outcome import Conflict, Outcome, Solution, Status, difference, solution_of
@@ -26,13 +31,7 @@ if TYPE_CHECKING:
 NEIGHBOURHOODS = (30, 300)  # Hypotheses left free around the one in question. Annealing settles so few reliably.
 MOST_ROUNDS = 4  # Of searching nearby again, because the answer has improved.
 NO_CHANCE = ("iac", "echo")  # These have no luck to remove, and their answer is where they settle, good or not.
-
-
-class Alternative(NamedTuple):
-    """The search with a hypothesis forced the other way. If it found a valid state, that is its one solution."""
-
-    unit: int
-    search: Outcome
+MOST_RESTORED = 300  # Tries at putting an integer back. Each scores a whole state.
 
 
 class Alternatives:
@@ -43,10 +42,14 @@ class Alternatives:
         self.is_proved, self.is_interrupted = result.status == "optimal", False
         self.choice, self.request = choice, replace(request, target=None, top=5, within=None)
         self.watch = request.watch()
-        self.seen = [self.answer]
+        self.seen, self.integers = [self.answer], Integers(self.network)
+        self._computed: WeakKeyDictionary[Solution, Array] = WeakKeyDictionary()
 
-    def find(self, units: Sequence[int]) -> list[Alternative]:
-        """After Ctrl-C, only those that had been searched for."""
+    def find(self, units: Sequence[int]) -> dict[int, Outcome]:
+        """For each, the search with it forced the other way. If that found a valid state, it is the one solution.
+
+        After Ctrl-C, only those that had been searched for.
+        """
         searches: dict[int, Outcome] = {}
         for position, unit in enumerate(units):
             if not self.is_interrupted:  # Half of each one's time is kept for the nearby searches.
@@ -60,7 +63,7 @@ class Alternatives:
                 break
         while any(self._take_apart(unit) for unit in unsure):
             continue
-        return [self._alternative(unit, search) for unit, search in searches.items()]
+        return {unit: self._alternative(unit, search) for unit, search in searches.items()}
 
     def _is_settled(self, search: Outcome) -> bool:
         is_proved = self.is_proved and search.status == "optimal"
@@ -68,11 +71,10 @@ class Alternatives:
 
     def _force(self, unit: int, share: float) -> Outcome:
         """Searches by the problem's own method. What the hypothesis has no tie to stays as it is."""
-        flipped = self._flipped(self.answer, unit)
-        held = np.arange(self.network.size) == unit
+        held = np.zeros(self.network.size, bool)
         if not self.is_proved and self.choice.name not in NO_CHANCE:
-            held |= ~self._region(unit, np.ones(self.network.size, bool))
-        forced = _holding(self.network, flipped, held)
+            held = ~self._region(unit, np.ones(self._ties.shape[1], bool))
+        forced = self._holding(self.answer, unit, held)
         search = self._searched(Solver(forced).solve(self.choice, self._share_of_time(share)))
         if search.conflict:
             own = [each for each in search.conflict.instances if each.statement is not forced.statements[-1]]
@@ -84,10 +86,11 @@ class Alternatives:
     def _prefer_few_changes(self, forced: Network, found: Solution, share: float) -> None:
         """Searches again with a slight reward for each hypothesis that stays, so that what changes is to the point."""
         state = self.answer.state
-        if (found.state != state).sum() > 2 and not self.is_interrupted:
+        hypotheses = np.arange(len(state)) < self.network.hypotheses
+        if ((found.state != state) & hypotheses).sum() > 2 and not self.is_interrupted:
             sizes = np.abs(np.concatenate([[0], *(batch.body.weights for batch in self.network.soft)]))
             nudge = sizes[sizes > 0].min() / 10 ** len(str(2 * len(state))) if sizes.any() else 1.0
-            nudged = forced.assuming("bias", Bias(_items_true_in(state, np.ones_like(state)), np.array([nudge])))
+            nudged = forced.assuming("bias", Bias(_items_true_in(state, hypotheses), np.array([nudge])))
             self._searched(Solver(nudged).solve(self.choice, self._share_of_time(share)))
 
     def _refine(self, unit: int, share: float) -> None:
@@ -104,33 +107,59 @@ class Alternatives:
         for size in sorted({min(size, len(nearest)) for size in NEIGHBOURHOODS} - {0}):
             if self.is_interrupted or self.watch.left <= 0:
                 return
-            held = np.ones(self.network.size, bool)
-            held[nearest[:size]] = False
-            solver, request = Solver(_holding(self.network, flipped, held)), self._share_of_time(share)
+            free = self.integers.whole(np.isin(np.arange(self.network.size), nearest[:size]))
+            solver, request = Solver(self._holding(solution, unit, ~free)), self._share_of_time(share)
             self._searched(solver.run(solver.back_ends.annealer, flipped, Budget(share=0.9), request))
 
     def _take_apart(self, unit: int) -> bool:
         """Splits each rival's changes into those tied to the unit and the rest. Says whether the answer improved."""
         answer, state = self.answer, self.answer.state
-        for rival in [each for each in self.seen if each.state[unit] != state[unit]]:
+        for rival in self._rivals(unit):
             changes = rival.state != state
-            tied = self._region(unit, changes)
+            tied = self._region(unit, self._values(rival) != self._values(answer))
             if (tied != changes).any():
                 self.seen.remove(rival)
                 self._see(state ^ tied)
                 self._see(state ^ changes ^ tied)
         return self.answer is not answer
 
-    def _alternative(self, unit: int, search: Outcome) -> Alternative:
+    def _alternative(self, unit: int, search: Outcome) -> Outcome:
         if search.conflict or (other := self._best_other(unit)) is None:
-            return Alternative(unit, search)
+            return search
         status: Status = "optimal" if self.is_proved and search.status == "optimal" else "valid"
-        return Alternative(unit, replace(search, solutions=[other], status=status))
+        return replace(search, solutions=[self._with_integers_restored(other, unit)], status=status)
+
+    def _with_integers_restored(self, other: Solution, unit: int) -> Solution:
+        """An integer with room to move ends anywhere, so each goes back to the answer's value if that is as good."""
+        wanted, amounts = self.integers.amounts(np.array([self.answer.state, other.state]))
+        changed = np.flatnonzero(wanted != amounts).tolist()
+        for integer in (changed + changed[::-1])[:MOST_RESTORED]:  # One going back may make room for another.
+            back = solution_of(self.network, self.integers.moved(other.state, integer, wanted[integer]))
+            if back.valid and not difference(back, other) and self._values(back)[unit] == self._values(other)[unit]:
+                other = back
+        return other
+
+    def _values(self, solution: Solution) -> Array:
+        """Of the units, and then of the computed variables."""
+        if self.network.circuit is None:
+            return solution.state
+        if solution not in self._computed:
+            self._computed[solution] = values_in(self.network, solution.state[None])[::2, 0].copy()
+        return self._computed[solution]
+
+    def _rivals(self, unit: int) -> list[Solution]:
+        return [each for each in self.seen if self._values(each)[unit] != self._values(self.answer)[unit]]
+
+    def _holding(self, solution: Solution, unit: int, held: Bools) -> Network:
+        """With the unit the other way, and the `held` units as they are."""
+        values = self._values(solution) > 0
+        chosen = np.pad(held, (0, len(values) - len(held)))
+        values[unit], chosen[unit] = not values[unit], True
+        return self.network.assuming("require", Formula(Gate("and", _items_true_in(values, chosen)), None))
 
     def _best_other(self, unit: int) -> Solution | None:
         """Of the best states with the unit the other way, the one that changes least."""
-        state = self.answer.state
-        others = [each for each in self.seen if each.state[unit] != state[unit]]
+        state, others = self.answer.state, self._rivals(unit)
         others.sort(key=lambda each: (each.state != state).sum())
         return max(others, key=cmp_to_key(_comparison), default=None)
 
@@ -158,16 +187,19 @@ class Alternatives:
 
     @cached_property
     def _ties(self) -> "csr_array":
-        """A row for each instance that ties hypotheses together, with a column for each hypothesis."""
+        """A row for each instance or definition that ties variables together, with a column for each variable."""
         from scipy.sparse import csr_array
 
-        tying = (batch.body for batch in self.network.batches if not isinstance(batch.body, Bias))
-        items = Items.chain([Items.side_by_side(items_in(body)) for body in tying])
+        tying = (batch.body for batch in self.network.batches if not isinstance(batch.body, Bias | Objective))
+        rows, circuit = [Items.side_by_side(items_in(body)) for body in tying], self.network.circuit
+        for block in circuit.definitions if circuit else ():
+            rows.append(Items.side_by_side([block.items, Items.of_columns(2 * block.outputs)]))
+        items = Items.chain(rows)
         entries = np.ones(len(items.literals), bool), items.literals >> 1, items.starts
-        return csr_array(entries, shape=(len(items), self.network.size))
+        return csr_array(entries, shape=(len(items), circuit.size if circuit else self.network.size))
 
     def _region(self, unit: int, among: Bools) -> Bools:
-        """The hypotheses that instances tie to the unit, passing only through those `among`."""
+        """The units that instances tie to this one, passing only through the variables `among`."""
         from scipy.sparse import block_array
         from scipy.sparse.csgraph import connected_components
 
@@ -175,16 +207,17 @@ class Alternatives:
         ties = self._ties if among.all() else self._ties[:, units]
         blocks: list[list[Any]] = [[None, ties.T], [ties, None]]
         pieces = connected_components(block_array(blocks), directed=False)[1][: len(units)]
-        region = np.zeros(self.network.size, bool)
+        region = np.zeros(len(among), bool)
         region[units] = pieces == pieces[np.searchsorted(units, unit)]
-        return region
+        return region[: self.network.size]
 
     def _nearest(self, unit: int, most: int) -> Ints:
         """Other hypotheses, in order of how many instances lie between."""
-        reached, rings = np.arange(self.network.size) == unit, [np.zeros(0, np.int64)]
-        while reached.sum() <= most and len(ring := np.flatnonzero(self._ties.T @ (self._ties @ reached) & ~reached)):
+        ties, size = self._ties, self.network.size
+        reached, rings = np.arange(ties.shape[1]) == unit, [np.zeros(0, np.int64)]
+        while reached[:size].sum() <= most and len(ring := np.flatnonzero(ties.T @ (ties @ reached) & ~reached)):
             reached[ring] = True
-            rings.append(ring)
+            rings.append(ring[ring < size])
         return np.concatenate(rings)[:most]
 
 
@@ -195,7 +228,3 @@ def _comparison(solution: Solution, other: Solution) -> int:
 def _items_true_in(state: Bools, chosen: Bools) -> Items:
     units = np.flatnonzero(chosen)
     return Items(np.array([0, len(units)]), (2 * units + ~state[units]).astype(np.int32))
-
-
-def _holding(network: Network, state: Bools, held: Bools) -> Network:
-    return network.assuming("require", Formula(Gate("and", _items_true_in(state, held)), None))

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from csnc.analysis.alternatives import Alternative
 from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.diagnostics import ProblemError
 from csnc.base.numbers import FEW, Numbers, calculate, plain, totals
-from csnc.model.evaluate import Instance, ideal_measure, measure, values_in
+from csnc.model.evaluate import Instance, computed_values, ideal_measure, measure, values_in
+from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.model.statements import Body, Statement, items_in
 from csnc.solve.outcome import Outcome, Solution, difference
+
+MOST_MOVES = 3  # Shown in each direction: enough to see what they have in common.
+MOST_TRIED = 100  # Inputs of a definition that are changed, one at a time. Each computes every value again.
 
 
 @dataclass
@@ -46,16 +52,42 @@ class Force:
     instances: list[Instance]
 
 
+class Change(NamedTuple):
+    """Of a hypothesis, an integer or a definition."""
+
+    name: str
+    before: float
+    after: float
+
+
+@dataclass
+class Move:
+    """One hypothesis turned, or one integer moved by 1, and the `value` that this gives to what is being explained.
+
+    A force's amount is what the move gains, and minus infinity if it breaks a hard statement.
+    """
+
+    change: Change
+    value: float
+    forces: list[Force]
+
+
 @dataclass
 class Reason:
-    """`otherwise` is the search with the hypothesis forced the other way, which changed those in `changes`."""
+    """A hypothesis has `forces`, and an integer or a definition has the `moves` that would change it.
+
+    If it is true or false, `otherwise` is the search with it forced the other way. That changed the units in `changes`,
+    which comes to the `changed` integers and definitions.
+    """
 
     hypothesis: str
-    value: bool
+    value: float
     forces: list[Force]
-    otherwise: Outcome
+    otherwise: Outcome | None
     cost: float | None = None
     changes: Bools | None = field(default=None, repr=False)
+    moves: list[Move] | None = None
+    changed: list[Change] = field(default_factory=list)
 
     def pushing(self, sign: int) -> list[Force]:
         """The forces for the hypothesis (1), against it (-1), or with no effect (0)."""
@@ -75,12 +107,72 @@ def accounts(solution: Solution) -> list[Account]:
     return found
 
 
-def reason(answer: Solution, alternative: Alternative) -> Reason:
-    network, state, (unit, search) = answer.network, answer.state, alternative
-    found = Reason(network.names[unit], bool(state[unit]), _forces(network, state, unit), search)
-    if not search.conflict and (other := search.solutions[0]).valid:
+def variable_of(network: Network, label: int) -> int | None:
+    """The variable to force the other way, if this is true or false."""
+    if network.hypotheses <= label < network.size:
+        raise ProblemError(f"{network.names[label]} is one bit of an integer, so name the integer instead")
+    if label < network.size:
+        return label
+    family, member = network.member_at(label)
+    return None if family.literals is None else int(family.literals[member]) >> 1
+
+
+def reason(answer: Solution, label: int, search: Outcome | None) -> Reason:
+    network, state, name = answer.network, answer.state, answer.network.labels[label]
+    if label < network.size:
+        pair = np.array([state, state])
+        pair[:, label] = False, True
+        found = Reason(name, bool(state[label]), _forces(network, pair, label), search)
+    else:
+        found = Reason(name, answer.values[name], [], search, moves=_moves(answer, label))
+    if search and not search.conflict and (other := search.solutions[0]).valid:
         found.cost, found.changes = difference(answer, other), other.state != state
+        pairs = zip(answer.values.items(), other.values.values(), strict=True)
+        found.changed = [Change(name, before, after) for (name, before), after in pairs if before != after]
     return found
+
+
+def _moves(answer: Solution, label: int) -> list[Move]:
+    """A few that lower it, and then a few that raise it."""
+    network, (family, member) = answer.network, answer.network.member_at(label)
+    now, position = answer.values[network.labels[label]], network.computed.index(family)
+    lower: list[Move] = []
+    higher: list[Move] = []
+    for change, unit, state in islice(_neighbours(answer, inputs_of(network, label)), MOST_TRIED):
+        value = next(islice(computed_values(network, state), position, None))[member]
+        if value != now and len(side := lower if value < now else higher) < MOST_MOVES:
+            forces = _forces(network, np.array([answer.state, state]), unit)
+            side.append(Move(change, value, [force for force in forces if force.amount]))
+    return lower + higher
+
+
+def inputs_of(network: Network, label: int) -> Bools:
+    """The units that a label depends on."""
+    variables = np.array([label])
+    if label >= network.size:
+        family, member = network.member_at(label)
+        if family.quantity is not None:
+            variables = family.quantity.first[(family.quantity.owners == member) & family.quantity.is_variable] >> 1
+        elif family.literals is not None:
+            variables = family.literals[[member]] >> 1
+    if network.circuit is None:
+        return np.isin(np.arange(network.size), variables)
+    return network.circuit.inputs_of(variables)[: network.size]
+
+
+def _neighbours(answer: Solution, inputs: Bools) -> Iterator[tuple[Change, int, Bools]]:
+    """Each smallest change to one of these units' owners, with that unit and the state that it gives."""
+    network, state, integers = answer.network, answer.state, Integers(answer.network)
+    amounts = integers.amounts(state[None])[0].tolist()
+    for integer in np.unique(integers.bits.owners[inputs[integers.bits.literals >> 1]]).tolist():
+        for value in (amounts[integer] - 1, amounts[integer] + 1):
+            if integers.low[integer] <= value <= integers.high[integer]:
+                change = Change(integers.names[integer], amounts[integer], value)
+                yield change, int(integers.units_of(integer)[0]), integers.moved(state, integer, value)
+    units = np.flatnonzero(inputs[: network.hypotheses])
+    for unit in units[np.argsort(~state[units], kind="stable")].tolist():  # The true ones are few, and say most.
+        change = Change(network.names[unit], bool(state[unit]), not state[unit])
+        yield change, unit, state ^ (np.arange(network.size) == unit)
 
 
 def _times(weights: Numbers, measures: Floats) -> Numbers:
@@ -96,9 +188,8 @@ def _measures(network: Network, statements: list[Statement], states: Bools) -> I
     return ((s, s.body, measure(s.body, truth)) for s in statements if s.instances)
 
 
-def _forces(network: Network, state: Bools, unit: int) -> list[Force]:
-    pair = np.array([state, state])
-    pair[:, unit] = False, True
+def _forces(network: Network, pair: Bools, unit: int) -> list[Force]:
+    """What each statement gains from the first state to the second, which differ only in the unit or its integer."""
     forces = []
     for statement, body, amounts in _measures(network, network.statements_about(unit), pair):
         change = amounts[:, 1].astype(np.float64) - amounts[:, 0]
@@ -108,6 +199,10 @@ def _forces(network: Network, state: Bools, unit: int) -> list[Force]:
             amount = _total(changes[rows]) * (np.inf if statement.hard else 1)
             rows = rows[np.argsort(-np.abs(change[rows]), kind="stable")]
             forces.append(Force(statement, amount, [Instance(statement, row) for row in rows.tolist()]))
-        if not change.any() and any((items.literals >> 1 == unit).any() for items in items_in(body)):
+        if not change.any() and any(_reads(network, items.literals >> 1, unit) for items in items_in(body)):
             forces.append(Force(statement, 0, []))
     return forces
+
+
+def _reads(network: Network, variables: Ints, unit: int) -> bool:
+    return bool(network.circuit.inputs_of(variables)[unit] if network.circuit else (variables == unit).any())

@@ -109,7 +109,7 @@ def report(
     if path is not None:
         format_of(Path(path), [".html", ".htm"])
         check_output(Path(path), problem.inputs)
-    names = [problem.hypotheses[unit] for unit in _units(problem, explain)]
+    names = [problem.network.labels[unit] for unit in _units(problem, explain)]
     found = runs.result()
     try:
         replay = (*runs.trace(), runs.threshold())
@@ -124,7 +124,7 @@ def report(
 
 
 def _units(problem: Problem, hypotheses: Names) -> Ints:
-    return np.unique(np.array(problem.network.units_named(hypotheses), np.int64))
+    return np.unique(np.array(problem.network.labels_named(hypotheses), np.int64))
 
 
 class _PictureRuns:
@@ -199,7 +199,7 @@ def _named_axes(problem: Problem, axes: Sequence[Names] | None) -> tuple[Ints, I
     if not (len(first) and len(second)):
         raise ProblemError("an axis names no hypotheses")
     if len(shared := np.intersect1d(first, second)):
-        raise ProblemError(f"{problem.hypotheses[shared[0]]} is on both axes")
+        raise ProblemError(f"{problem.network.labels[shared[0]]} is on both axes")
     return first, second
 
 

@@ -14,9 +14,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal
 
 import networkx as nx
+import numpy as np
 
 from csnc.analysis.alternatives import Alternatives
-from csnc.analysis.explain import accounts, reason
+from csnc.analysis.explain import accounts, reason, variable_of
 from csnc.analysis.families import Families, check_options
 from csnc.analysis.families import cluster as cluster_solutions
 from csnc.analysis.landscape import Landscape, survey
@@ -29,6 +30,7 @@ from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.trace import write_trace
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
+from csnc.model.evaluate import ideal_measure
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
@@ -41,9 +43,9 @@ from csnc.solve.settle.settler import Step, Trace
 from csnc.views.text import records
 from csnc.views.text.explanation import Explanation
 from csnc.views.text.ground import ground_lines
-from csnc.views.text.layout import number
 from csnc.views.text.result import describe
 from csnc.views.text.summary import Summary, summarise
+from csnc.views.text.terms import describe_sizes, merit
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -67,6 +69,15 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+def _wanted_goodness(network: Network, target: float) -> float:
+    """In a problem that minimises it is a cost, unless it is negative and no cost can be so low."""
+    target = finite_number("target", target)
+    if not network.minimises:
+        return target
+    least = -sum(float(ideal_measure(batch.body) @ np.asarray(batch.body.weights)) for batch in network.soft)
+    return target if target < min(0, least) else -target
 
 
 class DisplayedFamilies(Families):
@@ -117,10 +128,7 @@ class Problem:
         return ground_lines(self.network)
 
     def __repr__(self) -> str:
-        sizes = (
-            plural(self.network.size, "hypothesis", "hypotheses"),
-            plural(len(self.network.statements), "statement"),
-        )
+        sizes = describe_sizes(self.network), plural(len(self.network.statements), "statement")
         return f"<Problem {self.name}: {', '.join(sizes)}>"
 
     def _repr_html_(self) -> str:
@@ -134,7 +142,7 @@ class Problem:
 
     @cached_property
     def units(self) -> list[str]:
-        """The hypotheses, and then the matrix's hidden units: ~1, ~2, ..."""
+        """The hypotheses, the bits of the integers, and then the matrix's hidden units: ~1, ~2, ..."""
         return self.network.names + self.solver.lowering().hidden_names
 
     @property
@@ -178,7 +186,7 @@ class Problem:
 
     def explain(self, *hypotheses: str, **options: Any) -> Explanation:
         """Solves with the options of `solve`, and then explains the result."""
-        self.network.units_named(hypotheses)  # A slip in a name should not wait for the search.
+        self.network.labels_named(hypotheses)  # A slip in a name should not wait for the search.
         if hypotheses and options.get("time") is not None:  # The searches for the other ways get the second half.
             options["time"] = finite_number("time", options["time"], positive=True) / 2
         return self.solve(**options).explain(*hypotheses)
@@ -219,7 +227,7 @@ class Problem:
             threads=threads,
             runs=runs,
             time=time,
-            target=target,
+            target=None if target is None else _wanted_goodness(self.network, target),
             top=top,
             within=(within or 0) if cluster else None,
             progress=progress,
@@ -259,15 +267,21 @@ class Result(Outcome):
             write_trace(stream, self.trace)
 
     def explain(self, *hypotheses: str) -> Explanation:
-        """The best state's goodness by statement, and why each of these hypotheses is as it is."""
-        units = list(dict.fromkeys(self.problem.network.units_named(hypotheses)))
+        """The best state's goodness by statement, and why each hypothesis, integer or definition is as it is."""
+        network = self.problem.network
+        variables = {label: variable_of(network, label) for label in network.labels_named(hypotheses)}
         if not self.best.valid:
             return Explanation(self, self.seed, [], [])
         search = Alternatives(self, self.choice, self.request)
-        alternatives, answer, result = search.find(units), search.answer, self
+        found = search.find([each for each in dict.fromkeys(variables.values()) if each is not None])
+        answer, result = search.answer, self
         if answer is not self.best:
             result = replace(self, status="valid", solutions=[answer, *self.solutions], notes=[*self.notes, IMPROVED])
-        reasons = [reason(answer, alternative) for alternative in alternatives]
+        reasons = [
+            reason(answer, label, None if variable is None else found[variable])
+            for label, variable in variables.items()
+            if variable is None or variable in found
+        ]
         return Explanation(result, self.seed, accounts(answer), reasons, search.is_interrupted)
 
     @property
@@ -315,5 +329,5 @@ class Result(Outcome):
         return describe(self, self.seed, self.request.listed, self.clusters)
 
     def __repr__(self) -> str:
-        best = f", goodness {number(self.best.goodness)}" if self.solutions else ""
+        best = f", {merit(self.problem.network, self.best.goodness)}" if self.solutions else ""
         return f"<Result {self.status}{best}, {plural(self.distinct, 'solution')}>"

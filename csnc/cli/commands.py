@@ -19,7 +19,7 @@ from csnc.views.text.layout import table
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
-HypothesisArguments = Annotated[list[str] | None, Argument(metavar="[HYPOTHESIS]...", show_default=False)]
+HypothesisArguments = Annotated[list[str] | None, Argument(metavar="[NAME]...", show_default=False)]
 
 app = Typer(
     no_args_is_help=True,
@@ -61,9 +61,9 @@ def solve(source: Input, search: SearchOptions, as_json: Json = False, trace: Tr
 def explain(
     source: Input, search: SearchOptions, hypotheses: HypothesisArguments = None, as_json: Json = False
 ) -> None:
-    """Show the best state's goodness by statement, or why each HYPOTHESIS is as it is."""
+    """Show the best state's merit by statement, or why each hypothesis, integer or definition is as it is."""
     problem = source.load()
-    with search.options() as options:
+    with search.options(problem) as options:
         explanation = problem.explain(*hypotheses or (), **options)
     print(json.dumps(explanation.to_dict()) if as_json else explanation)
     raise Exit(INTERRUPTED) if explanation.interrupted else exit_for(explanation.result)

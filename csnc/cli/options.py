@@ -75,14 +75,14 @@ class SearchOptions:
     runs: Annotated[int | None, _search("Make N independent runs.", "N")] = None
     seed: Annotated[int | None, _search("Repeat an earlier search.", "S")] = None
     time: Annotated[float | None, _search("Search for this long, or until proved best.", "SECONDS")] = None
-    target: Annotated[float | None, _search("Stop at the first valid state this good.", "G")] = None
+    target: Annotated[float | None, _search("Stop at this goodness, or at this cost if it minimises.", "G")] = None
     threads: Annotated[int | None, _search("Use N threads, not all the cores.", "N")] = None
     top: Annotated[str, _search("List up to K solutions (5 by default), or all.", "K|all")] = "5"
     cluster: Annotated[
         bool, Option("--cluster", help="Sort the solutions into families.", rich_help_panel="Search")
     ] = False
     vigilance: Annotated[float | None, _search("How alike a family must be, up to 1.", "R")] = None
-    within: Annotated[float | None, _search("Cluster only solutions within X of the best goodness.", "X")] = None
+    within: Annotated[float | None, _search("Cluster only solutions within X of the best.", "X")] = None
     scheduler: Annotated[str | None, _search("Run on the Dask cluster at this address.", "ADDRESS")] = None
 
     @property
@@ -90,14 +90,15 @@ class SearchOptions:
         return self != SearchOptions()
 
     def solve(self, problem: csnc.Problem) -> csnc.Result:
-        with self.options() as options:
+        with self.options(problem) as options:
             return problem.solve(**options)
 
     @contextmanager
-    def options(self) -> Iterator[dict[str, Any]]:
+    def options(self, problem: csnc.Problem) -> Iterator[dict[str, Any]]:
         """The keywords for `solve`, which hold a progress bar and any cluster open."""
         options = {**vars(self), "top": int(self.top) if self.top.isdecimal() else self.top}
-        with _cluster(options.pop("scheduler")) as executor, progress_bar() as progress:
+        bar = progress_bar(as_cost=problem.network.minimises)
+        with _cluster(options.pop("scheduler")) as executor, bar as progress:
             yield options | {"executor": executor, "progress": progress}
 
 

@@ -12,12 +12,13 @@ PATIENCE = 0.7  # Seconds before the bar appears, so that quick work does not fl
 
 
 @contextmanager
-def progress_bar(activity: str = "preparing") -> Iterator[Listener | None]:
+def progress_bar(activity: str = "preparing", *, as_cost: bool = False) -> Iterator[Listener | None]:
     """Pulses until the first report of progress. It shows nothing unless standard error is a terminal."""
     if not sys.stderr.isatty():
         yield None
         return
     finished = Event()
+    title, sign = ("best cost", -1) if as_cost else ("best", 1)
     latest: list[tuple[float, float | None]] = []
 
     def show() -> None:
@@ -36,7 +37,7 @@ def progress_bar(activity: str = "preparing") -> Iterator[Listener | None]:
             task = bar.add_task(activity, total=None)
             while not finished.wait(0.1):
                 for share, best in latest[-1:]:
-                    label = "searching" if best is None else f"best {number(float(f'{best:.9g}'))}"
+                    label = "searching" if best is None else f"{title} {number(float(f'{sign * best:.9g}'))}"
                     bar.update(task, description=label, completed=share, total=1)
 
     def report(share: float, best: float | None) -> None:

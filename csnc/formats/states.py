@@ -9,6 +9,8 @@ import numpy as np
 from csnc.base.arrays import Bools, Floats
 from csnc.base.diagnostics import ProblemError, plural
 from csnc.language.scope import HIDDEN
+from csnc.model.integers import Integers
+from csnc.model.network import Network
 from csnc.solve.methods import Solver
 from csnc.solve.outcome import Solution
 
@@ -17,7 +19,7 @@ State = Solution | Mapping[str, float] | Iterable[str] | Iterable[float]
 
 
 def read_state(solver: Solver, given: State) -> Bools:
-    """A hypothesis that is not mentioned is false."""
+    """A hypothesis that is not mentioned is false, and an integer is at its lower end."""
     values = np.nan_to_num(read_levels(solver, given))
     if len(wrong := np.flatnonzero(~np.isin(values, (1, 0, -1)))):
         message = f"{solver.network.names[wrong[0]]} must be true or false, not {values[wrong[0]]:g}"
@@ -27,7 +29,7 @@ def read_state(solver: Solver, given: State) -> Bools:
 
 def read_start(solver: Solver, given: State | None) -> Floats | Solution | None:
     """A solution stays whole, because the rule decides whether its levels will do."""
-    if given is None or (isinstance(given, Solution) and given.network.names == solver.network.names):
+    if given is None or (isinstance(given, Solution) and _has_same_units(given.network, solver.network)):
         return given
     return read_levels(solver, given)
 
@@ -35,9 +37,11 @@ def read_start(solver: Solver, given: State | None) -> Floats | Solution | None:
 def read_levels(solver: Solver, given: State) -> Floats:
     """A number for each hypothesis, or NaN if it is not mentioned."""
     if isinstance(given, Solution):
-        if given.network.names == solver.network.names:
+        if _has_same_units(given.network, solver.network):
             return given.state.astype(np.float64)
-        return _by_name(solver, dict.fromkeys(given.active, 1))
+        integers = Integers(given.network)
+        amounts = zip(integers.names, integers.amounts(given.state[None])[0].tolist(), strict=True)
+        return _by_name(solver, dict.fromkeys(given.active, 1) | dict(amounts))
     if isinstance(given, Mapping):
         return _by_name(solver, given)
     if not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
@@ -49,13 +53,23 @@ def read_levels(solver: Solver, given: State) -> Floats:
         return _by_name(solver, dict(zip(given.keys(), entries, strict=True)))  # A pandas Series is no Mapping.
     size = solver.network.size
     if len(entries) < size or (len(entries) > size and len(entries) != size + len(solver.lowering().hidden_names)):
-        hypotheses = plural(size, "hypothesis", "hypotheses")
+        hypotheses = plural(solver.network.hypotheses, "hypothesis", "hypotheses")
+        if bits := size - solver.network.hypotheses:
+            hypotheses += f" and {plural(bits, 'unit')} for its integers, which are easier to give by name"
         raise ProblemError(f"the state has {plural(len(entries), 'value')}, but the problem has {hypotheses}")
     return np.array(list(map(_number, solver.network.names, entries)), np.float64)
 
 
+def _has_same_units(one: Network, other: Network) -> bool:
+    """Bits of the same name spell other values if a range has changed."""
+    ours, theirs = Integers(one), Integers(other)
+    return one.names == other.names and np.array_equal([ours.low, ours.high], [theirs.low, theirs.high])
+
+
 def _by_name(solver: Solver, given: Mapping[Any, Any]) -> Floats:
-    values = np.full(solver.network.size, np.nan)
+    """Definitions follow from the rest, so any values for them are ignored."""
+    network = solver.network
+    values = np.full(len(network.labels), np.nan)
     hidden: set[str] = set()
     if any(str(name).startswith(HIDDEN) for name in given):  # Listing them builds the matrix.
         hidden = set(solver.lowering().hidden_names)
@@ -63,8 +77,25 @@ def _by_name(solver: Solver, given: Mapping[Any, Any]) -> Floats:
         if not isinstance(name, str):
             raise ProblemError(f"a hypothesis is named by a string such as 'x[1]', not by {name!r}")
         if name not in hidden:
-            values[solver.network.units_named(name)] = _number(name, value)
-    return values
+            values[network.labels_named(name)] = _number(name, value)
+    _spell_integers(network, values)
+    return values[: network.size]
+
+
+def _spell_integers(network: Network, values: Floats) -> None:
+    """`values` has one for each label. Sets the bits of the integers that are given."""
+    integers = Integers(network)
+    if not len(integers):
+        return
+    amounts = np.concatenate([values[network.first_labels[each.name] :][: each.size] for each in integers.families])
+    is_given = ~np.isnan(amounts)
+    amounts = np.where(is_given, amounts, integers.low)
+    if len(wrong := np.flatnonzero((amounts % 1 != 0) | (amounts < integers.low) | (amounts > integers.high))):
+        first = wrong[0]
+        ends = f"from {integers.low[first]} to {integers.high[first]}"
+        raise ProblemError(f"{integers.names[first]} must be a whole number {ends}, not {amounts[first]:.15g}")
+    bits = integers.bits.literals[is_given[integers.bits.owners]] >> 1
+    values[bits] = integers.spelled(np.zeros(network.size, bool), amounts.astype(np.int64))[bits]
 
 
 def _number(name: str, value: Any) -> float:

@@ -21,7 +21,7 @@ def instance(ground: Instance) -> dict[str, Any]:
 
 
 def solution(found: Solution) -> dict[str, Any]:
-    record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active")}
+    record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active", "values")}
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
         record[terms.name] = terms.sign * found.goodness + 0

@@ -10,7 +10,8 @@ from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
 from csnc.views.text.layout import columns, indent, number, page_width, share_of_runs
 from csnc.views.text.settling import describe_activations, describe_attractors, describe_settling
-from csnc.views.text.shapes import describe_state
+from csnc.views.text.terms import merit
+from csnc.views.text.values import describe_solution
 
 if TYPE_CHECKING:
     from csnc.analysis.families import Families
@@ -25,8 +26,10 @@ MEANINGS = {
 
 def _headline(outcome: Outcome) -> str:
     best, meaning = outcome.solutions[0], MEANINGS[outcome.status]
-    own = f", {terms.name} {number(terms.sign * best.goodness)}" if (terms := best.network.terms) else ""
-    return f"{outcome.status}: " + (f"goodness {number(best.goodness)}{own} ({meaning})" if best.valid else meaning)
+    own = merit(best.network, best.goodness)
+    if (terms := best.network.terms) and not best.network.minimises:
+        own += f", {terms.name} {number(terms.sign * best.goodness)}"
+    return f"{outcome.status}: " + (f"{own} ({meaning})" if best.valid else meaning)
 
 
 def describe_search(outcome: Outcome, seed: int) -> list[str]:
@@ -66,7 +69,7 @@ def describe(outcome: Outcome, seed: int, top: int, families: "Families | None")
 
 
 def describe_merit(solution: Solution, runs: int) -> str:
-    goodness = f"goodness {number(solution.goodness)}"
+    goodness = merit(solution.network, solution.goodness)
     return f"{goodness}, {share_of_runs(solution.count, runs)}" if runs > 1 else goodness
 
 
@@ -75,7 +78,7 @@ def describe_misses(outcome: Outcome) -> list[str]:
     if outcome.conflict:
         return ["", *describe_conflict(outcome.conflict, "can never hold", "cannot hold together")]
     miss = outcome.solutions[0]
-    title = f"Nearest miss: goodness {number(miss.goodness)}, breaking {plural(miss.faults, 'hard instance')}"
+    title = f"Nearest miss: {merit(miss.network, miss.goodness)}, breaking {plural(miss.faults, 'hard instance')}"
     return ["", title, *indent(_describe_instances(miss.broken, 10)), "", *_describe_solution(miss)]
 
 
@@ -96,7 +99,7 @@ def describe_bindings(instance: Instance) -> str:
 def _describe_solution(solution: Solution) -> list[str]:
     if solution.levels is not None:
         return indent(describe_activations(solution))
-    return indent(describe_state(solution.network, solution.state, page_width() - 2) or ["(no hypotheses)"])
+    return indent(describe_solution(solution.network, solution.state, page_width() - 2) or ["(no hypotheses)"])
 
 
 def _describe_instances(instances: Iterable[Instance], most: int) -> list[str]:

@@ -6,8 +6,11 @@ import numpy as np
 
 from csnc.base.arrays import Floats
 from csnc.base.diagnostics import plural
+from csnc.model.integers import Integers
 from csnc.solve.outcome import Outcome, Settling, Solution
-from csnc.views.text.layout import clip, columns, indent, number, page_width, share_of_runs, span, table, word
+from csnc.views.text.layout import clip, columns, indent, page_width, share_of_runs, span, table, word
+from csnc.views.text.terms import merit_number, merit_word
+from csnc.views.text.values import describe_values
 
 BAR = 20  # Characters for an activation of 1, so that each is 0.05.
 SMALL_POOL = 16  # A larger pool shows only its most active units.
@@ -28,15 +31,16 @@ def describe_settling(settling: Settling, runs: int) -> str:
 
 def describe_attractors(outcome: Outcome, top: int) -> list[str]:
     """Each final state, its goodness, and how often it was reached."""
-    solutions, rows = outcome.solutions, [["", "goodness", "runs", "share", "true"]]
+    solutions, network = outcome.solutions, outcome.solutions[0].network
+    rows = [["", merit_word(network), "runs", "share", "true"]]
 
     def counted(count: int) -> list[str]:
         return [f"{count:,}", f"{100 * count / outcome.runs:.1f}%"]
 
     for position, solution in enumerate(solutions[:top], 1):
-        rows.append([str(position), number(solution.goodness), *counted(solution.count), _in_brief(solution)])
+        rows.append([str(position), merit_number(network, solution.goodness), *counted(solution.count), _in_brief(solution)])
     if rest := solutions[top:]:
-        goodness = span(number(solution.goodness) for solution in (rest[0], rest[-1]))
+        goodness = span(merit_number(network, solution.goodness) for solution in (rest[0], rest[-1]))
         others = f"{plural(len(rest), 'other')} (--top lists more)"
         rows.append(["", goodness, *counted(sum(solution.count for solution in rest)), others])
     if invalid := outcome.runs - sum(solution.count for solution in solutions):
@@ -45,21 +49,24 @@ def describe_attractors(outcome: Outcome, top: int) -> list[str]:
 
 
 def _in_brief(solution: Solution) -> str:
-    """The true hypotheses on one line, with the leading indices that they share written once."""
-    families, state = solution.network.families, solution.state
+    """The true hypotheses and the integers on one line, with leading indices that are shared written once."""
+    families, state = solution.network.hypothesis_families, solution.state
     parts: dict[str, list[str]] = {}
     for family in families:
         for unit in np.flatnonzero(state[family.units])[:100].tolist():
             indices = [word([index]) for index in family.indices_of(family.first + unit)]
             *head, last = [family.name, *indices] if len(families) > 1 or not indices else indices
             parts.setdefault(" ".join(head), []).append(last)
+    integers = Integers(solution.network)
+    for name, value in zip(integers.names[:100], integers.amounts(state[None])[0].tolist(), strict=False):
+        parts.setdefault("", []).append(f"{name}={value}")
     return "; ".join((f"{head}: " if head else "") + " ".join(lasts) for head, lasts in parts.items()) or "none"
 
 
 def describe_activations(solution: Solution) -> list[str]:
     """Pool by pool: a family is a pool, and so are the single hypotheses together."""
     assert solution.levels is not None
-    levels, families = solution.levels, solution.network.families
+    levels, families = solution.levels, solution.network.hypothesis_families
     singles = [family for family in families if not family.axes]
     lines = _bars([family.name for family in singles], levels[[family.first for family in singles]])
     for family in (family for family in families if family.axes and family.size and not family.is_hidden):
@@ -70,7 +77,7 @@ def describe_activations(solution: Solution) -> list[str]:
         lines += [family.name, *indent(_bars(names, own[shown]))]
         if len(rest := np.delete(own, shown)):
             lines.append(f"  {plural(len(rest), 'other')} at {rest.max():.3f} or less")
-    return lines
+    return lines + describe_values(solution.network, solution.state, page_width() - 2)
 
 
 def _most_active(levels: Floats) -> Sequence[int]:

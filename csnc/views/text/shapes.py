@@ -100,14 +100,18 @@ def describe_state(network: Network, state: Bools, width: int, *, partial: bool 
     """In a `partial` state, a hypothesis that is not true is unknown, so nothing is said of it."""
     singles = [family for family in network.families if not family.axes]
     lines = _singles(singles, state, width, partial)
-    for family in network.families:
+    for family in network.hypothesis_families:
         on = state[family.units]
         if family.axes and not family.is_hidden and (on.any() or not partial):
-            body = _family(network, family, on, width - 2, partial)
-            if len(body) > MOST_LINES or on.sum() > MOST_SHOWN:
-                body = [*body[:MOST_LINES], f"... {int(on.sum()):,} are true in all; --json lists them"]
-            lines += [family_title(family), *indent(body)]
+            lines += describe_family(network, family, on, width, partial=partial)
     return lines
+
+
+def describe_family(network: Network, family: Family, on: Bools, width: int, *, partial: bool = False) -> list[str]:
+    body = _family(network, family, on, width - 2, partial)
+    if len(body) > MOST_LINES or on.sum() > MOST_SHOWN:
+        body = [*body[:MOST_LINES], f"... {int(on.sum()):,} are true in all; --json lists them"]
+    return [family_title(family), *indent(body)]
 
 
 def family_title(family: Family) -> str:
@@ -190,7 +194,9 @@ def counted_cells(network: Network, family: Family) -> Iterator[Ints]:
     for position, statement in enumerate(network.statements):
         body = statement.body
         if isinstance(body, Count) and network.families_in(position) == [family.name] and statement.instances:
-            yield (body.items.literals_of(0) >> 1) - family.first
+            units = body.items.literals_of(0) >> 1
+            if family in network.families and (units < network.size).all():
+                yield units - family.first
 
 
 def _has_capacity(network: Network, family: Family) -> bool:

@@ -12,6 +12,7 @@ from csnc.model.graph import unused
 from csnc.model.network import Network
 from csnc.model.statements import Statement
 from csnc.views.text.layout import clip, number, page_width, span, table
+from csnc.views.text.terms import describe_sizes
 
 MOST_ROWS = 200  # Only a generated file has more statements.
 
@@ -46,7 +47,10 @@ class Summary:
 
     def __str__(self) -> str:
         network = self.network
-        sizes = [plural(network.size, "hypothesis", "hypotheses"), plural(self.hidden, "hidden unit")]
+        sizes = [describe_sizes(network)]
+        if bits := network.size - network.hypotheses:
+            sizes.append(f"{plural(bits, 'unit')} for the integers")
+        sizes.append(plural(self.hidden, "hidden unit"))
         sizes += ["no weight matrix" if self.weights is None else plural(self.weights, "weight")]
         rows = [["line", "instances", "hidden", "penalty", "statement"]]
         room = max(30, page_width() - 42)
