@@ -100,8 +100,8 @@ class Network:
         inputs: Inputs = self.graph.graph["inputs"]
         return inputs
 
-    def families_in(self, position: int) -> list[str]:
-        """The families of hypotheses, integers and definitions that a statement mentions."""
+    def families_in(self, position: int | str) -> list[str]:
+        """The families of hypotheses, integers and definitions that a statement or a definition mentions."""
         return [used for used in self.graph.pred[position] if self.graph.nodes[used]["kind"] in VARIABLES]
 
     def statements_about(self, unit: int) -> list[Statement]:
