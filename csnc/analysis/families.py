@@ -1,12 +1,13 @@
 """Families of solutions: ART1's clusters, in the problem's own terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
 
 from csnc.analysis import alignment
+from csnc.analysis.coding import features_of, ranges_of
 from csnc.analysis.symmetry import Interchangeable, find_interchangeable
 from csnc.art.art1 import ART1
 from csnc.art.contrast import Mark, marks_of
@@ -25,6 +26,7 @@ class SolutionFamily:
     """`members` are positions in the list of solutions, best first. `count` is how many runs reached them.
 
     `prototype` names the hypotheses that are true in every member once aligned, and `shared` is the same as a mask.
+    `ranges` has each integer's least and greatest value.
     """
 
     prototype: list[str]
@@ -33,13 +35,14 @@ class SolutionFamily:
     best: Solution
     marks: list[Mark]
     shared: Bools = field(repr=False)
+    ranges: dict[str, tuple[int, int]] = field(repr=False)
 
 
 @dataclass(eq=False)
 class Families:
     """`states[member]` is a clustered solution with its `interchangeable` values renamed to match the others.
 
-    `model` is the ART1 that was fitted to the `states`, and `chosen` says that no vigilance was given.
+    `model` is the ART1 that was fitted to their `features`, and `chosen` says that no vigilance was given.
     `left_out` counts the valid solutions that were not `within` reach.
     """
 
@@ -52,6 +55,8 @@ class Families:
     left_out: int
     interchangeable: list[Interchangeable]
     states: Bools = field(repr=False)
+    features: Bools = field(repr=False)
+    feature_names: list[str] = field(repr=False)
 
     @property
     def vigilance(self) -> float:
@@ -60,7 +65,7 @@ class Families:
     @property
     def common(self) -> Bools:
         """The hypotheses that are true in every clustered solution."""
-        return np.asarray(self.states.all(axis=0) & (len(self.states) > 0))
+        return _shared(self.network, self.states) & (len(self.states) > 0)
 
     def to_dict(self) -> dict[str, object]:
         """The keys that clustering adds to a result's JSON."""
@@ -78,6 +83,8 @@ class Families:
                     "goodness": family.best.goodness,
                     "marks": [mark._asdict() for mark in family.marks],
                 }
+                | ({"ranges": {name: list(ends) for name, ends in family.ranges.items()}} if family.ranges else {})
+                | ({"cost": family.best.cost} if self.network.minimises else {})
                 for family in self
             ],
         }
@@ -90,6 +97,10 @@ class Families:
 
     def __iter__(self) -> Iterator[SolutionFamily]:
         return iter(self.families)
+
+
+def _shared(network: Network, states: Bools) -> Bools:
+    return np.asarray(states.all(axis=0) & (np.arange(network.size) < network.hypotheses))
 
 
 def check_options(vigilance: float | None, within: float | None) -> None:
@@ -122,21 +133,35 @@ def cluster(
     for symmetry in interchangeable * min(len(interchangeable), 2):  # Aligning one set can unsettle another.
         alignment.align(states, symmetry)
 
-    model = tuned(ART1(), states, vigilance)
-    labels = fit_any(model, states)
+    features, names = features_of(network, states)
+    model = tuned(ART1(), features, vigilance)
+    labels = fit_any(model, features)
     groups, families = sorted(groups_of(labels), key=lambda group: int(group[0])), []
-    for group, marks in zip(groups, marks_of(states, groups, network.names), strict=True):
-        members, shared = group.tolist(), np.asarray(states[group].all(axis=0))
+    for group, marks in zip(groups, marks_of(features, groups, names), strict=True):
+        members, shared = group.tolist(), _shared(network, states[group])
         count = sum(kept[member].count for member in members)
-        families.append(SolutionFamily(network.names_of(shared), members, count, kept[members[0]], marks, shared))
+        best, ranges = kept[members[0]], ranges_of(network, states[group])
+        marks = _one_for_each(marks, ranges)
+        families.append(SolutionFamily(network.names_of(shared), members, count, best, marks, shared, ranges))
     return Families(
         network,
         families,
         model=model,
         chosen=vigilance is None,
-        separation=separation(states, labels, np.array([solution.count for solution in kept], np.int64)),
+        separation=separation(features, labels, np.array([solution.count for solution in kept], np.int64)),
         within=within,
         left_out=len(valid) - len(kept),
         interchangeable=interchangeable,
         states=states,
+        features=features,
+        feature_names=names,
     )
+
+
+def _one_for_each(marks: list[Mark], integers: Container[str]) -> list[Mark]:
+    """An integer's further levels only restate its first."""
+    firsts: dict[str, Mark] = {}
+    for mark in marks:
+        name = mark.name.rsplit(" ", 2)[0]
+        firsts.setdefault(name if name in integers else mark.name, mark)
+    return list(firsts.values())

@@ -7,7 +7,7 @@ each other too, but nothing chooses between them by a rule, and they are differe
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -15,12 +15,13 @@ from csnc.base.arrays import Array, Ints, reduce_rows
 from csnc.language.literals import Gate, Items
 from csnc.language.scope import Axis, Family
 from csnc.language.values import Plain
+from csnc.language.variables import Definitions, Operation
 from csnc.model.network import Network
-from csnc.model.statements import Bias, Body, Count, Formula, Pairs, items_in
+from csnc.model.statements import Bias, Body, Count, Formula, Objective, Pairs, items_in
 
 EFFORT = 60_000_000  # Items hashed in trying pairs of members. A pair left untried is taken to differ.
 OVERHEAD = 10_000  # What a batch of statements costs to hash, however small, in items.
-OPERATORS = ("and", "or", "xor", "even")
+OPERATORS = ("and", "or", "xor", "even", *get_args(Operation))
 
 
 class Use(NamedTuple):
@@ -59,7 +60,8 @@ def rename(values: Array, tables: Sequence[Ints], sources: Ints) -> None:
 def find_interchangeable(network: Network) -> list[Interchangeable]:
     by_set: defaultdict[tuple[str, int], list[Use]] = defaultdict(list)
     for family in network.families:
-        for position, axis in enumerate(family.axes if family.size else ()):
+        axes = family.axes if family.first < network.hypotheses else family.axes[:-1]  # The last is an integer's bits.
+        for position, axis in enumerate(axes if family.size else ()):
             by_set[axis.name, len(axis)].append(Use(family, position))
     tester, found = _Tester(network), []
     for uses in by_set.values():
@@ -71,12 +73,16 @@ def find_interchangeable(network: Network) -> list[Interchangeable]:
     return found
 
 
+def _variables(network: Network) -> int:
+    return network.circuit.size if network.circuit else network.size
+
+
 def _is_chosen_from(network: Network, use: Use) -> bool:
     """Whether several things each have a rule over hypotheses that differ only in this index."""
     units = use.units
     if min(units.shape) < 2:
         return False
-    thing_of, things = np.full(network.size, -1), set()
+    thing_of, things = np.full(_variables(network), -1), set()
     thing_of[units] = np.arange(units.shape[1])
     for batch in network.batches:
         body, items = batch.body, items_in(batch.body)[0]
@@ -125,7 +131,7 @@ class _Tester:
 
     def _lookalikes(self, tables: Sequence[Ints]) -> list[list[int]]:
         """Groups the members whose statements are the same when all members are given one name."""
-        keys, marks = self.keys.copy(), np.zeros(self.network.size, np.uint64)
+        keys, marks = self.keys.copy(), np.zeros(_variables(self.network), np.uint64)
         rename(keys, tables, np.zeros(len(tables[0]), np.int64))
         for items, hashes in self._hashes(keys):
             np.add.at(marks, items.literals >> 1, hashes.repeat(items.lengths))
@@ -138,7 +144,12 @@ class _Tester:
         return sum(int(hashes.sum()) for _, hashes in self._hashes(keys)) % 2**64
 
     def _hashes(self, keys: Array) -> Iterator[tuple[Items, Array]]:
-        of_literals = np.column_stack([keys, _mix(keys)]).ravel()
+        of_literals = np.zeros(2 * _variables(self.network), np.uint64)
+        of_literals[: 2 * len(keys)] = np.column_stack([keys, _mix(keys)]).ravel()
+        # A computed variable is known by how it is computed, so a renaming reaches it through its inputs.
+        for block in self.network.circuit.definitions if self.network.circuit else ():
+            hashes = _hash(block, of_literals)
+            of_literals[2 * block.outputs], of_literals[2 * block.outputs + 1] = hashes, _mix(hashes)
         for batch in self.network.batches:
             body = batch.body
             if isinstance(body, Bias):  # How biases are grouped into statements makes no difference.
@@ -149,7 +160,7 @@ class _Tester:
             yield from ((items, hashes) for items in items_in(body))
 
 
-def _hash(body: Body | Gate, keys: Array) -> Array:
+def _hash(body: Body | Gate | Definitions, keys: Array) -> Array:
     """A hash for each instance, of all but its weight."""
 
     def total(items: Items, factors: Ints | None = None) -> Array:
@@ -163,6 +174,10 @@ def _hash(body: Body | Gate, keys: Array) -> Array:
             return _mix(total(body.items) + (1 if body.partners is None else total(body.partners)))
         case Count():
             return _mix(_mix(total(body.items, body.factors) + _mix(body.low)) + _mix(body.high))
+        case Objective():
+            return _mix(total(body.items, body.factors) + _mix(body.constants))
+        case Definitions():
+            return _mix(_mix(total(body.items, body.factors) + _mix(body.constants)) + OPERATORS.index(body.operation))
         case Formula():
             return _hash(body.gate, keys)
         case Gate():

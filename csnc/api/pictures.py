@@ -14,6 +14,7 @@ from csnc.api.problem import CLUSTER_RUNS, Problem, Result
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.output import check_output, format_of, whole_file
+from csnc.model.integers import Integers
 from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
 from csnc.solve.outcome import Solution
@@ -203,13 +204,30 @@ def _named_axes(problem: Problem, axes: Sequence[Names] | None) -> tuple[Ints, I
     return first, second
 
 
+def _integer_axes(problem: Problem, axes: tuple[Ints, Ints] | None) -> list[int]:
+    """The integers that the axes name, if they do. A problem with too few hypotheses gets its first integers."""
+    network, names = problem.network, Integers(problem.network).names
+    if axes is None:
+        return list(range(min(len(names), 2))) if network.hypotheses < 2 else []
+    labels = np.concatenate(axes).tolist()
+    if max(labels) < network.hypotheses:
+        return []
+    if len(labels) != 2 or not all(network.labels[label] in names for label in labels):
+        raise ProblemError("the axes must be two sets of hypotheses, or two single integers")
+    return [names.index(network.labels[label]) for label in labels]
+
+
 def _draw_surface(runs: _PictureRuns, axes: tuple[Ints, Ints] | None) -> Figure:
     from csnc.views.figures.surface import draw_surface
-    from csnc.views.figures.terrain import default_axes, survey
+    from csnc.views.figures.terrain import default_axes, survey, survey_values
 
     problem, result = runs.problem, runs.result()
     summary = problem.check()
     can_settle = summary.refusal is None
+    penalties = [row.penalty[1] for row in summary.statements if row.penalty]
+    penalty = float(np.median(penalties)) if penalties else abs(result.best.goodness) or 1
+    if pair := _integer_axes(problem, axes):
+        return draw_surface(problem.network, survey_values(problem.network, pair, result.best.state, penalty), [], "")
     if axes is None:
         others = result.solutions
         if can_settle and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
@@ -220,8 +238,6 @@ def _draw_surface(runs: _PictureRuns, axes: tuple[Ints, Ints] | None) -> Figure:
                 rivals += problem.solve("auto", runs=BRIEF_RUNS, seed=runs.seed).solutions
             others = ties + rivals
         axes = default_axes(result.best, others)
-    penalties = [row.penalty[1] for row in summary.statements if row.penalty]
-    penalty = float(np.median(penalties)) if penalties else abs(result.best.goodness) or 1
     terrain = survey(problem.network, axes, result.best.state, penalty)
     if result.settling:
         numbers = dict.fromkeys([*(found.run for found in result.solutions), *range(min(result.runs, len(STARTS)))])

@@ -14,7 +14,7 @@ from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, 
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FILLS, INK, MUTED, PALE, STRONG, shorten
 from csnc.views.text.clusters import at_vigilance
-from csnc.views.text.layout import number
+from csnc.views.text.terms import merit_number
 
 MOST_FAMILIES, MOST_ROWS = 10, 160  # A colour for each family, and a few pixels for each row.
 MOST_NAMED, MOST_COLUMNS = 80, 1200  # Room for a label each, and for a pixel each.
@@ -29,17 +29,17 @@ def draw_clusters(families: Families) -> Figure:
         caption += f"; the best {len(shown)} families"
     if families.interchangeable:
         caption += "; interchangeable values are renamed to match"
-    if not shown or not network.size:
+    if not shown or not families.feature_names:
         return notice(network, caption, "There are no hypotheses." if shown else "No valid state was found.")
-    blocks = [np.array([families.states[i] for i in family.members[: MOST_ROWS // len(shown)]]) for family in shown]
-    prototypes = np.array([family.shared for family in shown])
+    blocks = [np.array([families.features[i] for i in family.members[: MOST_ROWS // len(shown)]]) for family in shown]
+    prototypes = np.array([families.features[family.members].all(axis=0) for family in shown])
     units = _columns(blocks, prototypes)
-    if len(units) < network.size:
-        caption += f"; {len(units):,} of {network.size:,} hypotheses"
+    if len(units) < (count := len(families.feature_names)):
+        caption += f"; {len(units):,} of {count:,} {'hypotheses' if count == network.hypotheses else 'features'}"
 
     width = float(np.clip(0.32 * len(units), 3.5, 10.5))
     ticks = range(0, len(units), 1 if len(units) <= MOST_NAMED else -(-len(units) // 50))
-    names, font = [shorten(network.names[units[tick]], 26) for tick in ticks], min(9, 58 * width / len(ticks))
+    names, font = [shorten(families.feature_names[units[tick]], 26) for tick in ticks], min(9, 58 * width / len(ticks))
     row = min(0.26, 4.5 / sum(map(len, blocks)))
     heights = [max(row * len(block), 0.36) for block in blocks]
     bottom = max(text_width(name, font) for name in names) + 0.65
@@ -58,7 +58,7 @@ def draw_clusters(families: Families) -> Figure:
             size = plural(len(family.members), "solution")
             if len(block) < len(family.members):
                 size += f" ({len(block)} drawn)"
-            facts = f"{size}\n{plural(family.count, 'run')}, best {number(family.best.goodness)}"
+            facts = f"{size}\n{plural(family.count, 'run')}, best {merit_number(network, family.best.goodness)}"
             beside = {"transform": axes.transAxes, "ha": "right"}
             if cells is block:
                 write(axes, -0.1 / width, 1, facts, 9, va="top", color=MUTED, **beside)

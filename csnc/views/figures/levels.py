@@ -1,6 +1,10 @@
-"""Chooses the graph's level: units for a small problem, groups for a medium one, else families and statements."""
+"""Chooses the graph's level: units for a small problem, groups for a medium one, else families and statements.
+
+A problem that computes anything is drawn by family, since its units are not what its author wrote about.
+"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 import numpy as np
@@ -22,7 +26,7 @@ MOST_FOCUSED, MOST_NEIGHBOURS, MOST_MEMBERS = 12, 30, 8  # Nodes with full names
 
 
 def sketch(network: Network) -> Sketch:
-    if network.items > MOST_ITEMS or network.size > 100 * MOST_NODES:
+    if network.circuit or network.computed or network.items > MOST_ITEMS or network.size > 100 * MOST_NODES:
         return overview(network)
     pooled = PooledNetwork(network)
     size, owner = pooled.flat.size, group_units(pooled.flat)
@@ -66,6 +70,10 @@ def neighbourhood(network: Network, focus: Ints) -> Sketch:
     if not 0 < len(focus) <= MOST_FOCUSED:
         named = plural(len(focus), "hypothesis", "hypotheses")
         raise ProblemError(f"the focus names {named}, and the limit is from 1 to {MOST_FOCUSED}")
+    if network.circuit or focus[-1] >= network.size:  # Its units' neighbours would be bits and helpers.
+        families = (network.family_of(each) if each < network.size else network.member_at(each)[0] for each in focus)
+        names = list(dict.fromkeys(family.name for family in families))
+        return replace(overview(network, names), caption=f"around {listing(names, 3)}, by family and statement")
     pooled = PooledNetwork(network)
     partners, groups = _partners(pooled, focus), list(_groups(pooled, focus))
     everyone = np.setdiff1d(np.concatenate([partners, *groups]), focus)

@@ -1,37 +1,48 @@
 """The sketch of a huge problem: its families beside its statements. When there are many, like ones are merged."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from textwrap import wrap
 
+import networkx as nx
 import numpy as np
 
 from csnc.base.diagnostics import and_more, plural
-from csnc.language.scope import Family
+from csnc.language.scope import Computed, Family
 from csnc.model.network import Network
 from csnc.views.figures.sketch import EVERY_ROW, Link, Sketch, SketchNode
+from csnc.views.figures.style import shorten
+from csnc.views.text.terms import describe_sizes
 
 MOST_FAMILIES = 12  # Boxes that fit in one column of a page.
 MOST_STATEMENTS = 16  # Likewise, in the other column.
 
 
-def overview(network: Network) -> Sketch:
-    listed = network.families
-    if len(listed) > MOST_FAMILIES:
-        listed = [family for family in listed if family.axes][: MOST_FAMILIES - 1]
+def overview(network: Network, focus: Collection[str] = ()) -> Sketch:
+    """With the names of some families as a `focus`, just what they depend on and the statements that depend on them."""
+    every, shown = [*network.hypothesis_families, *network.computed], list(range(len(network.statements)))
+    if focus:
+        users = set(focus).union(*(nx.descendants(network.graph, name) for name in focus))
+        needed = users.union(*(nx.ancestors(network.graph, user) for user in users))
+        every, shown = [each for each in every if each.name in needed], [each for each in shown if each in users]
+    listed = every if len(every) <= MOST_FAMILIES else [family for family in every if family.axes][: MOST_FAMILIES - 1]
     places = {family.name: place for place, family in enumerate(listed)}
-    others = [family for family in network.families if family.name not in places]
+    others = [family for family in every if family.name not in places]
     nodes = [_families([family]) for family in listed] + ([_families(others)] if others else [])
-    drawn = Sketch(f"{plural(network.size, 'hypothesis', 'hypotheses')}, by family and statement", nodes)
+    drawn = Sketch(f"{describe_sizes(network)}, by family and statement", nodes)
     families = list(range(len(nodes)))
+    defined = [place for place, family in enumerate(listed) if isinstance(family, Computed) and not family.bits]
+    for place in defined:
+        sources = {places.get(name, len(listed)) for name in network.families_in(listed[place].name)}
+        drawn.links += [Link((source, place), "member") for source in sorted(sources)]
+    for place, family in enumerate(listed):
+        nodes[place].focus = family.name in focus
 
     alike: defaultdict[Hashable, list[int]] = defaultdict(list)
-    few = len(network.statements) <= MOST_STATEMENTS
-    touched = [
-        {places.get(name, len(listed)) for name in network.families_in(position)}
-        for position in range(len(network.statements))
-    ]
-    for position, statement in enumerate(network.statements):
+    few = len(shown) <= MOST_STATEMENTS
+    touched = {each: {places.get(name, len(listed)) for name in network.families_in(each)} for each in shown}
+    for position in shown:
+        statement = network.statements[position]
         key = position if few else (statement.keyword, statement.hard, frozenset(touched[position]))
         alike[key if key in alike or len(alike) < MOST_STATEMENTS else None].append(position)
     for positions in alike.values():
@@ -43,14 +54,22 @@ def overview(network: Network) -> Sketch:
                 drawn.links.append(link)
                 nodes[place].origins |= origins
         nodes.append(_statements(network, positions))
-    drawn.columns = [[[node] for node in column] for column in (families, range(len(families), len(nodes))) if column]
+    columns = [place for place in families if place not in defined], defined, range(len(families), len(nodes))
+    drawn.columns = [[[node] for node in column] for column in columns if column]
     return drawn
 
 
 def _families(families: Sequence[Family]) -> SketchNode:
-    first, units = families[0], np.concatenate([np.arange(f.first, f.first + f.size) for f in families])
-    name = f"{first.name}[{', '.join(axis.name for axis in first.axes)}]" if first.axes else first.name
+    first, plain = families[0], [family for family in families if not isinstance(family, Computed)]
+    name = f"{first.name}[{', '.join(shorten(axis.name, 30) for axis in first.axes)}]" if first.axes else first.name
     name = " ".join([name, *and_more(len(families) - 1, lead="")])
+    if not plain:
+        noun = (
+            "value" if len(families) > 1 else "integer" if isinstance(first, Computed) and first.bits else "definition"
+        )
+        count = plural(sum(family.size for family in families), noun)
+        return SketchNode(f"{name}\n{count}", "values", first.name if len(families) == 1 else "")
+    units = np.concatenate([np.arange(family.first, family.units.stop) for family in plain])
     return SketchNode(f"{name}\n{plural(len(units), 'hypothesis', 'hypotheses')}", "family", first.name, units)
 
 

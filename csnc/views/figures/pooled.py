@@ -93,10 +93,16 @@ def places_of(network: Network) -> Floats:
 
 
 def mentions(network: Network) -> csr_array:
-    """A row for each hypothesis, with an entry for each statement that mentions it. The graph knows only families."""
+    """A row for each variable, with an entry for each statement that depends on it. The graph knows only families."""
     pairs = [(items.literals >> 1, b.origins[items.owners]) for b in network.batches for items in items_in(b.body)]
     units, origins = np.concatenate([np.zeros((2, 0), np.int32), *pairs], axis=1)
-    return csr_array((np.ones(len(units), bool), (units, origins)), shape=(network.size, len(network.statements)))
+    size = network.circuit.size if network.circuit else network.size
+    table = csr_array((np.ones(len(units), bool), (units, origins)), shape=(size, len(network.statements)))
+    for block in reversed(network.circuit.definitions) if network.circuit else ():
+        ends = block.items.literals >> 1, block.outputs[block.items.owners]
+        table = table + csr_array((np.ones(len(ends[0]), bool), ends), shape=(size, size)) @ table
+    table.sort_indices()
+    return table
 
 
 def _makes_weights(body: Body) -> Bools:

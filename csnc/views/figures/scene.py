@@ -90,7 +90,9 @@ class Scene:
 
     def rounding(self, position: int) -> float:
         kind = self.drawn.nodes[position].kind
-        return {"group": 0.08, "family": 0.08, "rule": 0.0, "statement": 0.0}.get(kind, self.sizes[position].min() / 2)
+        return {"group": 0.08, "family": 0.08, "values": 0.08, "rule": 0.0, "statement": 0.0}.get(
+            kind, self.sizes[position].min() / 2
+        )
 
     def fill(self, node: SketchNode, value: str) -> str:
         if node.kind in ("rule", "statement"):
@@ -181,7 +183,7 @@ class Scene:
             yield Key("down", Pen(INHIBIT, 0), "bias against")
         if hard := {"clamped" if len(node.units) else "hard rule" for node in nodes if node.hard}:
             yield Key("box", Pen(INK, 2.4, (), "#ffffff"), " or ".join(sorted(hard)))
-        if any(not len(node.units) and not node.hard and node.kind != "helper" for node in nodes):
+        if any(not len(node.units) and not node.hard and node.kind not in ("helper", "values") for node in nodes):
             yield Key("box", Pen(MUTED, 0.8, (), "#ffffff"), "soft rule")
         if not all(all(shown.on) for shown in self.overlays):
             yield Key("box", Pen(FAINT, 0.8, (), "#ffffff"), "false")

@@ -7,9 +7,11 @@ from typing import Literal
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints
-from csnc.model.evaluate import Instance
+from csnc.model.evaluate import Instance, computed_values
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution
+from csnc.views.text.layout import span
+from csnc.views.text.values import spell_value
 
 LinkKind = Literal["support", "inhibit", "excludes", "requires", "member"]
 BandKind = Literal["exactly one", "at most one", "pool"]
@@ -26,10 +28,13 @@ class Part:
 
 @dataclass(eq=False)
 class SketchNode(Part):
-    """It stands for the hypotheses `units`. In a group, `choices` has what tells each from the others."""
+    """It stands for the hypotheses `units`. In a group, `choices` has what tells each from the others.
+
+    A node of `values` is a family of integers or definitions, and has no units.
+    """
 
     label: str
-    kind: Literal["unit", "group", "rule", "helper", "family", "statement"]
+    kind: Literal["unit", "group", "rule", "helper", "family", "values", "statement"]
     family: str = ""
     units: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     choices: list[str] = field(default_factory=list)
@@ -87,7 +92,14 @@ class Overlay:
 
 
 def overlay_of(drawn: Sketch, solution: Solution) -> Overlay:
-    return overlay(drawn, solution.state, solution.levels, broken_parts(drawn, solution.network, solution.broken))
+    network = solution.network
+    shown = overlay(drawn, solution.state, solution.levels, broken_parts(drawn, network, solution.broken))
+    values = dict(zip((each.name for each in network.computed), computed_values(network, solution.state), strict=True))
+    for position, node in enumerate(drawn.nodes):
+        if node.kind == "values" and (own := values.get(node.family)):
+            is_truth = isinstance(own[0], bool) and len(own) > 1
+            shown.values[position] = f"{sum(own):,} true" if is_truth else span(map(spell_value, (min(own), max(own))))
+    return shown
 
 
 def broken_parts(drawn: Sketch, network: Network, broken: Iterable[Instance]) -> set[Part]:

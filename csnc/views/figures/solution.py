@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from csnc.base.arrays import Bools, Ints
 from csnc.base.diagnostics import and_more, plural
-from csnc.language.scope import Family
+from csnc.language.scope import Computed, Family
+from csnc.model.evaluate import computed_values
 from csnc.model.network import Network
 from csnc.pipeline import flat_form
 from csnc.solve.outcome import Solution
@@ -23,9 +24,11 @@ from csnc.views.figures.sketch import Sketch
 from csnc.views.figures.style import ALARM, FILLS, MUTED, PALE, fills_for, shorten, verdict
 from csnc.views.text.layout import word
 from csnc.views.text.shapes import Board, Grid, Listing, Subset, counted_cells, family_title, shape_of
+from csnc.views.text.values import spell_value, value_table
 
 MOST_CELLS = 700  # Labelled ones in a figure. Matplotlib lays out each label by itself, slowly.
 MOST_PANELS = 12  # They are stacked, so more would make the page too tall to read.
+MOST_COLUMNS = 40  # Of a table. More would not fit across a page.
 MOST_SIDE = 2000  # Of a board, whose cells are by then smaller than a pixel.
 TITLE, SPACE = 0.36, 0.2  # Inches above and below a panel.
 NOTHING = Cell("none", on=False)
@@ -33,14 +36,14 @@ NOTHING = Cell("none", on=False)
 
 def draw_solution(solution: Solution) -> Figure:
     network = solution.network
-    if not network.size:
+    if not network.size and not network.computed:
         return notice(network, verdict(solution), "There are no hypotheses.")
     if drawn := _as_map(solution):
         return draw_graph(network, drawn, solution)
     shown, left_out = _panels(solution)
     notes = [(line, MUTED) for line in and_more(left_out, "family", "families", lead="")]
     notes += [(line, ALARM) for line in _breaches(solution)]
-    widest = max(panel.width for _, panel in shown)
+    widest = max((panel.width for _, panel in shown), default=0)
     width = max(6.5, widest + 0.8)
     height = sum(TITLE + panel.height + SPACE for _, panel in shown) + 0.25 * len(notes) + 0.15
     figure = new_page(network, verdict(solution), width, height)
@@ -65,6 +68,8 @@ def _breaches(solution: Solution) -> list[str]:
 def _as_map(solution: Solution) -> Sketch | None:
     """A lone family that colours a graph, or splits one, is best seen on that graph."""
     network = solution.network
+    if network.circuit or network.computed:
+        return None
     if len(network.families) != 1 or not network.families[0].axes or network.items > MOST_ITEMS:
         return None
     family = network.families[0]
@@ -83,21 +88,44 @@ def _panels(solution: Solution) -> tuple[list[tuple[str, Panel]], int]:
     """Titled panels, and how many families there was no room for."""
     network, state = solution.network, solution.state
     singles = [family for family in network.families if not family.axes]
-    indexed = [family for family in network.families if family.axes and family.size and not family.is_hidden]
+    indexed = [family for family in network.hypothesis_families if family.axes and family.size and not family.is_hidden]
+    values = dict(zip(network.computed, computed_values(network, state), strict=True))
+    indexed += [family for family in values if family.axes and family.size]
     room = MOST_CELLS // max(1, min(len(indexed), MOST_PANELS) // 2)
     shown = []
     if singles:
         names = [f"{one.name}: {one.description}" if one.description else one.name for one in singles]
         units = np.array([family.first for family in singles])
         shown.append(("hypotheses", _subset(solution, units, names, FILLS[0], room) or _pixels(state[units])))
+    if named := [Cell(f"{one.name} = {spell_value(own[0])}", FILLS[1]) for one, own in values.items() if not one.axes]:
+        shown.append(("values", panels.chips([("", named[:room])])))
     for position, family in enumerate(indexed[:MOST_PANELS]):
-        on, fill = state[family.units], FILLS[position % len(FILLS)]
-        title = family_title(family)
-        if panel := _shaped(solution, family, fill, room):
+        on, fill, title = state[family.units], FILLS[position % len(FILLS)], family_title(family)
+        if isinstance(family, Computed):
+            shown.append(_values(family, values[family], fill, room))
+        elif panel := _shaped(solution, family, fill, room):
             shown.append((title, panel))
         else:
             shown.append((f"{title}: {on.sum():,} of {len(on):,} true, a dark cell each, in order", _pixels(on)))
     return shown, len(indexed[MOST_PANELS:])
+
+
+def _values(family: Computed, values: list[float], fill: str, room: int) -> tuple[str, Panel]:
+    """A table or a list, shaded by value. If there are too many, the first of them."""
+    title, low, spread = family_title(family), min(values), max(values) - min(values)
+    if len(values) > room:
+        title += f": the first {room:,} of {len(values):,}"
+    texts = [spell_value(value) if position < room else "" for position, value in enumerate(values)]
+    table, is_truth = value_table(family, texts), family.literals is not None
+    cells = {}
+    for (place, text), value in zip(table.cells.items(), values, strict=False):
+        level = value if is_truth else 0.2 + 0.8 * (value - low) / (spread or 1)
+        cells[place] = Cell("" if is_truth and table.heads else text, fill, float(level), bool(value) or not is_truth)
+    if table.heads and len(table.heads) <= MOST_COLUMNS and len(table.rows) * len(table.heads) <= 2 * room:
+        return title + (" (shaded where true)" if is_truth else ""), panels.table(table.rows, table.heads, cells)
+    for (row, column), cell in cells.items():
+        cell.text = " ".join([table.rows[row], *table.heads[column : column + 1]]) + f": {table.cells[row, column]}"
+    return title, panels.chips([("", list(cells.values()))])
 
 
 def _shaped(solution: Solution, family: Family, fill: str, room: int) -> Panel | None:
@@ -169,7 +197,7 @@ def _listing(listing: Listing, fill: str) -> Panel:
 
 def _grid(network: Network, family: Family, grid: Grid, true: Ints, fill: str, room: int) -> Panel | None:
     rows, columns, values = grid.cells(), grid.across.words(), grid.inner.words()
-    if not rows or len(rows) * len(columns) > room or len(columns) > 40:
+    if not rows or len(rows) * len(columns) > room or len(columns) > MOST_COLUMNS:
         return None
     fills = fills_for(values) if len(values) <= len(FILLS) else {}
     cells = {

@@ -7,6 +7,7 @@ from csnc.base.diagnostics import printable
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 from csnc.views.text.layout import number
+from csnc.views.text.terms import merit
 
 INK, MUTED, FAINT, PALE = "#22262b", "#5d666f", "#98a0a8", "#eceff2"
 SUPPORT, INHIBIT, ALARM = "#1f6fb2", "#c8452c", "#e0009a"
@@ -41,4 +42,4 @@ def title_of(network: Network) -> str:
 
 
 def verdict(solution: Solution) -> str:
-    return f"{'a solution' if solution.valid else 'a near miss'} with goodness {number(solution.goodness)}"
+    return f"{'a solution' if solution.valid else 'a near miss'} with {merit(solution.network, solution.goodness)}"

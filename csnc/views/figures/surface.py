@@ -13,10 +13,12 @@ from scipy.interpolate import RegularGridInterpolator
 
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import listing
+from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.views.figures.canvas import AS_TYPED, add_axes, add_legend, new_page, notice, write
 from csnc.views.figures.style import INK, brief, shorten
 from csnc.views.figures.terrain import Terrain
+from csnc.views.text.terms import merit_sign, merit_word
 
 RELIEF = LinearSegmentedColormap.from_list("relief", ["#3b6ea5", "#86b9d8", "#dcebdc", "#f6dc8c", "#ee9b4a"])
 PATH = "#8a1230"
@@ -25,18 +27,19 @@ FINE = 41  # Mesh points along an axis: two to each of a sampled terrain's steps
 
 def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], method: str) -> Figure:
     """Each run has a row of activations for each cycle."""
-    caption = (
-        f"the best goodness {'' if terrain.is_exact else 'sampled '}for each number of true hypotheses in two sets"
-    )
+    word, sign = merit_word(network), merit_sign(network)
+    caption = f"the best {word} {'' if terrain.is_exact else 'sampled '}for each number of true hypotheses in two sets"
+    if terrain.by_value:
+        caption = f"the {word} at each value, with all else as in the best state"
     if terrain.penalty:
-        caption += f", less {terrain.penalty:.4g} for each broken rule"
+        caption += f", {'less' if sign > 0 else 'plus'} {terrain.penalty:.4g} for each broken rule"
     if not network.size:
         return notice(network, caption, "There are no hypotheses.")
     # An empty axis is drawn one step long, with the same heights at both ends.
-    steps = [counts if len(counts) > 1 else np.arange(2) for counts in terrain.counts]
-    heights = np.broadcast_to(terrain.heights, (len(steps[0]), len(steps[1])))
+    steps = [counts if len(counts) > 1 else counts + np.arange(2) for counts in terrain.counts]
+    heights = np.broadcast_to(sign * terrain.heights, (len(steps[0]), len(steps[1])))
     height_at = RegularGridInterpolator(steps, heights.astype(np.float64), bounds_error=False, fill_value=None)
-    mesh = np.stack(np.meshgrid(*(np.linspace(0, s[-1], FINE) for s in steps), indexing="ij"), axis=-1)
+    mesh = np.stack(np.meshgrid(*(np.linspace(s[0], s[-1], FINE) for s in steps), indexing="ij"), axis=-1)
     x, y, z = mesh[..., 0], mesh[..., 1], height_at(mesh)
     low, high = heights.min(), heights.max()
     high = max(high, low + 1e-12 * abs(low)) if high > low else low + (abs(low) or 1)
@@ -49,25 +52,29 @@ def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], met
     relief.set(zlim=(low, high + 0.12 * (high - low)), facecolor="none")
     relief.zaxis.set_major_locator(MaxNLocator(4))
     relief.tick_params(axis="z", pad=len(f"{low:.0f}"))
-    relief.text2D(0.0, 0.84, "goodness", transform=relief.transAxes, fontsize=10, color=INK)
+    relief.text2D(0.0, 0.84, word, transform=relief.transAxes, fontsize=10, color=INK)
     plan = add_axes(figure, 7.0, 1.2, 3.9, 3.9)
     filled = plan.contourf(x, y, z, np.linspace(low - 1e-9 * (high - low), high + 1e-9 * (high - low), 17), cmap=RELIEF)
     figure.colorbar(filled, cax=add_axes(figure, 11.1, 1.2, 0.15, 3.9), ticks=MaxNLocator(6))
     for axes in (relief, plan):
         for axis, units in zip((axes.xaxis, axes.yaxis), terrain.axes, strict=True):
-            axis.set_label_text(_describe(network, units), fontsize=9.5, color=INK, **AS_TYPED)
+            label = (
+                "".join(Integers(network).names[i] for i in units) if terrain.by_value else _describe(network, units)
+            )
+            axis.set_label_text(label, fontsize=9.5, color=INK, **AS_TYPED)
             axis.set_major_locator(MaxNLocator(5, integer=True))
-        axes.set(xlim=(0, steps[0][-1]), ylim=(0, steps[1][-1]))
+        axes.set(xlim=steps[0][[0, -1]], ylim=steps[1][[0, -1]])
 
     for run in runs:
         path = np.column_stack([np.clip(run[:, units], 0, 1).sum(axis=1) for units in terrain.axes])
         _paint_path(relief, plan, path, height_at)
-    for i, j in _peaks(heights):
+    for i, j in _peaks(sign * heights):
         point, label = (steps[0][i], steps[1][j]), brief(heights[i, j])
         relief.text(
             *point, heights[i, j] + 0.05 * (high - low), label, ha="right" if i > j else "left", weight="bold", zorder=9
         )
-        inward = np.clip(point, 0.08 * mesh[-1, -1], 0.92 * mesh[-1, -1])
+        margin = 0.08 * (mesh[-1, -1] - mesh[0, 0])
+        inward = np.clip(point, mesh[0, 0] + margin, mesh[-1, -1] - margin)
         tag = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
         write(plan, inward[0], inward[1], label, 9.5, weight="bold", bbox=tag, zorder=9)
     marks: list[tuple[dict[str, Any], str]] = [

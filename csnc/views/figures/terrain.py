@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints
 from csnc.model.evaluate import evaluate
+from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 
@@ -21,6 +23,7 @@ class Terrain:
     """`heights[i, j]` is the best goodness with `counts[0][i]` of one axis true and `counts[1][j]` of the other.
 
     It is the best of all such states if `is_exact`, and else of a sample. Each broken instance costs `penalty`.
+    If it is `by_value`, each axis is one integer, by its place among the integers, and `counts` are its values.
     """
 
     axes: tuple[Ints, Ints]
@@ -28,14 +31,16 @@ class Terrain:
     heights: Floats
     penalty: float
     is_exact: bool
+    by_value: bool = False
 
 
 def default_axes(best: Solution, others: Sequence[Solution]) -> tuple[Ints, Ints]:
     """What is true only in the best state, and only in the good state that is least like it."""
-    state = best.state
+    count = best.network.hypotheses
+    state = best.state[:count]
     ranked = sorted(others, key=lambda other: (not other.valid, -other.goodness))
-    ranked = [other for other in ranked if (other.state & ~state).any() and (state & ~other.state).any()]
-    if rivals := [other.state for other in ranked[:RIVALS] if other.valid == ranked[0].valid]:
+    ranked = [other for other in ranked if _differ_both_ways(other.state[:count], state)]
+    if rivals := [other.state[:count] for other in ranked[:RIVALS] if other.valid == ranked[0].valid]:
         rival = max(rivals, key=lambda other: int((other != state).sum()))
         first, second = np.flatnonzero(state & ~rival), np.flatnonzero(rival & ~state)
     elif state.any() and not state.all():
@@ -43,6 +48,27 @@ def default_axes(best: Solution, others: Sequence[Solution]) -> tuple[Ints, Ints
     else:
         first, second = np.array_split(np.arange(len(state)), 2)
     return (second, first) if len(second) and second[0] < first[0] else (first, second)
+
+
+def _differ_both_ways(one: Bools, other: Bools) -> bool:
+    return bool((one & ~other).any() and (other & ~one).any())
+
+
+def survey_values(network: Network, pair: Sequence[int], base: Bools, penalty: float) -> Terrain:
+    """Over the values of one or two integers that are nearest to those in `base`, where all else stays as it is."""
+    integers = Integers(network)
+    amounts, counts = integers.amounts(base[None])[0], [np.zeros(1, np.int64)] * 2
+    for axis, integer in enumerate(pair):
+        low, high = integers.low[integer], integers.high[integer]
+        first = max(low, min(amounts[integer] - MOST_STEPS // 2, high - MOST_STEPS))
+        counts[axis] = np.arange(first, min(first + MOST_STEPS, high) + 1)
+    states = []
+    for values in product(*counts):
+        amounts[list(pair)] = values[: len(pair)]
+        states.append(integers.spelled(base, amounts))
+    goodness, broken = evaluate(network, np.array(states))
+    heights, axes = (goodness - penalty * broken).reshape(len(counts[0]), -1), np.array(pair, np.int64)
+    return Terrain((axes[:1], axes[1:]), (counts[0], counts[1]), heights, penalty if broken.any() else 0, True, True)
 
 
 def survey(network: Network, axes: tuple[Ints, Ints], base: Bools, penalty: float) -> Terrain:

@@ -8,12 +8,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from csnc.base.arrays import Floats, Ints
+from csnc.base.arrays import Floats, Ints, reduce_rows
 from csnc.base.diagnostics import plural
+from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.solve.settle.settler import Trace
 from csnc.views.figures.canvas import AS_TYPED, add_axes, new_page, notice, write
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, STRONG, SUPPORT, brief, shorten
+from csnc.views.text.terms import merit_sign, merit_word
 
 MOST_LINES = 100  # More curves are a tangle, so the units become rows of a raster.
 MOST_NAMED = 18  # Names that fit beside the chart, one above another.
@@ -31,23 +33,31 @@ def draw_settling(network: Network, trace: Trace, method: str) -> Figure:
     last = len(trace.goodness) - 1
     figure = new_page(network, f"one run of {method}, over {plural(last, 'cycle')}", 10, 6.4)
     cycles = np.unique(np.linspace(0, last, MOST_CYCLES).round().astype(int))
-    is_small = network.size <= MOST_LINES
+    names, levels = _traced(network, trace.activations[cycles])
+    is_small = len(names) <= MOST_LINES
     left, limits = 1.1 if is_small else 1.7, {"xlim": (0, max(last, 1))}
     top, bottom = add_axes(figure, left, 4.75, 6.8, 1.55, **limits), add_axes(figure, left, 0.6, 6.8, 3.85, **limits)
-    top.plot(cycles, trace.goodness[cycles], color=INK, linewidth=2, clip_on=False)
-    top.annotate(
-        _rounded(trace.goodness), (last, trace.goodness[-1]), (6, 0), textcoords="offset points", va="center", size=9
-    )
-    _chart(top, "goodness G")
+    heights = merit_sign(network) * trace.goodness
+    top.plot(cycles, heights[cycles], color=INK, linewidth=2, clip_on=False)
+    top.annotate(_rounded(heights), (last, heights[-1]), (6, 0), textcoords="offset points", va="center", size=9)
+    _chart(top, "cost, with penalties" if network.minimises else "goodness G")
     top.tick_params(labelbottom=False)
     for axes in (top, bottom):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     bottom.set_xlabel("cycle", fontsize=10, color=INK)
     if is_small:
-        _lines(bottom, trace.hypotheses, cycles, trace.activations[cycles])
+        _lines(bottom, names, cycles, levels)
     else:
-        _raster(bottom, add_axes(figure, left + 7, 0.6, 0.16, 3.85), trace.hypotheses, trace.activations[cycles], last)
+        _raster(bottom, add_axes(figure, left + 7, 0.6, 0.16, 3.85), names, levels, last)
     return figure
+
+
+def _traced(network: Network, activations: Floats) -> tuple[list[str], Floats]:
+    """An integer's activation is how far up its range its bits put it."""
+    integers, count = Integers(network), network.hypotheses
+    bits = activations.T[integers.bits.literals >> 1] * integers.steps[:, None]
+    shares = reduce_rows(np.add, bits, integers.bits.starts).T / np.maximum(integers.high - integers.low, 1)
+    return network.names[:count] + integers.names, np.hstack([activations[:, :count], shares])
 
 
 def _rounded(goodness: Floats) -> str:
@@ -93,12 +103,12 @@ def _raster(axes: Axes, scale: Axes, names: Sequence[str], levels: Floats, last:
 
 
 def draw_history(network: Network, history: Sequence[tuple[float, float]], seconds: float) -> Figure:
-    caption = f"the best goodness over an anneal of {seconds:.2g} s"
+    caption = f"the best {merit_word(network)} over an anneal of {seconds:.2g} s"
     if not history:
         return notice(network, caption, "Annealing found no valid state.")
     figure = new_page(network, caption, 9, 4.6)
     axes = add_axes(figure, 1.2, 0.65, 7.3, 3.75)
-    times, heights = np.array(history).T
+    times, heights = (np.array(history) * (1, merit_sign(network))).T
     end = max(seconds, times[-1], 1e-6)
     axes.step([*times, end], [*heights, heights[-1]], where="post", color=SUPPORT, linewidth=2)
     axes.plot(times, heights, "o", color=SUPPORT, markersize=5)
@@ -107,5 +117,5 @@ def draw_history(network: Network, history: Sequence[tuple[float, float]], secon
     axes.margins(y=0.1)
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.set_xlabel("seconds", fontsize=10, color=INK)
-    _chart(axes, "best goodness")
+    _chart(axes, f"best {merit_word(network)}")
     return figure

@@ -116,8 +116,12 @@ def _describe_moves(network: Network, reason: Reason, moves: list[Move]) -> list
     for title, sign in sides:
         own = [move for move in moves if sign * (move.value - reason.value) > 0]
         if not own:
-            is_integer = any(family.bits and reason.hypothesis.partition("[")[0] == family.name for family in network.computed)
-            lines.append(f"  {title}: " + ("its range ends here" if is_integer else "no single step was found to do that"))
+            is_integer = any(
+                family.bits and reason.hypothesis.partition("[")[0] == family.name for family in network.computed
+            )
+            lines.append(
+                f"  {title}: " + ("its range ends here" if is_integer else "no single step was found to do that")
+            )
         for move in own:
             is_direct = move.change.name == reason.hypothesis or isinstance(move.value, bool)
             gives = "" if is_direct else f", which makes it {number(move.value)}"

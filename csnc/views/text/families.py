@@ -1,7 +1,10 @@
 """Families of solutions as text. Each true hypothesis is said once, at the widest level where it holds."""
 
+from collections.abc import Container
+
 import numpy as np
 
+from csnc.analysis.coding import ranges_of
 from csnc.analysis.families import Families, SolutionFamily
 from csnc.art.separation import WEAK
 from csnc.base.arrays import Bools
@@ -19,6 +22,8 @@ from csnc.views.text.clusters import (
 )
 from csnc.views.text.layout import indent, number, share_of_runs
 from csnc.views.text.shapes import describe_state
+from csnc.views.text.terms import merit
+from csnc.views.text.values import describe_ranges
 
 
 def describe_families(families: Families, runs: int, width: int) -> list[str]:
@@ -26,12 +31,16 @@ def describe_families(families: Families, runs: int, width: int) -> list[str]:
     lines = [heading(title, families.vigilance, families.chosen, families.separation), *_notes(families, width)]
     if len(families.states) > 1 and (common := _true(families, families.common, width)):
         lines += ["", *section("True in every solution", common)]
+    fixed = {name: ends for name, ends in ranges_of(families.network, families.states).items() if ends[0] == ends[1]}
+    if len(families.states) < 2:
+        fixed = {}
+    elif fixed:
+        lines += ["", *section("The same in every solution", describe_ranges(families.network, fixed, width - 2))]
     for position, family in enumerate(families.families[:MOST_DESCRIBED], 1):
         size, share = plural(len(family.members), "solution"), share_of_runs(family.count, runs)
-        facts = (
-            f"{size}, {share} ({percent(family.count / max(runs, 1))}), best goodness {number(family.best.goodness)}"
-        )
-        lines += ["", f"Family {position}: {facts}", *indent(_family(families, family, width - 2))]
+        best = merit(families.network, family.best.goodness)
+        facts = f"{size}, {share} ({percent(family.count / max(runs, 1))}), best {best}"
+        lines += ["", f"Family {position}: {facts}", *indent(_family(families, family, fixed, width - 2))]
     return lines + describe_rest(len(families))
 
 
@@ -53,14 +62,16 @@ def _notes(families: Families, width: int) -> list[str]:
     return [line for note in notes for line in sentence(note, width)]
 
 
-def _family(families: Families, family: SolutionFamily, width: int) -> list[str]:
+def _family(families: Families, family: SolutionFamily, fixed: Container[str], width: int) -> list[str]:
     best, states = family.members[0], families.states
     common = families.common if len(states) > 1 else np.zeros_like(family.shared)
     shared, rest = (_true(families, state, width) for state in (family.shared & ~common, states[best] & ~family.shared))
     whom = "it" if len(family.members) == 1 else "all of them"
     lines = section(f"{'Also true' if common.any() else 'True'} in {whom}", shared)
-    if not shared and len(families) > 1:
+    if not shared and len(families) > 1 and families.network.hypotheses:
         lines = [f"{'Nothing else' if common.any() else 'Nothing'} is true in {whom}."]
+    ranges = {name: ends for name, ends in family.ranges.items() if name not in fixed}
+    lines += section(f"Values in {whom}", describe_ranges(families.network, ranges, width - 2))
     lines += describe_marks(family.marks)
     title = f"Its best is solution {best + 1}"
     if not rest or (_is_shapeless(families) and len(rest) > 5):  # It would be long, and typical of nothing.

@@ -38,7 +38,9 @@ def describe_attractors(outcome: Outcome, top: int) -> list[str]:
         return [f"{count:,}", f"{100 * count / outcome.runs:.1f}%"]
 
     for position, solution in enumerate(solutions[:top], 1):
-        rows.append([str(position), merit_number(network, solution.goodness), *counted(solution.count), _in_brief(solution)])
+        rows.append(
+            [str(position), merit_number(network, solution.goodness), *counted(solution.count), _in_brief(solution)]
+        )
     if rest := solutions[top:]:
         goodness = span(merit_number(network, solution.goodness) for solution in (rest[0], rest[-1]))
         others = f"{plural(len(rest), 'other')} (--top lists more)"

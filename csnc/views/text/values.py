@@ -1,6 +1,6 @@
 """Integers and definitions in their natural shapes: a single value, a list, or a table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,11 +70,11 @@ def describe_values(network: Network, state: Bools, width: int) -> list[str]:
     return _singles(singles, width) + lines
 
 
-def describe_texts(families: Iterable[Computed], texts: Sequence[str], width: int) -> list[str]:
-    """With a text for each member of these families in turn, which is empty if there is nothing to say."""
-    singles, lines, first = [], [], 0
-    for family in families:
-        own, first = texts[first : first + family.size], first + family.size
+def describe_ranges(network: Network, ranges: Mapping[str, tuple[int, int]], width: int) -> list[str]:
+    """The least and the greatest value of some integers."""
+    singles, lines = [], []
+    for family in network.computed if ranges else ():
+        own = ["..".join(map(str, dict.fromkeys(ranges.get(name, ())))) for name in family.unit_names()]
         if any(own) and family.axes:
             lines += _numbers(family, own, width)
         elif any(own):

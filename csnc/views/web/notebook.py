@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from csnc.base.diagnostics import plural
 from csnc.views.text.families import describe_families
 from csnc.views.text.layout import page_width
+from csnc.views.text.terms import describe_sizes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +25,7 @@ def problem_html(network: Network) -> str:
     from csnc.views.figures.graph import draw_graph
     from csnc.views.figures.levels import sketch
 
-    heading = f"{plural(network.size, 'hypothesis', 'hypotheses')}, {plural(len(network.statements), 'statement')}"
+    heading = f"{describe_sizes(network)}, {plural(len(network.statements), 'statement')}"
     lines = [f"{statement.location.place}: {statement.location.text}" for statement in network.statements[:200]]
     if len(lines) < len(network.statements):
         lines.append("...")

@@ -161,10 +161,12 @@ function describe() {
   const { title, facts, unit, origins = [], more } = selection;
   details.replaceChildren();
   add(details, "h2", {}, title);
-  if (unit !== undefined && shown?.bits) {
+  if (unit < data.firstValue && shown?.bits) {
     const isTrue = atob(shown.bits).charCodeAt(unit >> 3) & (128 >> (unit & 7));
     add(details, "p", {}, `${isTrue ? "true" : "not true"} in ${shown.title}`);
   }
+  const value = shown?.values?.[unit - data.firstValue];
+  if (value) add(details, "p", {}, `${value} in ${shown.title}`);
   if (facts) add(details, "p", {}, facts);
   unmark("marked");
   const rows = new Set();

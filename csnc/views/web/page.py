@@ -6,6 +6,7 @@ from base64 import b64encode
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,14 +24,16 @@ from csnc.views.figures.sketch import Sketch, overlay, overlay_of
 from csnc.views.figures.style import title_of
 from csnc.views.text.clusters import at_vigilance
 from csnc.views.text.explanation import Explanation
-from csnc.views.text.layout import number
 from csnc.views.text.result import describe_merit, describe_misses, describe_search
 from csnc.views.text.shapes import describe_state
+from csnc.views.text.terms import merit, merit_sign
+from csnc.views.text.values import describe_ranges, spell_value
 from csnc.views.web.graph_data import MOST_ORIGINS, graph_data, overlay_data
 
 WIDTH = 64  # Characters, for text that sits beside the graph.
 MOST_SOLUTIONS, MOST_FAMILIES, MOST_FRAMES = 30, 12, 101  # Each adds an overlay of the whole graph to the page.
 MOST_NAMES, MOST_MENTIONS = 20_000, 120_000  # Hypotheses and their statements: a megabyte or so of the page.
+MOST_VALUES = 5000  # Integers and definitions that can be searched for. Each solution lists their values.
 MOST_SOURCE, MOST_TEXT = 1_000_000, 12_000  # Characters, so that a huge problem's page still opens quickly.
 
 
@@ -45,15 +48,17 @@ def page(
     overlays += [overlay(drawn, family.shared, None, set()) for family in kinds]
     choices = [_solution(outcome, seed, solution, position) for position, solution in enumerate(solutions, 1)]
     for position, family in enumerate(kinds, 1):
-        facts = f"{plural(len(family.members), 'solution')}, best goodness {number(family.best.goodness)}"
-        shared = describe_state(network, family.shared, WIDTH, partial=True) or ["nothing"]
-        text = _clipped(["True in all of them:", "", *shared])
+        facts = f"{plural(len(family.members), 'solution')}, best {merit(network, family.best.goodness)}"
+        shared = describe_state(network, family.shared, WIDTH, partial=True)
+        shared += describe_ranges(network, family.ranges, WIDTH)
+        text = _clipped(["True in all of them:", "", *(shared or ["nothing"])])
         choices.append({"title": f"Family {position}", "facts": facts, "text": text, "bits": _bits(family.shared)})
     if replay:
         trace, method, threshold = replay
         for cycle in np.unique(np.linspace(0, len(trace.goodness) - 1, MOST_FRAMES).round().astype(int)):
             overlays.append(overlay(drawn, trace.activations[cycle] > threshold, trace.activations[cycle], set()))
-            choices.append({"title": f"{method}, cycle {cycle}: G = {trace.goodness[cycle]:.5g}"})
+            height = f"{'cost' if network.minimises else 'G'} = {merit_sign(network) * trace.goodness[cycle]:.5g}"
+            choices.append({"title": f"{method}, cycle {cycle}: {height}"})
     scene = Scene(drawn, overlays)
     states = [choice | overlay_data(scene, shown) for choice, shown in zip(choices, overlays, strict=True)]
     data = {
@@ -64,7 +69,8 @@ def page(
         "frames": states[len(solutions) + len(kinds) :],
         "grouping": f"{plural(len(families), 'family', 'families')} {at_vigilance(families.vigilance)}",
         "reasons": reasons,
-        "hypotheses": _hypotheses(network, drawn),
+        "hypotheses": _hypotheses(network, drawn) + _computed(network, drawn),
+        "firstValue": min(network.hypotheses, MOST_NAMES),
     }
     return _fill(title_of(network), data | _source(network))
 
@@ -89,6 +95,7 @@ def _solution(outcome: Outcome, seed: int, solution: Solution, position: int) ->
         "facts": describe_merit(solution, outcome.runs),
         "text": _clipped(lines),
         "bits": _bits(solution.state),
+        "values": list(map(spell_value, islice(solution.values.values(), MOST_VALUES))),
     }
 
 
@@ -97,13 +104,25 @@ def _hypotheses(network: Network, drawn: Sketch) -> list[Any]:
     nodes, table = np.zeros(network.size, np.int64), mentions(network)
     for position, node in enumerate(drawn.nodes):
         nodes[node.units] = position
-    names = network.names[:MOST_NAMES]
+    names = network.names[: min(network.hypotheses, MOST_NAMES)]
     most = min(MOST_ORIGINS, MOST_MENTIONS // max(len(names), 1))
     rows = np.split(table.indices, table.indptr[1 : len(names) + 1])
     return [
         (name, node, row[:most].tolist(), max(0, len(row) - most))
         for name, node, row in zip(names, nodes.tolist(), rows, strict=False)
     ]
+
+
+def _computed(network: Network, drawn: Sketch) -> list[Any]:
+    """The same for the integers and definitions, with the statements that mention their family."""
+    places = {node.family: position for position, node in enumerate(drawn.nodes)}
+    rest = max((position for position, node in enumerate(drawn.nodes) if node.kind != "statement"), default=0)
+    rows: list[Any] = []
+    for family in network.computed:
+        origins = sorted(user for user in network.graph.succ[family.name] if isinstance(user, int))
+        facts = places.get(family.name, rest), origins[:MOST_ORIGINS], max(0, len(origins) - MOST_ORIGINS)
+        rows += [(name, *facts) for name in islice(family.unit_names(), MOST_VALUES - len(rows))]
+    return rows
 
 
 def _source(network: Network) -> dict[str, Any]:
