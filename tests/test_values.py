@@ -166,7 +166,7 @@ def test_a_definition_is_forced_the_other_way(method):
 
 
 def test_changes_name_only_the_integers_that_had_to_move():
-    explanation = solved(SHOP + "integer spare[1..3] in 0..9\nrequire sum(spare[*]) >= 13").explain("first")
+    explanation = solved(SHOP + "integer spare[1..2] in 0..3\nrequire sum(spare[*]) >= first + 2").explain("first")
     assert explanation.reasons[0].cost == pytest.approx(2.5)
     assert "start[1,2]: 3 -> 7" in repr(explanation)
     assert not re.search("spare|bit|goodness", repr(explanation))

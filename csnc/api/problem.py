@@ -14,7 +14,6 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal
 
 import networkx as nx
-import numpy as np
 
 from csnc.analysis.alternatives import Alternatives
 from csnc.analysis.explain import accounts, reason, variable_of
@@ -30,7 +29,6 @@ from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.trace import write_trace
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
-from csnc.model.evaluate import ideal_measure
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
@@ -45,7 +43,7 @@ from csnc.views.text.explanation import Explanation
 from csnc.views.text.ground import ground_lines
 from csnc.views.text.result import describe
 from csnc.views.text.summary import Summary, summarise
-from csnc.views.text.terms import describe_sizes, merit
+from csnc.views.text.terms import describe_sizes, merit, wanted_goodness
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -69,15 +67,6 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def _wanted_goodness(network: Network, target: float) -> float:
-    """In a problem that minimises it is a cost, unless it is negative and no cost can be so low."""
-    target = finite_number("target", target)
-    if not network.minimises:
-        return target
-    least = -sum(float(ideal_measure(batch.body) @ np.asarray(batch.body.weights)) for batch in network.soft)
-    return target if target < min(0, least) else -target
 
 
 class DisplayedFamilies(Families):
@@ -227,7 +216,7 @@ class Problem:
             threads=threads,
             runs=runs,
             time=time,
-            target=None if target is None else _wanted_goodness(self.network, target),
+            target=None if target is None else wanted_goodness(self.network, target),
             top=top,
             within=(within or 0) if cluster else None,
             progress=progress,

@@ -115,7 +115,7 @@ def _values(family: Computed, values: list[float], fill: str, room: int) -> tupl
     title, low, spread = family_title(family), min(values), max(values) - min(values)
     if len(values) > room:
         title += f": the first {room:,} of {len(values):,}"
-    texts = [spell_value(value) if position < room else "" for position, value in enumerate(values)]
+    texts = list(map(spell_value, values[:room]))
     table, is_truth = value_table(family, texts), family.literals is not None
     cells = {}
     for (place, text), value in zip(table.cells.items(), values, strict=False):

@@ -1,10 +1,7 @@
 """Families of solutions as text. Each true hypothesis is said once, at the widest level where it holds."""
 
-from collections.abc import Container
-
 import numpy as np
 
-from csnc.analysis.coding import ranges_of
 from csnc.analysis.families import Families, SolutionFamily
 from csnc.art.separation import WEAK
 from csnc.base.arrays import Bools
@@ -31,16 +28,11 @@ def describe_families(families: Families, runs: int, width: int) -> list[str]:
     lines = [heading(title, families.vigilance, families.chosen, families.separation), *_notes(families, width)]
     if len(families.states) > 1 and (common := _true(families, families.common, width)):
         lines += ["", *section("True in every solution", common)]
-    fixed = {name: ends for name, ends in ranges_of(families.network, families.states).items() if ends[0] == ends[1]}
-    if len(families.states) < 2:
-        fixed = {}
-    elif fixed:
-        lines += ["", *section("The same in every solution", describe_ranges(families.network, fixed, width - 2))]
     for position, family in enumerate(families.families[:MOST_DESCRIBED], 1):
         size, share = plural(len(family.members), "solution"), share_of_runs(family.count, runs)
         best = merit(families.network, family.best.goodness)
         facts = f"{size}, {share} ({percent(family.count / max(runs, 1))}), best {best}"
-        lines += ["", f"Family {position}: {facts}", *indent(_family(families, family, fixed, width - 2))]
+        lines += ["", f"Family {position}: {facts}", *indent(_family(families, family, width - 2))]
     return lines + describe_rest(len(families))
 
 
@@ -62,7 +54,7 @@ def _notes(families: Families, width: int) -> list[str]:
     return [line for note in notes for line in sentence(note, width)]
 
 
-def _family(families: Families, family: SolutionFamily, fixed: Container[str], width: int) -> list[str]:
+def _family(families: Families, family: SolutionFamily, width: int) -> list[str]:
     best, states = family.members[0], families.states
     common = families.common if len(states) > 1 else np.zeros_like(family.shared)
     shared, rest = (_true(families, state, width) for state in (family.shared & ~common, states[best] & ~family.shared))
@@ -70,8 +62,7 @@ def _family(families: Families, family: SolutionFamily, fixed: Container[str], w
     lines = section(f"{'Also true' if common.any() else 'True'} in {whom}", shared)
     if not shared and len(families) > 1 and families.network.hypotheses:
         lines = [f"{'Nothing else' if common.any() else 'Nothing'} is true in {whom}."]
-    ranges = {name: ends for name, ends in family.ranges.items() if name not in fixed}
-    lines += section(f"Values in {whom}", describe_ranges(families.network, ranges, width - 2))
+    lines += section(f"Values in {whom}", describe_ranges(families.network, family.ranges, width - 2))
     lines += describe_marks(family.marks)
     title = f"Its best is solution {best + 1}"
     if not rest or (_is_shapeless(families) and len(rest) > 5):  # It would be long, and typical of nothing.

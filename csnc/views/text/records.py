@@ -1,5 +1,6 @@
 """Results as plain data, for JSON."""
 
+from itertools import islice
 from typing import Any
 
 from csnc.base.diagnostics import ADDED
@@ -25,7 +26,9 @@ def solution(found: Solution) -> dict[str, Any]:
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
         record[terms.name] = terms.sign * found.goodness + 0
-    return record if found.activations is None else record | {"activations": found.activations}
+    if found.activations is not None:
+        record["activations"] = dict(islice(found.activations.items(), found.network.hypotheses))
+    return record
 
 
 def outcome(found: Outcome, top: int) -> dict[str, Any]:

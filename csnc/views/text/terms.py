@@ -1,6 +1,10 @@
 """The words for a problem's merit and size. One that only minimises speaks of cost, and any other of goodness."""
 
+import numpy as np
+
 from csnc.base.diagnostics import plural
+from csnc.base.options import finite_number
+from csnc.model.evaluate import ideal_measure
 from csnc.model.network import Network
 from csnc.views.text.layout import number
 
@@ -19,6 +23,15 @@ def merit_number(network: Network, goodness: float) -> str:
 
 def merit(network: Network, goodness: float) -> str:
     return f"{merit_word(network)} {merit_number(network, goodness)}"
+
+
+def wanted_goodness(network: Network, target: float) -> float:
+    """In a problem that minimises a target is a cost, unless it is negative and no cost can be so low."""
+    target = finite_number("target", target)
+    if not network.minimises:
+        return target
+    least = -sum(float(ideal_measure(batch.body) @ np.asarray(batch.body.weights)) for batch in network.soft)
+    return target if target < min(0, least) else -target
 
 
 def describe_sizes(network: Network) -> str:

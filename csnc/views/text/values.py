@@ -34,10 +34,9 @@ def spell_value(value: float) -> str:
 
 
 def value_table(family: Computed, texts: Sequence[str]) -> ValueTable:
-    """The last index goes across, and the others down. Members with no text are left out."""
-    known = np.array(list(map(bool, texts)), bool)
-    *down, across = dimensions_of(family, known)
-    texts = [text for text in texts if text][:MOST_SHOWN]
+    """The last index goes across, and the others down. `texts` are for the family's first members."""
+    texts = texts[:MOST_SHOWN]
+    *down, across = dimensions_of(family, np.arange(family.size) < len(texts))
     if not down:
         names = [word(across.labels[place]) for place in across.places.tolist()]
         return ValueTable(names, [], {(row, 0): text for row, text in enumerate(texts)})
@@ -71,13 +70,13 @@ def describe_values(network: Network, state: Bools, width: int) -> list[str]:
 
 
 def describe_ranges(network: Network, ranges: Mapping[str, tuple[int, int]], width: int) -> list[str]:
-    """The least and the greatest value of some integers."""
+    """The least and the greatest value of each integer."""
     singles, lines = [], []
-    for family in network.computed if ranges else ():
-        own = ["..".join(map(str, dict.fromkeys(ranges.get(name, ())))) for name in family.unit_names()]
-        if any(own) and family.axes:
+    for family in (family for family in network.computed if family.bits):
+        own = ["..".join(map(str, dict.fromkeys(ranges[name]))) for name in family.unit_names()]
+        if family.axes:
             lines += _numbers(family, own, width)
-        elif any(own):
+        else:
             singles.append((family, own[0]))
     return _singles(singles, width) + lines
 
@@ -89,7 +88,7 @@ def _singles(singles: Sequence[tuple[Computed, str]], width: int) -> list[str]:
 
 def _numbers(family: Computed, texts: Sequence[str], width: int) -> list[str]:
     body = _tabulated(value_table(family, texts), width - 2) if texts else ["none"]
-    return [family_title(family), *indent(_cut(body, sum(map(bool, texts))))]
+    return [family_title(family), *indent(_cut(body, len(texts)))]
 
 
 def _cut(lines: list[str], count: int) -> list[str]:
