@@ -148,6 +148,11 @@ def test_ground_statements_compile_to_the_same_problem(text):
         assert values[name if name in values else re.sub(r"\W", "_", name.rstrip("]"))] == value
 
 
+def test_ground_statements_use_the_users_names():
+    lines = list(csnc.compile(SHOP).ground_statements())
+    assert "define makespan = max(finish_1_1, finish_1_2, finish_2_1)" in lines
+
+
 def test_explaining_an_integer_names_what_holds_it():
     explanation = solved(SHOP).explain("start[1, 2]", "start[1,1]", "makespan")
     lower, higher = explanation.reasons[0].moves

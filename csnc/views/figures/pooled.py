@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from csnc.base.arrays import Bools, Floats, Ints
 from csnc.language.literals import Items
 from csnc.model.network import Network
-from csnc.model.statements import Bias, Body, Formula, Pairs, items_in
+from csnc.model.statements import Bias, Body, Formula, Objective, Pairs, items_in
 from csnc.pipeline import binary_form
 from csnc.views.text.layout import word
 
@@ -108,7 +108,7 @@ def mentions(network: Network) -> csr_array:
 def _makes_weights(body: Body) -> Bools:
     """The instances that give weights. A longer count or clause is drawn as a rule."""
     lengths = items_in(body)[0].lengths
-    if body.weights is None or isinstance(body, Bias):
+    if body.weights is None or isinstance(body, Bias | Objective):
         return np.zeros(len(lengths), bool)
     is_nested = isinstance(body, Formula) and (bool(body.gate.gates) or body.gate.operator in ("xor", "even"))
     wanted: Bools = (body.weights != 0) & ((lengths <= 2) | isinstance(body, Pairs) | is_nested)

@@ -1,7 +1,7 @@
 """Writes a network's variables as the language would, for `csnc check --ground`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 
@@ -30,14 +30,16 @@ class Spelling:
         self._taken = {family.name for family in (*network.families, *network.computed) if family.axes}
         self._taken |= {family.name for family in network.families}
         self._inline: set[int] = set()
+        self._defined: set[str] = set()
+        self._known: dict[str, str] = {}  # The name of each expression, so that none is written twice.
         members = [member for family in network.computed if not family.bits for member in self._members(family)]
-        own = {terms[0][1]: (name, label) for name, label, terms in reversed(members) if _is_one_variable(terms)}
+        own = {_key(terms): (name, label) for name, label, terms in reversed(members)}
         for block in network.circuit.definitions if network.circuit else ():
             for row in range(0 if block.operation == "integer" else len(block)):
-                self._name(block, row, own.get(2 * int(block.outputs[row])))
+                self._name(block, row, next(filter(None, map(own.get, _keys(block, row))), None))
         for name, label, terms in members:
             value = linear((factor, "" if literal == ONE else self.operand(literal)) for factor, literal in terms)
-            if value != name:
+            if name not in self._defined:
                 self._define(name, value, label)
 
     def item(self, literal: int) -> str:
@@ -73,6 +75,7 @@ class Spelling:
         return name
 
     def _define(self, name: str, value: str, label: str) -> None:
+        self._defined.add(name)
         self.definitions.append(f"define {name} = {value}" + (f"  # {label}" if label != name else ""))
 
     def _name(self, block: Definitions, row: int, own: tuple[str, str] | None) -> None:
@@ -84,9 +87,11 @@ class Spelling:
             self._inline.add(variable)
             self._names[variable] = f"({value})"
             return
-        name = own[0] if own else self._fresh(f"{block.operation}_{len(self.definitions) + 1}")
-        self._names[variable] = name
-        self._define(name, value, own[1] if own else name)
+        if value not in self._known:
+            name, label = own or (self._fresh(f"{block.operation}_{len(self.definitions) + 1}"), "")
+            self._known[value] = name
+            self._define(name, value, label or name)
+        self._names[variable] = self._known[value]
 
     def _value(self, block: Definitions, row: int) -> str:
         terms = self.terms(block.items, block.factors[slice(*block.items.starts[row : row + 2])].tolist(), row)
@@ -105,8 +110,16 @@ class Spelling:
         return linear([*terms, (constant, "")])
 
 
-def _is_one_variable(terms: list[tuple[Fraction | int, int]]) -> bool:
-    return len(terms) == 1 and terms[0][0] == 1
+def _key(terms: Iterable[tuple[Fraction | int, int]]) -> Hashable:
+    return tuple(sorted(term for term in terms if term[0]))
+
+
+def _keys(block: Definitions, row: int) -> Iterator[Hashable]:
+    """The forms in which a user's definition can be just this variable."""
+    yield _key([(1, 2 * int(block.outputs[row]))])
+    if block.operation == "sum":
+        factors = block.factors[slice(*block.items.starts[row : row + 2])].tolist()
+        yield _key([*zip(factors, block.items.literals_of(row).tolist(), strict=True), (block.constants[row], ONE)])
 
 
 def truth(holds: bool) -> str:
