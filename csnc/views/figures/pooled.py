@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from csnc.base.arrays import Bools, Floats, Ints
 from csnc.language.literals import Items
 from csnc.model.network import Network
-from csnc.model.statements import Bias, Body, Formula, Pairs, items_in
+from csnc.model.statements import Bias, Body, Formula, Objective, Pairs, items_in
 from csnc.pipeline import binary_form
 from csnc.views.text.layout import word
 
@@ -93,16 +93,22 @@ def places_of(network: Network) -> Floats:
 
 
 def mentions(network: Network) -> csr_array:
-    """A row for each hypothesis, with an entry for each statement that mentions it. The graph knows only families."""
+    """A row for each variable, with an entry for each statement that depends on it. The graph knows only families."""
     pairs = [(items.literals >> 1, b.origins[items.owners]) for b in network.batches for items in items_in(b.body)]
     units, origins = np.concatenate([np.zeros((2, 0), np.int32), *pairs], axis=1)
-    return csr_array((np.ones(len(units), bool), (units, origins)), shape=(network.size, len(network.statements)))
+    size = network.circuit.size if network.circuit else network.size
+    table = csr_array((np.ones(len(units), bool), (units, origins)), shape=(size, len(network.statements)))
+    for block in reversed(network.circuit.definitions) if network.circuit else ():
+        ends = block.items.literals >> 1, block.outputs[block.items.owners]
+        table = table + csr_array((np.ones(len(ends[0]), bool), ends), shape=(size, size)) @ table
+    table.sort_indices()
+    return table
 
 
 def _makes_weights(body: Body) -> Bools:
     """The instances that give weights. A longer count or clause is drawn as a rule."""
     lengths = items_in(body)[0].lengths
-    if body.weights is None or isinstance(body, Bias):
+    if body.weights is None or isinstance(body, Bias | Objective):
         return np.zeros(len(lengths), bool)
     is_nested = isinstance(body, Formula) and (bool(body.gate.gates) or body.gate.operator in ("xor", "even"))
     wanted: Bools = (body.weights != 0) & ((lengths <= 2) | isinstance(body, Pairs) | is_nested)

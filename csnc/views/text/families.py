@@ -19,6 +19,8 @@ from csnc.views.text.clusters import (
 )
 from csnc.views.text.layout import indent, number, share_of_runs
 from csnc.views.text.shapes import describe_state
+from csnc.views.text.terms import merit
+from csnc.views.text.values import describe_ranges
 
 
 def describe_families(families: Families, runs: int, width: int) -> list[str]:
@@ -28,9 +30,8 @@ def describe_families(families: Families, runs: int, width: int) -> list[str]:
         lines += ["", *section("True in every solution", common)]
     for position, family in enumerate(families.families[:MOST_DESCRIBED], 1):
         size, share = plural(len(family.members), "solution"), share_of_runs(family.count, runs)
-        facts = (
-            f"{size}, {share} ({percent(family.count / max(runs, 1))}), best goodness {number(family.best.goodness)}"
-        )
+        best = merit(families.network, family.best.goodness)
+        facts = f"{size}, {share} ({percent(family.count / max(runs, 1))}), best {best}"
         lines += ["", f"Family {position}: {facts}", *indent(_family(families, family, width - 2))]
     return lines + describe_rest(len(families))
 
@@ -59,8 +60,9 @@ def _family(families: Families, family: SolutionFamily, width: int) -> list[str]
     shared, rest = (_true(families, state, width) for state in (family.shared & ~common, states[best] & ~family.shared))
     whom = "it" if len(family.members) == 1 else "all of them"
     lines = section(f"{'Also true' if common.any() else 'True'} in {whom}", shared)
-    if not shared and len(families) > 1:
+    if not shared and len(families) > 1 and families.network.hypotheses:
         lines = [f"{'Nothing else' if common.any() else 'Nothing'} is true in {whom}."]
+    lines += section(f"Values in {whom}", describe_ranges(families.network, family.ranges, width - 2))
     lines += describe_marks(family.marks)
     title = f"Its best is solution {best + 1}"
     if not rest or (_is_shapeless(families) and len(rest) > 5):  # It would be long, and typical of nothing.

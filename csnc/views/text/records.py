@@ -1,5 +1,6 @@
 """Results as plain data, for JSON."""
 
+from itertools import islice
 from typing import Any
 
 from csnc.base.diagnostics import ADDED
@@ -21,11 +22,13 @@ def instance(ground: Instance) -> dict[str, Any]:
 
 
 def solution(found: Solution) -> dict[str, Any]:
-    record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active")}
+    record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active", "values")}
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
         record[terms.name] = terms.sign * found.goodness + 0
-    return record if found.activations is None else record | {"activations": found.activations}
+    if found.activations is not None:
+        record["activations"] = dict(islice(found.activations.items(), found.network.hypotheses))
+    return record
 
 
 def outcome(found: Outcome, top: int) -> dict[str, Any]:
