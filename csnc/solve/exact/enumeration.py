@@ -23,6 +23,7 @@ MOST_UNITS = 2000
 MOST_CELLS = 200_000_000  # Units times states held at once.
 STEPS_PER_ITEM = 100  # A problem with fewer steps than this for each item has too many states to be worth trying.
 SCORED = 2e8  # Items that the evaluator scores in a second.
+COMPUTING = 8  # With computed variables, an item takes eight bytes and not one.
 MOST_EXACT_TERMS = 50_000_000  # A few seconds of adding Python's integers.
 
 
@@ -41,8 +42,12 @@ class Enumeration:
         states = np.zeros((1, network.size), bool)
         for units, block in network.split():
             rules = direct.among(units, network.size)
+            cost = (block.items + network.size) * (COMPUTING if network.circuit else 1)
+            most = min(effort, SCORED * watch.left) / cost
+            if 2.0 ** min(_unruled(rules, len(units)), 99) > most:
+                return
             own = valid_states(rules, len(units), effort, lambda: watch.is_cancelled or watch.clock() > deadline)
-            if own is None or len(own) * (block.items + network.size) > min(effort, SCORED * watch.left):
+            if own is None or len(own) > most:
                 return
             own = _spread(own, units, network.size)
             if network.size > network.hypotheses:  # Each value of an integer counts once.
@@ -59,6 +64,11 @@ class Enumeration:
             else:
                 states = _contenders(network, np.concatenate(states[:, None] | own), findings, are_whole=False)
         _report_best(states, findings)
+
+
+def _unruled(rules: Rules, size: int) -> int:
+    """How many units are in no rule. Each doubles the states."""
+    return size - len(np.unique(rules.items.literals >> 1))
 
 
 def _spread(states: Bools, units: Ints, size: int) -> Bools:
@@ -117,11 +127,7 @@ def valid_states(rules: Rules, size: int, effort: float, is_late: Callable[[], b
     if (rules.items.lengths == 0).any():
         return np.zeros((0, size), bool)
     units = rules.items.literals >> 1
-    if (
-        size > MOST_UNITS
-        or len(units) > effort / STEPS_PER_ITEM
-        or 2.0 ** min(size - len(np.unique(units)), 99) > effort
-    ):
+    if size > MOST_UNITS or len(units) > effort / STEPS_PER_ITEM or 2.0 ** min(_unruled(rules, size), 99) > effort:
         return None
     order = np.argsort(~np.isin(np.arange(size), rules.clamps >> 1), kind="stable")
     steps = np.argsort(order)[units]  # When each entry's unit is set.
