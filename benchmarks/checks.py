@@ -113,5 +113,15 @@ def shifts(on, days, Length, Barred, Contract, Cap, Leave, Wanted, Unwanted, Cov
     return -cost if valid else None
 
 
+def jobshop(on, Op):
+    start = {(j, k): time for j, k, time in on}
+    spans = [(j, k, m, start[j, k], start[j, k] + t) for j, k, m, t in Op]
+    valid = all(begin >= 0 and end <= start.get((j, k + 1), end) for j, k, _, begin, end in spans) and not any(
+        m == n and begin < stop and other < end
+        for (_, _, m, begin, end), (_, _, n, other, stop) in combinations(spans, 2)
+    )
+    return -max(end for *_, end in spans) if valid else None
+
+
 def score(instance, on):
     return globals()[instance.kind](on, **instance.params)

@@ -44,10 +44,10 @@ def run_csnc(instance, seed, method="anneal", **options):
     started = perf_counter()
     result = problem.solve(method, seed=seed, **options)
     seconds = perf_counter() - started
-    # The answer is a model's first family. Any others only help to state the rules.
-    family = problem.hypotheses[0].partition("[")[0] + "["
-    indices = (name[len(family) : -1] for name in result.best.active if name.startswith(family))
-    on = {tuple(map(int, index.split(","))) for index in indices}
+    # The answer is the true hypotheses' indices, or else each start's indices and its value.
+    starts = {name: (value,) for name, value in result.best.values.items() if name.startswith("start[")}
+    chosen = starts or dict.fromkeys(result.best.active, ())
+    on = {(*map(int, name.partition("[")[2][:-1].split(",")), *value) for name, value in chosen.items()}
     return attempt(instance, on, seconds, result.status == "optimal")
 
 

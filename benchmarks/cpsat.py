@@ -169,6 +169,19 @@ def shifts(model, days, Length, Barred, Contract, Cap, Leave, Wanted, Unwanted, 
     return x
 
 
+def jobshop(model, Op):
+    horizon, machines = sum(t for *_, t in Op), defaultdict(list)
+    start = {(j, k): model.new_int_var(0, horizon, "") for j, k, _, _ in Op}
+    makespan = model.new_int_var(0, horizon, "")
+    for j, k, m, t in Op:
+        machines[m].append(model.new_fixed_size_interval_var(start[j, k], t, ""))
+        model.add(start[j, k] + t <= start.get((j, k + 1), makespan))
+    for intervals in machines.values():
+        model.add_no_overlap(intervals)
+    model.minimize(makespan)
+    return start
+
+
 class Model:
     """An instance's model, built once for all the settings."""
 
@@ -184,5 +197,6 @@ class Model:
         solver.parameters.max_time_in_seconds, solver.parameters.random_seed = seconds, seed
         status, on = solver.solve(self.model), None
         if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-            on = {key for key, variable in self.x.items() if solver.value(variable)}
+            on = {key for key, x in self.x.items() if x.is_boolean and solver.value(x)}
+            on |= {(*key, solver.value(x)) for key, x in self.x.items() if not x.is_boolean}
         return on, solver.wall_time, status == cp_model.OPTIMAL

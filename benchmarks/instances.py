@@ -181,7 +181,7 @@ def _shifts(name, lines, record):
 
 
 def read(path, record):
-    """An instance in Gset, qbsolv, DIMACS, QAPLIB, TSPLIB (EUC_2D) or Curtois and Qu's form.
+    """An instance in Gset, qbsolv, DIMACS, QAPLIB, TSPLIB (EUC_2D), JSPLIB or Curtois and Qu's form.
 
     `record` is in its own terms.
     """
@@ -190,6 +190,10 @@ def read(path, record):
     header = next((line for line in lines if line[0] == "p"), None)
     if ["SECTION_HORIZON"] in lines:
         return _shifts(name, ["".join(line) for line in lines], -record)
+    if not suffix:
+        jobs = [np.reshape(line, (-1, 2)).astype(int).tolist() for line in lines if line[0][0] != "#"][1:]
+        operations = [(j, k, m, t) for j, job in enumerate(jobs, 1) for k, (m, t) in enumerate(job, 1)]
+        return Instance(name, "jobshop", {"Op": operations}, -record)
     if suffix == ".txt":
         return Instance(name, "maxcut", {"Edge": [tuple(map(int, line)) for line in lines[1:]]}, record)
     if suffix == ".qubo":

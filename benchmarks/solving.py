@@ -23,6 +23,7 @@ OTHER_CUTS = {"G39.txt": 2408, "bqp250_1.qubo": 45607, "bqp1000_1.qubo": 371438}
 COLOURS = {"queen9_9": 10, "le450_5a": 5, "le450_15a": 15, "DSJC125.5": 18, "DSJC250.5": 29, "DSJC500.1": 13}
 COLOURS |= {"flat300_20_0": 20, "school1": 14}
 ROSTERS = {"Instance2.txt": 828, "Instance4.txt": 1716, "Instance7.txt": 1056, "Instance10.txt": 4631}
+JOB_SHOPS = {"ft06": 55, "la01": 666, "la16": 945, "la21": 1046}
 RECORDS = [  # File, best known value, gap allowed, seconds.
     *((name, record, 0, 10) for name, record in CUTS.items()),
     *((name, record, gap, 10) for name, (record, gap) in LARGE_CUTS.items()),
@@ -154,18 +155,26 @@ class Benchmark:
         self.say("\nFigures are goodness, so more is better.")
 
     def rosters(self):
-        cases, limit = self.public(ROSTERS), self.options.limit
+        self.costs("Public nurse rosters, two threads", self.public(ROSTERS))
+
+    def jobshops(self):
+        self.costs("Public job shops, two threads", self.public(JOB_SHOPS))
+
+    def costs(self, title, cases):
         if not cases:
-            print("\nThe rosters are left out, because --data does not hold them.")
+            print(f"\n{title}: left out, because --data does not hold them.")
             return
-        headings = "Instance", "Best known", "CP-SAT", "CP-SAT s", "Its best setting", "csnc", "csnc s"
-        self.table("Public nurse rosters, two threads", *headings)
+        limit, peer = self.options.limit, ("CP-SAT", "CP-SAT s", "Its best setting")
+        self.table(title, "Instance", "Best known", *peer, "csnc", "csnc exact", "csnc exact s")
         for instance in cases:
             run_csnc(instance, 0, None, time=0.5)
             setting, theirs = run_cpsat(instance, limit, self.repeats)
-            ours = middle([run_csnc(instance, seed, None, threads=2, time=limit) for seed in self.repeats])
-            cells = *peer_cells(theirs, setting, sign=-1), shown(ours, sign=-1), f"{ours.seconds:.1f}"
-            self.say(instance.name, f"{-instance.record:,}", *cells)
+            default, exact = (
+                middle([run_csnc(instance, seed, method, threads=2, time=limit, top=1) for seed in self.repeats])
+                for method in (None, "exact")
+            )
+            ours = shown(default, sign=-1), shown(exact, sign=-1), f"{exact.seconds:.1f}"
+            self.say(instance.name, f"{-instance.record:,}", *peer_cells(theirs, setting, sign=-1), *ours)
         self.say("\nFigures are costs, so less is better.")
 
     def threads(self):
@@ -228,7 +237,7 @@ def peer_cells(trial, setting, sign=1):
 
 
 def main():
-    suites = ["cuts", "records", "colouring", "mixed", "rosters", "threads", "plot"]
+    suites = ["cuts", "records", "colouring", "mixed", "rosters", "jobshops", "threads", "plot"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--suite", nargs="+", choices=suites, default=suites)
