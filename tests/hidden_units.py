@@ -2,26 +2,40 @@
 
 import naive
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+
+MOST_CELLS = 1 << 21  # In one table, which keeps a problem to a small part of a second.
+
+
+class TooEntangled(Exception):
+    pass
 
 
 def matrix_goodness(problem):
-    """G for every state of the hypotheses."""
-    weights, biases, size = problem.weights.toarray(), problem.biases, len(problem.hypotheses)
+    """G for every state of the hypotheses and bits, by variable elimination.
+
+    A table has an axis for those states, and one for each of its hidden units in ascending order.
+    """
+    weights, biases, size = problem.weights.toarray(), problem.biases, problem.network.size
     states = naive.all_states(size)
-    visible = naive.goodness(weights[:size, :size], biases[:size], states)
-    return visible + _best(weights[size:, size:], states @ weights[:size, size:] + biases[size:]) + problem.offset
+    total = naive.goodness(weights[:size, :size], biases[:size], states) + problem.offset
+    inputs, among = states @ weights[:size, size:] + biases[size:], weights[size:, size:]
+    tables = [({unit}, inputs[:, unit, None] * [0, 1]) for unit in range(len(among))]
+    tables += [({a, b}, np.array([[[0, 0], [0, among[a, b]]]])) for a, b in np.argwhere(np.triu(among)).tolist()]
+    for unit, units in _order(among, len(states)):
+        own = (table.reshape(-1, *(1 + (u in over) for u in units)) for over, table in tables if unit in over)
+        best = sum(sorted(own, key=np.size)).max(axis=1 + units.index(unit))
+        tables = [(over, table) for over, table in tables if unit not in over] + [(set(units) - {unit}, best)]
+    return total + sum(table for _, table in tables)
 
 
-def _best(weights, inputs):
-    """For each row of inputs, the most that these units can add. Groups that do not touch are taken one by one."""
-    total = np.zeros(len(inputs))
-    count, labels = connected_components(weights != 0)
-    for label in range(count):
-        group = np.flatnonzero(labels == label)
-        unit = group[np.count_nonzero(weights[group], axis=1).argmax()]  # Fixing the busiest splits the group soonest.
-        rest = group[group != unit]
-        among = weights[np.ix_(rest, rest)]
-        off, on = _best(among, inputs[:, rest]), _best(among, inputs[:, rest] + weights[unit, rest])
-        total += np.maximum(off, on + inputs[:, unit])
-    return total
+def _order(weights, states):
+    """Each unit with its neighbours when its turn comes. The one with fewest goes first."""
+    near, order = {unit: {unit, *np.flatnonzero(row).tolist()} for unit, row in enumerate(weights)}, []
+    while near:
+        units = near.pop(unit := min(near, key=lambda unit: len(near[unit])))
+        if states << len(units) > MOST_CELLS:
+            raise TooEntangled
+        for other in units - {unit}:
+            near[other] = (near[other] | units) - {unit}
+        order.append((unit, sorted(units)))
+    return order

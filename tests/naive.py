@@ -3,7 +3,8 @@
 import math
 import operator
 from fractions import Fraction
-from itertools import combinations, permutations, product
+from functools import cache
+from itertools import combinations, pairwise, permutations, product
 
 import numpy as np
 
@@ -27,8 +28,18 @@ OPERATORS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-FUNCTIONS = {"abs": abs, "round": round, "sqrt": math.sqrt}
+FUNCTIONS = {"abs": abs, "round": round, "sqrt": math.sqrt, "floor": math.floor, "ceil": math.ceil}
 AGGREGATES = {"min": min, "max": max, "sum": sum, "size": len}
+ON_ITEMS = {**AGGREGATES, "any": any, "all": all, "abs": lambda values: abs(*values)}
+COUNTS = {"exactly": operator.eq, "at most": operator.le, "at least": operator.ge}
+LOGIC = {
+    "not": lambda values: not values[0],
+    "and": all,
+    "or": any,
+    "xor": lambda values: sum(values) % 2 == 1,
+    "->": lambda values: values[1] or not values[0],
+    "<->": lambda values: values[0] == values[1],
+}
 
 
 def flat(value):
@@ -39,29 +50,61 @@ def exact(number):
     return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
 
 
+def steps(span):
+    """1, 2, 4 and so on, with the last cut down."""
+    found = []
+    while sum(found) < span:
+        found.append(min(2 ** len(found), span - sum(found)))
+    return found
+
+
 class Interpreter:
-    """`terms` holds (is hard, line, function of the set of true units) for every ground instance."""
+    """`terms` holds (is hard, line, function of the set of true units) for every ground instance.
+
+    `variables` holds such a function for each hypothesis, integer and definition.
+    """
 
     def __init__(self, text):
-        self.params, self.sets, self.units, self.terms = {}, {}, {}, []
+        self.params, self.sets, self.units, self.variables, self.terms, self.bits = {}, {}, {}, {}, [], 0
         for node in parse(Source("naive", text), Limits()):
             if isinstance(node, syntax.Data):
                 table, read = (self.params, self.value) if node.keyword == "param" else (self.sets, self.members)
                 table[node.name.name] = read(node.value, {})
             elif isinstance(node, syntax.Hypotheses):
-                for hypothesis in node.declared:
-                    for indices in product(*(self.members(index, {}) for index in hypothesis.indices)):
-                        self.units[(hypothesis.name.name, *flat(indices))] = len(self.units)
+                for each in node.declared:
+                    for indices in product(*(self.members(index, {}) for index in each.indices)):
+                        key = (each.name.name, *flat(indices))
+                        self.variables[key] = self.integer(each.ends) if each.ends else self.hypothesis(key)
+            elif isinstance(node, syntax.Define):
+                for row in self.rows(node.loop, {}):
+                    key = (node.name.name, *flat(tuple(self.value(index, row) for index in node.indices)))
+                    self.variables[key] = cache(self.quantity(node.value, row))
             elif isinstance(node, syntax.Constraint):
                 hard = node.keyword in ("require", "exclusive") or (node.bound is not None and node.weight is None)
                 line = text.count("\n", 0, node.start) + 1
                 self.terms += [(hard, line, self.instance(node, row)) for row in self.rows(node.loop, {})]
 
+    def hypothesis(self, key):
+        unit = self.units[key] = len(self.units)
+        return lambda on: unit in on
+
+    def integer(self, ends):
+        """Its bits come after all the hypotheses."""
+        low, high = (int(self.value(end, {})) for end in ends.parts)
+        bits = list(enumerate(steps(high - low), self.bits))
+        self.bits += len(bits)
+        return lambda on: low + sum(step for bit, step in bits if len(self.units) + bit in on)
+
     def score(self, state):
         """Goodness, and the line of each hard instance that fails."""
-        on = set(np.flatnonzero(state).tolist())
+        on = true_units(state)
         goodness = sum(term(on) for hard, _, term in self.terms if not hard)
         return float(goodness), [line for hard, line, term in self.terms if hard and not term(on)]
+
+    def values(self, state):
+        """Each integer and definition, by name."""
+        computed = {key: read(true_units(state)) for key, read in self.variables.items() if key not in self.units}
+        return {f"{name}[{','.join(map(str, at))}]" if at else name: float(v) for (name, *at), v in computed.items()}
 
     def value(self, node, row):
         match node:
@@ -73,6 +116,12 @@ class Interpreter:
                 return row.get(node.name, self.params.get(node.name, node.name))
             case syntax.Tuple():
                 return tuple(self.value(part, row) for part in node.parts)
+            case syntax.Subscript():
+                start = [self.value(part, row) for part in node.parts]
+                (found,) = (last for *first, last in self.sets[node.name.name] if first == start)
+                return found
+            case syntax.Conditional():
+                return self.value(node.parts[0 if self.value(node.parts[1], row) else 2], row)
             case syntax.Sign():
                 return self.value(node.parts[0], row) * (-1 if node.negative else 1)
             case syntax.Arithmetic():
@@ -125,68 +174,105 @@ class Interpreter:
     def match(self, pattern, value, row):
         if isinstance(pattern, syntax.Name):
             return pattern.name == "_" or row.setdefault(pattern.name, value) == value
+        if not isinstance(pattern, syntax.Tuple):
+            return self.value(pattern, row) == value
         return all(self.match(part, inner, row) for part, inner in zip(pattern.parts, value, strict=True))
 
+    def varies(self, node):
+        """Whether it holds a hypothesis, an integer or a definition."""
+        if isinstance(node, syntax.Name | syntax.Subscript):
+            name = node.name if isinstance(node, syntax.Name) else node.name.name
+            return any(key[0] == name for key in self.variables)
+        return isinstance(node, syntax.Branch) and any(map(self.varies, node.parts))
+
+    def choices(self, index, row):
+        """What an index allows, or None for anything."""
+        if isinstance(index, syntax.Star):
+            return None
+        is_named = isinstance(index, syntax.Name) and index.name in self.sets
+        if is_named or isinstance(index, syntax.Range | syntax.Braces | syntax.Comprehension):
+            return self.members(index, row)
+        return [self.value(index, row)]
+
     def items(self, nodes, row):
-        """Each as (unit, is negated, factor)."""
+        """A function of the state for each item, with its factor if it has one."""
         return [item for node in nodes for item in self.item(node, row)]
 
     def item(self, node, row):
         match node:
-            case syntax.Name():
-                return [(self.units[(node.name,)], False, 1)]
-            case syntax.Subscript():
-                key = flat(tuple(None if isinstance(i, syntax.Star) else self.value(i, row) for i in node.parts))
-                key = (node.name.name, *key)
-                fits = (n for k, n in self.units.items() if all(a in (None, b) for a, b in zip(key, k, strict=False)))
-                return [(unit, False, 1) for unit in fits]
-            case syntax.Not():
-                return [(unit, not negated, factor) for unit, negated, factor in self.item(node.parts[0], row)]
             case syntax.Comprehension():
                 return [item for inner in self.rows(node.loop, row) for item in self.item(node.head, inner)]
-        scale = math.prod(exact(self.value(part, row)) for part in node.parts[:-1])
-        return [(unit, negated, factor * scale) for unit, negated, factor in self.item(node.parts[-1], row)]
+            case syntax.Braces():
+                return self.items(node.parts, row)
+            case _ if not self.varies(node):
+                number = exact(self.value(node, row))
+                return [lambda on: number]
+            case syntax.Name():
+                return [self.variables[(node.name,)]]
+            case syntax.Subscript():
+                allowed = [[node.name.name], *(self.choices(index, row) for index in node.parts)]
+                fit = (k for k in self.variables if all(a is None or b in a for a, b in zip(allowed, k, strict=False)))
+                return [self.variables[key] for key in fit]
+            case syntax.Conditional():
+                return self.item(node.parts[0 if self.value(node.parts[1], row) else 2], row)
+            case syntax.Call():
+                return [applied(ON_ITEMS[node.name.name], self.items(node.parts, row))]
+            case syntax.InnerCount():
+                bound, holds = self.value(node.parts[0], row), COUNTS[node.keyword]
+                return [applied(lambda values: holds(sum(values), bound), self.items(node.parts[1:], row))]
+        return [applied(meaning(node), parts) for parts in product(*(self.item(part, row) for part in node.parts))]
 
-    def formula(self, node, row):
-        if isinstance(node, syntax.Logic | syntax.Not):
-            parts = [self.formula(part, row) for part in node.parts]
-            combine = {
-                "not": lambda values: not values[0],
-                "and": all,
-                "or": any,
-                "xor": lambda values: sum(values) % 2 == 1,
-                "->": lambda values: values[1] or not values[0],
-                "<->": lambda values: values[0] == values[1],
-            }[getattr(node, "operator", "not")]
-            return lambda on: combine([part(on) for part in parts])
-        is_call = isinstance(node, syntax.Call)
-        items = self.items(node.parts if is_call else [node], row)
-        combine = any if is_call and node.name.name == "any" else all
-        return lambda on: combine(true(item, on) for item in items)
+    def quantity(self, node, row):
+        (only,) = self.item(node, row)
+        return only
 
     def instance(self, node, row):
         weight = self.value(node.weight, row) if node.weight else 1
-        if node.keyword in ("prefer", "require"):
-            formula = self.formula(node.subject[0], row)
-            return lambda on: weight * formula(on)
+        if node.keyword in ("prefer", "require", "maximize", "minimize"):
+            quantity, signed = self.quantity(node.subject[0], row), -1 if node.keyword == "minimize" else weight
+            return lambda on: signed * quantity(on)
         items = self.items(node.subject, row)
         if node.keyword == "bias":
-            return lambda on: weight * sum(true(item, on) for item in items)
+            return lambda on: weight * sum(item(on) for item in items)
         if node.keyword in ("support", "inhibit"):
             pairs = list(product(items, self.items(node.partners, row)) if node.partners else combinations(items, 2))
             signed = weight if node.keyword == "support" else -weight
-            return lambda on: signed * sum(true(a, on) and true(b, on) for a, b in pairs)
+            return lambda on: signed * sum(a(on) and b(on) for a, b in pairs)
         bound = exact(self.value(node.bound, row)) if node.bound else 1
 
         def distance(on):
-            excess = sum(item[2] for item in items if true(item, on)) - bound
+            excess = sum(item(on) for item in items) - bound
             return {"exactly": abs(excess), "at least": max(-excess, 0)}.get(node.keyword, max(excess, 0))
 
         return (lambda on: -weight * distance(on) ** 2) if node.weight else (lambda on: distance(on) == 0)
 
 
-def true(item, on):
-    return (item[0] in on) != item[1]
+def meaning(node):
+    """An operator, as a function of its operands' values."""
+    if isinstance(node, syntax.Logic | syntax.Not):
+        return LOGIC[getattr(node, "operator", "not")]
+    if isinstance(node, syntax.Sign):
+        return lambda values: -values[0] if node.negative else values[0]
+    operators = [OPERATORS[symbol] for symbol in node.operators]
+
+    def chain(values):
+        return all(holds(*pair) for holds, pair in zip(operators, pairwise(values), strict=True))
+
+    def arithmetic(values):
+        result = values[0]
+        for calculate, value in zip(operators, values[1:], strict=True):
+            result = calculate(result, value)
+        return result
+
+    return chain if isinstance(node, syntax.Comparison) else arithmetic
+
+
+def applied(combine, parts):
+    return lambda on: combine([part(on) for part in parts])
+
+
+def true_units(state):
+    return frozenset(np.flatnonzero(state).tolist())
 
 
 def all_states(size):

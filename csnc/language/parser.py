@@ -124,7 +124,7 @@ class _Builder(Transformer[Token, Any]):
         return syntax.Hypotheses(children[0].start_pos, declared[-1].ends.end, declared)
 
     def integer_group(self, children: Children) -> Children:
-        return [replace(each, ends=children[-1]) for each in children[:-1]]
+        return [replace(each, ends=children[-1]) for each in _nodes(children)[:-1]]
 
     def define(self, children: Children) -> Node:
         *head, _, value, loop = children

@@ -1,0 +1,157 @@
+"""Random problems with integers, definitions and quantities: every stage agrees with naive.py on every state."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import generate_quantities
+import hidden_units
+import naive
+import numpy as np
+import pytest
+
+import csnc
+from csnc.model.evaluate import evaluate
+from csnc.solve.exact.enumeration import Enumeration
+
+pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
+TOP = 3
+
+
+class Case:
+    """A problem, and the truth about each state, with every spelling of each integer."""
+
+    def __init__(self, text, seed=0):
+        self.text, self.seed, self.problem, self.twin = text, seed, csnc.compile(text), naive.Interpreter(text)
+        self.states = naive.all_states(len(self.twin.units) + self.twin.bits)
+        goodness, self.lines = zip(*map(self.twin.score, self.states), strict=True)
+        self.goodness, self.valid = np.array(goodness), np.array([not lines for lines in self.lines])
+
+    def identity(self, state):
+        return *state[: len(self.twin.units)], *self.twin.values(state).values()
+
+    def check_solution(self, solution):
+        goodness, lines = self.twin.score(solution.state)
+        assert (solution.goodness, [each.line for each in solution.broken]) == (pytest.approx(goodness), lines)
+        assert solution.values == pytest.approx(self.twin.values(solution.state))
+        assert solution.cost in (None, -solution.goodness)
+
+    def check_result(self, result):
+        """Whatever it claims is true."""
+        for solution in result.solutions:
+            self.check_solution(solution)
+        assert len({self.identity(each.state) for each in result.solutions}) == len(result.solutions)
+        if result.status == "optimal":
+            assert self.twin.score(result.best.state) == (self.goodness[self.valid].max(), [])
+        if result.status == "infeasible":
+            assert not self.valid.any()
+
+
+@contextmanager
+def past_enumeration():
+    with patch.object(Enumeration, "search", lambda *arguments: None):
+        yield
+
+
+def check_evaluator(case):
+    goodness, broken = evaluate(case.problem.network, case.states)
+    np.testing.assert_allclose(goodness, case.goodness, atol=1e-9)
+    assert broken.tolist() == list(map(len, case.lines))
+
+
+def check_matrix(case):
+    """Says whether the hidden units were few enough."""
+    try:
+        values = hidden_units.matrix_goodness(case.problem)
+    except hidden_units.TooEntangled:
+        return False
+    rounding = 1e-9 + 1e-15 * (abs(case.problem.weights).sum() + abs(case.problem.biases).sum())
+    np.testing.assert_allclose(values[case.valid], case.goodness[case.valid], atol=rounding)
+    if case.valid.any():
+        assert values[~case.valid].max(initial=-np.inf) < case.goodness[case.valid].max() - 1e-6
+    return True
+
+
+def check_exact(case):
+    result = case.problem.solve("exact", top=TOP, seed=case.seed)
+    case.check_result(result)
+    assert result.status == ("optimal" if case.valid.any() else "infeasible")
+    if case.valid.any():
+        distinct = {case.identity(case.states[row]): case.goodness[row] for row in np.flatnonzero(case.valid)}
+        best = sorted(distinct.values(), reverse=True)[:TOP]
+        assert [solution.goodness for solution in result.solutions[:TOP]] == pytest.approx(best)
+    else:
+        check_conflict(case, result.conflict)
+
+
+def check_conflict(case, conflict):
+    rules = [[term for _, line, term in case.twin.terms if line == each.line][each.row] for each in conflict.instances]
+    breaks = np.array([[not rule(on) for rule in rules] for on in map(naive.true_units, case.states)])
+    assert conflict.minimal and breaks.any(axis=1).all()
+    assert breaks[breaks.sum(axis=1) == 1].any(axis=0).all()
+
+
+def check_cpsat(case):
+    with past_enumeration():
+        check_exact(case)
+
+
+def check_anneal(case):
+    result = case.problem.solve("anneal", seed=case.seed)
+    case.check_result(result)
+    assert result.best.valid == case.valid.any()
+    if case.valid.any():
+        assert result.best.goodness == pytest.approx(case.goodness[case.valid].max())
+
+
+def check_replace(case):
+    """More hypotheses, bits or computed variables move the numbers of all that follow."""
+    top = int(case.twin.params["top"])
+    for params in ({"spare": 1}, {"n": 4}, {"top": top + 4}):
+        replaced, fresh = case.problem.replace(params), csnc.compile(case.text, params=params)
+        states = np.random.default_rng(case.seed).random((20, fresh.network.size)) < 0.5
+        assert replaced.network.names == fresh.network.names
+        np.testing.assert_array_equal(evaluate(replaced.network, states), evaluate(fresh.network, states))
+        assert replaced.evaluate(states[0]).values == fresh.evaluate(states[0]).values
+
+
+def check_near_the_limits(seed):
+    """It may be refused, or left unproved, but no verdict is false. Gives the verdicts."""
+    try:
+        case = Case(generate_quantities.problem(seed, is_large=True), seed)
+    except csnc.ProblemError as error:
+        assert "limit" in str(error)
+        return set()
+    results = [case.problem.solve(method, seed=seed, top=1) for method in ("exact", "anneal(sweeps = 5)")]
+    with past_enumeration():
+        results.append(case.problem.solve("exact", seed=seed, top=1))
+    for result in results:
+        if result.status == "optimal":
+            assert case.twin.score(result.best.state) == (case.goodness[case.valid].max(), [])
+        assert result.status != "infeasible" or not case.valid.any()
+    return {result.status for result in results}
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return [Case(generate_quantities.problem(seed), seed) for seed in range(100)]
+
+
+@pytest.mark.parametrize(
+    ("check", "count"),
+    [(check_evaluator, 100), (check_exact, 60), (check_cpsat, 40), (check_anneal, 30), (check_replace, 30)],
+)
+def test_seeded_problems(check, count, cases):
+    for case in cases[:count]:
+        try:
+            check(case)
+        except Exception as error:
+            error.add_note(case.text)
+            raise
+
+
+def test_the_matrix_keeps_its_guarantee(cases):
+    assert sum(map(check_matrix, cases)) > len(cases) / 2
+
+
+def test_no_verdict_is_false_near_the_limits():
+    assert set().union(*map(check_near_the_limits, range(30))) >= {"optimal", "infeasible"}
