@@ -6,7 +6,7 @@ HEADER = """param n = 3 param top = {top} param spare = 0
 set D = {{(1, 2), (2, -1.5), (3, 0.1), (4, 1)}} set Odd = {{1, 3}} set E = {{(1, 1, 2), (1, 3, -1), (2, 2, 3)}}
 hypothesis pad[1..spare] integer k in {k}..top hypothesis a, x[1..n] integer m[1..2] in {m}
 """
-LOOPS = ["", "", "", "for i in 1..2", "for (1, i, _) in E where i < 3"]
+LOOPS = [*[""] * 6, *["for i in 1..2"] * 2, "for (1, i, _) in E where i < 3", "for i in 1..2 where i > n"]
 SMALL = ["1", "2", "3", "-1", "-2", "0", "5", "0.5", "0.1", "(1 / 3)", "(-2 / 3)", "D[2]", "floor(D[2])", "ceil(2.5)"]
 LARGE = ["1", "-1", "(1 / 3)", "0.1", "1000003", "999999999989", "(1 / 999983)", "0.000001", "10 ** 15", "7e17"]
 
@@ -71,6 +71,7 @@ class Writer:
         return self.pick(
             self.truth,
             lambda: f"(not {self.formula(depth - 1)})",
+            lambda: f"({self.formula(depth - 1)} if {'i' if self.in_loop else 'n'} < 2 else {self.truth()})",
             lambda: f"({self.comparison(depth - 1)})",
             lambda: f"({self.comparison(depth - 1)})",
             lambda: f"({self.count(depth - 1)})",
@@ -78,13 +79,17 @@ class Writer:
             lambda: f"{self.choose(['any', 'all'])}({', '.join(self.items(depth - 1))})",
             lambda: f"({self.formula(depth - 1)} {self.choose(['->', '<->'])} {self.formula(depth - 1)})",
             lambda: "({})".format(
-                self.choose([" and ", " or ", " xor "]).join(self.formula(depth - 1) for _ in range(self.choose([2, 3])))
+                self.choose([" and ", " or ", " xor "]).join(
+                    self.formula(depth - 1) for _ in range(self.choose([2, 3]))
+                )
             ),
         )
 
     def quantity(self, depth):
         if depth <= 0:
             return self.choose([self.truth(), self.choose(self.amounts), "m[i]" if self.in_loop else "k"])
+
+        j = f"j{depth}"  # An inner loop with the same variable would be a join.
 
         def inner():
             return self.quantity(self.random.randint(0, depth - 1))
@@ -102,10 +107,12 @@ class Writer:
             lambda: f"({self.formula(depth - 1)} * {inner()})",
             lambda: f"({inner()} * (1 - {self.choose([1, 2])} * {self.formula(depth - 1)}))",
             lambda: f"{gather()}({inner()}, {self.choose([inner(), self.number()])})",
-            lambda: f"{gather()}({self.choose(['', '-', '2 * '])}{self.choose(self.truth_slices + self.amount_slices)})",
-            lambda: f"{gather()}(D[j] * x[j] + {inner()} for j in 1..{self.choose([1, 2, 'n'])})",
+            lambda: (
+                f"{gather()}({self.choose(['', '-', '2 * '])}{self.choose(self.truth_slices + self.amount_slices)})"
+            ),
+            lambda: f"{gather()}(D[{j}] * x[{j}] + {inner()} for {j} in 1..{self.choose([1, 2, 'n'])})",
             lambda: f"sum({', '.join(self.items(depth - 1))})",
-            lambda: f"sum(x[j] * {inner()} for j in 1..{'i - 1' if self.in_loop else self.choose([0, 2])})",
+            lambda: f"sum(x[{j}] * {inner()} for {j} in 1..{'i - 1' if self.in_loop else self.choose([0, 2])})",
             lambda: f"({inner()} if {'i' if self.in_loop else 'n'} > 1 else {self.choose([inner(), self.number()])})",
         )
 

@@ -87,6 +87,80 @@ def test_mistakes(text, column, words):
     assert message.startswith(f"p.csn:3:{column}: error: ") and words in message
 
 
+QUANTITIES = "set D = {(1, 2), (1, 3), (2, 5)} integer k, m[1..3] in 0..9 "
+
+
+@pytest.mark.parametrize(
+    ("marked", "words"),
+    [
+        ("minimize k * k * ^k", "degree 3"),
+        ("minimize ^k ** 3", "only be squared"),
+        ("require k * ^m[1] <= 3", "only in 'minimize'"),
+        ("require k % ^2 == 0", "'%' cannot take a quantity"),
+        ("minimize ^sqrt(k)", "cannot take this quantity"),
+        ("minimize ^summ(y[*])", "did you mean 'sum'"),
+        ("require ^alldifferent(m[*])", "unknown function"),
+        ("minimize 2 * ^ovan", "did you mean 'oven'"),
+        ("define load[i] = y[i] for i in 1..3 minimize sum(^lod[*])", "did you mean 'load'"),
+        ("minimize ^y[*]", "sum()"),
+        ("minimize k ^by 3", "multiply it"),
+        ("minimize ^max(y[i] for i in 1..0)", "of nothing"),
+        ("\n^minimise k", "did you mean 'minimize'"),
+        ("\n^max sum(y[*])", "did you mean 'maximize'"),
+        ("bias oven by ^D[3]", "no member of D begins with 3"),
+        ("bias oven by ^D[1]", "2 members of D begin with 1"),
+        ("bias oven where ^k > 1", "only data"),
+        ("bias y[^k]", "only data"),
+        ("set R = 1..^k", "only data"),
+        ("bias oven by ^k", "only data"),
+        ("bias oven by ^m[1]", "only data"),
+        ("minimize k if ^oven else 2", "only data"),
+        ("require ^k in {1, 2}", "only data"),
+        ("require ^k", "compare it"),
+        ("require k ^= 3", "=="),
+        ("^integer z[S]", "needs its ends"),
+        ("integer z in ^0..2.5", "whole numbers"),
+        ("integer z in ^5..1", "empty"),
+        ("integer z in ^[0, 5]", "0..100"),
+        ("hypothesis z ^in 0..5", "integer n in"),
+        ("define q = ^q + 1", "from itself"),
+        ("define q[i] = ^q[i - 1] + y[i] for i in 1..3", "from itself"),
+        ("define q[i] = y[i] for i in 1..2 bias q[^3]", "'q' is not defined for 3"),
+        ("define q[^S] = oven", "for i in S"),
+        ("define q[^i] = y[i]", "unknown name 'i'"),
+        ("define ^q = y[i] for i in 1..3", "twice"),
+        ("bias y[^2..4]", "4 is not in 1..3"),
+        ("minimize 3 * ^at least 2 of y[*]", "a count needs brackets"),
+        ("bias oven, ^at least 2 of y[*]", "a count needs brackets"),
+        ("require ^at least 2 of y[*] -> oven", "a count before '->' needs brackets"),
+        ("integer z in ^0..1e13", "limit of 1,000,000,000,000"),
+        ("integer z in 0..10 ** 12 minimize ^z * z", "limit of 15 digits"),
+        ("integer ^z[1..10 ** 6] in 0..10 ** 9", "limit is 10,000,000"),
+        ("hypothesis w[1..10 ** 5] define t = sum(w[*]) minimize ^t for i in 1..10 ** 5", "limit is 60,000,000"),
+        ("require ^least <= sum(y[*]) for (most, least) in D", "reserved"),
+        ("require sum(y[*]) <= ^most for (most, _) in D", "reserved"),
+        ("minimize ^penalty * k", "reserved"),
+        ("bias oven for ^at in S", "reserved"),
+        ("set T = {c, ^not, d}", "reserved"),
+        ("require ^at[1]", "reserved"),
+        ("bias oven, ^for (i, j) in D", "expected an expression"),
+        ("bias oven, ^by -3", "expected an expression"),
+        ("require oven and ^or y[1]", "expected an expression"),
+        ("require oven ^and\nbias oven", "expected an expression"),
+    ],
+)
+def test_mistakes_with_quantities(marked, words):
+    """The mark ^ shows where each is to be reported."""
+    lines = (PRELUDE + QUANTITIES + marked.partition("^")[0]).split("\n")
+    message = report(QUANTITIES + marked.replace("^", ""))
+    assert message.startswith(f"p.csn:{len(lines)}:{len(lines[-1]) + 1}: error: ") and words in message
+
+
+def test_an_objective_that_nothing_can_change_gets_a_warning():
+    with pytest.warns(csnc.ProblemWarning, match="nothing to minimize"):
+        csnc.compile("param total = 3 hypothesis h bias h minimize total")
+
+
 def test_an_error_crosses_between_processes():
     with pytest.raises(csnc.ProblemError) as caught:
         csnc.compile("bias a")

@@ -1,5 +1,9 @@
 """What the language means, case by case."""
 
+import random
+import re
+
+import generate
 import numpy as np
 import pytest
 
@@ -180,3 +184,15 @@ def test_place_and_method_leave_the_meaning_alone():
     problem = csnc.compile("hypothesis x[1..2] bias x[1] place x[i] at (i, 0) for i in 1..2 method threshold")
     assert problem.biases.tolist() == [1, 0]
     assert (problem.solve().method, problem.solve("anneal").method) == ("threshold", "anneal")
+
+
+@pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
+def test_the_words_that_are_not_reserved_can_name_anything():
+    names = ["a", "b", "x", "y", "S", "E", "n", "p", "q", "i", "j", "w"]
+    for seed in range(40):
+        words = ["define", "integer", "minimize", "maximize", "if", "else", "floor"]
+        renamed = dict(zip(random.Random(seed).sample(names, len(words)), words, strict=True))
+        text = generate.problem(seed)
+        tokens = (renamed.get(token, token) for token in re.findall(r"\w+|\W", text))
+        plain, other = csnc.compile(text), csnc.compile("".join(tokens).replace(" ", "\n" if seed % 2 else " "))
+        assert (plain.weights != other.weights).nnz == 0 and plain.biases.tolist() == other.biases.tolist()

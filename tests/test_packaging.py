@@ -37,3 +37,13 @@ def test_a_small_problem_loads_no_heavy_library():
 
 def test_version(csnc_command):
     assert re.fullmatch(r"csnc \d+\.\d+\.\d+\n", csnc_command("--version").out)
+
+
+def test_both_highlighters_tell_the_unreserved_keywords_from_names():
+    lines = ["integer n in 0..9", "define d = n if 1 < 2 else 0", "minimize d", "maximize n", "bias define, if, else"]
+    expected = ["integer", "define", "if", "else", "minimize", "maximize"]
+    tokens = get_lexer_for_filename("a.csn").get_tokens("\n".join(lines))
+    assert [word for kind, word in tokens if kind is Keyword and word not in GRAMMAR_WORDS] == expected
+    patterns = json.loads((shipped("grammars") / "csn.tmLanguage.json").read_text())["patterns"]
+    (pattern,) = (entry["match"] for entry in patterns if entry["name"] == "keyword.other.csn")
+    assert [found[0] for line in lines for found in re.finditer(pattern, line)] == expected

@@ -135,10 +135,11 @@ class Evaluator:
     def _look_up(self, node: syntax.Subscript, frame: Frame) -> Column:
         """The last value of the set's one member that begins with these."""
         scope, name = self.scope, node.name.name
-        if name in scope.families:
-            raise _not_data(node)
         if name not in scope.sets:
-            raise scope.unknown(node.name, "set", scope.names("set", "family", "integer", "definition"))
+            if name in scope.names("family", "integer", "definition"):
+                raise _not_data(node)
+            known = scope.names("set", "family", "integer", "definition")
+            raise scope.unknown(node.name, "set" if name in scope.declared else "name", known)
         members, given = scope.sets[name], [leaf for part in node.parts for leaf in leaves(self.value(part, frame))]
         if not frame.size:
             return nothing()
@@ -204,14 +205,16 @@ class Evaluator:
         if (owner := scope.symbols.admitted_by(name)) is not None:
             scope.log.symbols_from[owner] = None
             return self._constant(name, frame)
-        if name in scope.families:
+        if name in scope.names("family", "integer", "definition"):
             raise _not_data(node)
         if name in scope.declared:
             raise scope.unknown(node, "value", iter(()))
         raise scope.unknown(
             node,
             "name",
-            chain(frame, scope.names("param"), scope.symbols.admitted()),
+            chain(
+                frame, scope.names("param"), scope.symbols.admitted(), scope.names("family", "integer", "definition")
+            ),
             f'it is not a loop variable, a param or a member of a set above; for a new symbol, write "{name}"',
         )
 
@@ -252,6 +255,6 @@ def _not_data(node: Node) -> Mistake:
     return Mistake(
         node,
         "this must be known before solving, so it cannot test a hypothesis, an integer or a definition",
-        "a 'where', an index, a bound and a weight take only data",
+        "a set, an index, a bound, a weight and the condition of 'where' or 'if' take only data",
         "to make one thing depend on another, write a formula, as in: require a -> n >= 2",
     )

@@ -121,6 +121,8 @@ def _aggregate(context: Context, node: syntax.Call, frame: Frame) -> Values:
     if frame.bindings and frame.size > 0 and not sets.depends_on(node, frame):
         return take(_aggregate(context, node, context.outside), np.zeros(frame.size, np.int64))
     if len(node.parts) == 1:
+        if isinstance(node.parts[0], syntax.Subscript):
+            context.value(node.parts[0], frame)  # A slip in the name of a family is the likelier cause.
         members = context.members(node.parts[0], frame)
     elif name == "size" or not node.parts:
         raise Mistake(node, f"{name}() takes one set" + ("" if name == "size" else ", or several values"))

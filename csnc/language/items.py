@@ -95,10 +95,16 @@ class ItemGrounder:
             case syntax.InnerCount():
                 return self._count(node, frame)
             case syntax.Comparison() if is_quantity(node, self.scope, frame):
-                return self.compared(node, [self.quantities.ground(part, frame) for part in node.parts])
+                return self.compared(node, self.sides(node, frame))
+            case syntax.Conditional() if is_quantity(node, self.scope, frame):
+                holds, literals = self.evaluator.condition(node.parts[1], frame), np.empty(frame.size, np.int32)
+                for part, rows in zip(node.parts[::2], (holds, ~holds), strict=True):
+                    literals[rows] = self.literal(part, frame.select(np.flatnonzero(rows)))
+                return Gate("and", Items.of_columns(literals))
             case syntax.Call() if hint := suggestion(node.name.name, ("any", "all")):
                 raise Mistake(node.name, f"unknown function '{node.name.name}'", hint)
         if is_quantity(node, self.scope, frame):
+            self.quantities.ground(node, frame)  # A slip inside it comes first.
             raise Mistake(
                 node, "this is a quantity, but a formula is needed", "compare it with something, as in n >= 1"
             )
@@ -110,19 +116,25 @@ class ItemGrounder:
             "a test on the loop's values goes after 'where'",
         )
 
+    def sides(self, node: syntax.Comparison, frame: Frame) -> list[Polynomial]:
+        if {"in", "not in"} & set(node.operators):
+            raise Mistake(node, "'in' tests only data", "write low <= n <= high, or n == 1 or n == 5")
+        return [self.quantities.ground(part, frame) for part in node.parts]
+
     def compared(self, node: syntax.Comparison, sides: Sequence[Polynomial]) -> Gate:
         links = zip(node.operators, sides, sides[1:], strict=False)
         return _combine("and", [self._compare(*link, node) for link in links])
 
     def _count(self, node: syntax.InnerCount, frame: Frame) -> Gate:
+        if isinstance(last := node.parts[-1], syntax.Logic) and not last.is_bracketed:
+            hint = f"write (at least 2 of a, b) {last.operator} c, or at least 2 of a, (b {last.operator} c)"
+            raise Mistake(node, f"a count before '{last.operator}' needs brackets", hint)
         items, factors, _ = self.counted(node.parts[1:], frame)
         total = Polynomial.of_literals(items.literals, factors).added_by(items.owners, frame.size)
         bound = Polynomial.of_numbers(self.evaluator.number(node.parts[0], frame).numbers)
         return self._compare({"exactly": "==", "at least": ">=", "at most": "<="}[node.keyword], total, bound, node)
 
     def _compare(self, operator: str, left: Polynomial, right: Polynomial, place: Node) -> Gate:
-        if operator in ("in", "not in"):
-            raise Mistake(place, f"'{operator}' tests only data", "for a range, write: low <= n <= high")
         excess = self.namer.linear(Polynomial.total([left, -right]), place)
         if operator in ("==", "!="):
             equal = Gate(
@@ -165,7 +177,7 @@ class ItemGrounder:
                 return self._scaled(node, frame)
             case syntax.Arithmetic(parts=[*_, syntax.Name() as last]) if last.name not in frame:
                 self.referrer.family(last, frame)
-            case _ if is_formula(node):
+            case _ if is_formula(node) or isinstance(node, syntax.Conditional):
                 return Entry(self.literal(node, frame))
         raise Mistake(node, "expected a hypothesis here", ITEM_FORMS)
 

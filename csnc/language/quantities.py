@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from csnc.base.arrays import Ints
-from csnc.base.diagnostics import Mistake
+from csnc.base.diagnostics import Mistake, suggestion
 from csnc.language import sets, syntax
 from csnc.language.arithmetic import as_numbers, calculate, to_add
 from csnc.language.expressions import is_quantity
 from csnc.language.frames import Frame
+from csnc.language.functions import FUNCTIONS
 from csnc.language.naming import Namer
 from csnc.language.polynomials import Polynomial
 from csnc.language.references import Referrer
@@ -70,9 +71,11 @@ class QuantityGrounder:
             both, owners = _interleaved([(operand, rows), (-operand, rows)])
             return self.namer.greatest(both, owners, frame.size, node)
         if name not in ("sum", "min", "max"):
-            raise Mistake(
-                node, f"{name}() cannot take this quantity", "abs() takes one, and sum(), min() and max() several"
-            )
+            hint = "abs() takes one quantity, and sum(), min() and max() several"
+            if name not in FUNCTIONS:
+                hint = suggestion(name, ("abs", "sum", "min", "max", "any", "all")) or hint
+                raise Mistake(node.name, f"unknown function '{name}'", hint)
+            raise Mistake(node, f"{name}() cannot take this quantity", hint)
         values, owners = _interleaved([self._many(part, frame) for part in node.parts])
         if name == "sum":
             return values.added_by(owners, frame.size)

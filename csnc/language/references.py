@@ -10,7 +10,7 @@ from csnc.base.numerals import Numeral
 from csnc.language import matching, sets, syntax
 from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
-from csnc.language.scope import Axis, Family, Scope
+from csnc.language.scope import Axis, Computed, Family, Scope
 from csnc.language.syntax import Node
 from csnc.language.values import STRING, Column, leaves, spell, take
 
@@ -160,6 +160,9 @@ def _locate(scope: Scope, family: Family, axis: Axis, given: list[tuple[Node, Co
     if axis.width > 1:
         index, members = f"({index})", [f"({member})" for member in members]
     hint = suggestion(index, members) if given[0][1].is_symbol[row] and axis.width == 1 else ""
+    if isinstance(family, Computed) and family.bits is None:
+        rows = f"its loop has {plural(len(axis), 'row')}" + (f": {listing(members)}" if members else "")
+        raise frame.mistake(place, row, f"'{family.name}' is not defined for {index}", hint or rows)
     raise frame.mistake(
         place,
         row,

@@ -8,7 +8,7 @@ from contextlib import suppress
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from csnc.base.diagnostics import Mistake, Span, suggestion
-from csnc.language.soft_words import SOFT_WORDS, STATEMENT_WORDS
+from csnc.language.soft_words import COUNTS, SOFT_WORDS, STATEMENT_WORDS
 
 CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
 ADVICE = {
@@ -30,6 +30,8 @@ ADVICE = {
     "\u00d7": "write *",
     "\u2026": "a range is written 1..9",
 }
+MEANT = {"int": "integer", "var": "integer", "let": "define", "min": "minimize", "max": "maximize"}
+LOOKAHEAD = 200  # Characters after a word that are read to see whether it was meant as a name.
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -61,7 +63,7 @@ def explain(error: UnexpectedInput, text: str, parser: Lark, keywords: Collectio
     before = _statement_before(len(text) if at_end else span_of(error.token).start, text, parser)
     accepted = {_spelling(parser, name) for name in error.accepts or ()}
     cause = _runaway_string(before) or (
-        None if at_end else _misused_word(error.token, before, accepted, keywords, text)
+        None if at_end else _misused_word(error.token, before, accepted, keywords, text, parser)
     )
     return cause or _unclosed_bracket(error.token, before) or _unexpected(error.token, before, accepted)
 
@@ -111,7 +113,7 @@ def _runaway_string(before: list[Token]) -> Mistake | None:
 
 
 def _misused_word(
-    token: Token, before: list[Token], accepted: set[str], keywords: Collection[str], text: str
+    token: Token, before: list[Token], accepted: set[str], keywords: Collection[str], text: str, parser: Lark
 ) -> Mistake | None:
     span, last = span_of(token), before[-1] if before else None
     if last and last.type == "NUMBER" and token.isidentifier() and last.end_pos == token.start_pos:
@@ -131,41 +133,41 @@ def _misused_word(
             and token.isidentifier()
         ):
             return Mistake(span_of(word), f"keywords are in lower case: write '{word.lower()}', not '{word}'")
-    if token in ("at", "exactly") and last in ("*", "+", "-", "<=", ">=", "==", "<", ">", "!=", "minimize", "maximize"):
+    if last and (word := _reserved_as_name(token, before, keywords, text, parser)):
+        return _reserved(word)
+    if token in COUNTS and "NUMBER" in accepted and last and last.line == token.line:
         return Mistake(span, "a count needs brackets here", "in brackets, it is 1 if it holds and 0 if not")
-    if token in keywords and "NAME" in accepted and last and last.line == token.line:
-        if (token in STATEMENT_WORDS and _is_used_as_name(token, text)) or last in (
-            "param",
-            "set",
-            "hypothesis",
-            ",",
-            "{",
-            "(",
-            "[",
-        ):
-            return _reserved(token)
-    elif last == "at" and "most" in accepted and len(before) > 1 and before[-2].line == last.line:
-        return _reserved(last)
     if token == "=" and "==" in accepted:
-        return Mistake(span, "unexpected '='", "to compare, write ==; for 'implies', write ->")
+        return Mistake(span, "unexpected '='", "to compare, write ==, <= or >=; for 'implies', write ->")
     return None
 
 
-def _is_used_as_name(token: Token, text: str) -> bool:
-    """If an operand follows, it opens a statement, and the one before it is unfinished."""
-    following = re.match(r"[ \t]+(\w+)", text[span_of(token).end :][:200])
-    return following is None or following[1] in (
-        "by",
-        "for",
-        "where",
-        "with",
-        "and",
-        "or",
-        "xor",
-        "in",
-        "of",
-        "penalty",
-    )
+def _reserved_as_name(
+    token: Token, before: list[Token], keywords: Collection[str], text: str, parser: Lark
+) -> Token | None:
+    """The reserved word, at the mistake or just before it, in whose place a name would be right."""
+    last = before[-1]
+    if token in keywords and last in ("param", "set", "hypothesis", "{", "[") and last.line == token.line:
+        return token
+    for word in (token, last):
+        if word is last and _opens_statement(token):
+            break  # The statement before it is unfinished.
+        start, end = span_of(word)
+        following = text[end : end + LOOKAHEAD]
+        if word not in keywords or re.match(r"\s*\(|\s+-\S", following):  # As in `for (a, b)` and `by -1`.
+            continue
+        trial = f"{text[span_of(before[0]).start : start]} name"
+        try:
+            parser.parse(trial + following)
+        except UnexpectedInput as error:
+            is_at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+            reached = len(trial) + len(following) - len(re.sub(r"^(\s|#.*)*", "", following))
+            if not is_at_end and (error.pos_in_stream or 0) <= reached:
+                continue
+        except Mistake:
+            pass  # A later one.
+        return word
+    return None
 
 
 def _reserved(token: Token) -> Mistake:
@@ -191,12 +193,14 @@ def _unclosed_bracket(token: Token, before: list[Token]) -> Mistake | None:
 def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistake:
     at_end, last = token.type == "$END", before[-1] if before else None
     hint = suggestion(token, filter(str.islower, sorted(accepted))) if token.type == "NAME" and token.islower() else ""
-    if before and before[0] == "integer" and "in" in accepted and "NAME" not in accepted:
-        return Mistake(span_of(before[0]), "an integer needs its ends", "give it a range, as in: integer n in 0..100")
+    opener = next(filter(_opens_statement, reversed(before)), None)
+    if opener is not None and opener == "integer" and "in" in accepted and "NAME" not in accepted:
+        return Mistake(span_of(opener), "an integer needs its ends", "give it a range, as in: integer n in 0..100")
     if "else" in accepted:
         hint = "a loop's condition starts with 'where', and a choice of values is written: a if c else b"
         return Mistake(span_of(next(word for word in before[::-1] if word == "if")), "this 'if' has no 'else'", hint)
     if "$END" in accepted and token.type == "NAME" and (last is None or last.end_line != token.line):
+        hint = f"did you mean '{MEANT[token]}'?" if token in MEANT else hint
         words = ", ".join(sorted(STATEMENT_WORDS - {"at"} | {"at most", "at least"}))
         return Mistake(
             span_of(token),
@@ -215,6 +219,12 @@ def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistak
         hint = "a decimal takes a point, as in 0.5"
     elif token == "not" and last == "*":
         hint = "a negated item with a factor is written 3 * (not h)"
+    elif token == "by" and opener in ("minimize", "maximize"):
+        hint = f"to weigh a quantity, multiply it, as in: {opener} 3 * n"
+    elif token == "in" and opener == "hypothesis":
+        hint = "a hypothesis is true or false; for a whole number, write: integer n in 0..100"
+    elif token == "[" and opener == "integer" and last == "in":
+        hint = "a range is written 0..100"
     elif token == "by":
         hint = "a hard statement has no weight: make a count soft with 'penalty', or write 'prefer' or 'inhibit'"
     elif token in ("implies", "then", "iff"):

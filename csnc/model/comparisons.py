@@ -24,6 +24,8 @@ def ground_objective(grounder: ItemGrounder, node: syntax.Constraint, frame: Fra
     """And its exact weights, which undo the scaling that made each instance's factors whole."""
     grounder.quantities.may_multiply, (place,) = True, node.subject
     quantity = grounder.namer.linear(grounder.quantities.ground(place, frame), place)
+    if not is_quantity(place, grounder.scope, frame):
+        grounder.scope.warn(place, f"this is the same in every state, so there is nothing to {node.keyword}")
     sizes = grounder.namer.sizes(quantity)
     reaches = sum_by(quantity.owners, np.abs(quantity.coefficients.floats) * sizes, frame.size)
     frame.forbid(reaches > LARGEST_WEIGHT, place, f"this quantity can pass the limit of {LARGEST_WEIGHT:g}")
@@ -43,7 +45,7 @@ def ground_objective(grounder: ItemGrounder, node: syntax.Constraint, frame: Fra
 def ground_requirement(grounder: ItemGrounder, node: syntax.Node, frame: Frame) -> Count | Formula:
     if not (isinstance(node, syntax.Comparison) and is_quantity(node, grounder.scope, frame)):
         return Formula(grounder.formula(node, frame), None)
-    sides = [grounder.quantities.ground(part, frame) for part in node.parts]
+    sides = grounder.sides(node, frame)
     return _as_count(grounder, node, sides) or Formula(grounder.compared(node, sides), None)
 
 

@@ -13,7 +13,7 @@ from csnc.language.literals import Items
 from csnc.language.naming import Namer
 from csnc.language.polynomials import Polynomial
 from csnc.language.quantities import is_formula
-from csnc.language.scope import Axis, Computed, Family, Members
+from csnc.language.scope import Axis, Computed, Family, Members, Scope
 from csnc.language.values import leaves
 from csnc.language.variables import FIRST_BIT, steps_for
 from csnc.model.constraints import rows_of
@@ -85,7 +85,8 @@ def define(grounder: ItemGrounder, node: syntax.Define) -> Computed:
     """Its one index set has a member for each row of its loop."""
     evaluator, scope = grounder.evaluator, grounder.scope
     frame, family = rows_of(evaluator, node.loop), Computed(node.name.name, 0)
-    indices = [leaf for index in node.indices for leaf in leaves(evaluator.value(index, frame, new_symbols=True))]
+    _check_form(scope, node)
+    indices = [leaf for index in node.indices for leaf in leaves(evaluator.value(index, frame))]
     scope.limits.check("values in a tuple", len(indices), node)
     keys = [scope.symbols.keys(column, column.origin.clashes) for column in indices] or [np.zeros(frame.size, np.int64)]
     advice = "give it an index for each loop variable, or add the rows up with sum()"
@@ -106,7 +107,29 @@ def define(grounder: ItemGrounder, node: syntax.Define) -> Computed:
     return family
 
 
+def _check_form(scope: Scope, node: syntax.Define) -> None:
+    name = node.name.name
+    for index in node.indices:
+        is_named = isinstance(index, syntax.Name) and index.name in scope.sets
+        if is_named or isinstance(index, syntax.Range | syntax.Braces):
+            advice = f"write: define {name}[i] = ... for i in {scope.locate(index).text}"
+            raise Mistake(index, "a definition takes its indices from a loop", advice)
+    waiting = [node.value]
+    while waiting:
+        part = waiting.pop()
+        is_bare = isinstance(part, syntax.Name) and part.name == name and not node.indices
+        if (is_bare and scope.symbols.admitted_by(name) is None) or (
+            isinstance(part, syntax.Subscript) and part.name.name == name
+        ):
+            advice = "for a running total, use sum() over a range; or declare an integer, and require its equation"
+            raise Mistake(part, f"'{name}' cannot be defined from itself", advice)
+        if isinstance(part, syntax.Branch) and not isinstance(part, syntax.Subscript | syntax.Loop):
+            waiting += part.parts[:1] if isinstance(part, syntax.Comprehension) else part.parts
+
+
 def _is_true_or_false(grounder: ItemGrounder, node: syntax.Node) -> bool:
+    if isinstance(node, syntax.Conditional):
+        return all(_is_true_or_false(grounder, side) for side in node.parts[::2])
     if isinstance(node, syntax.Name | syntax.Subscript):
         family = grounder.scope.families.get(node.name if isinstance(node, syntax.Name) else node.name.name)
         return family is not None and not (isinstance(family, Computed) and family.literals is None)
