@@ -67,7 +67,7 @@ def test_penalties_depend_on_what_a_statement_can_gain_and_not_on_the_problem_si
 
 def test_a_tour_needs_little_more_than_its_longest_leg():
     problem = csnc.load(shipped("problems") / "salesman.csn")
-    longest = -problem.network.statements[2].body.weights.min()
+    longest = problem.network.statements[2].body.factors.max()
     assert all(longest < penalty < 1.2 * longest for penalty in penalties(problem)[:2])
 
 
