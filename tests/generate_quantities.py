@@ -1,6 +1,7 @@
 """Seeded random problems with integers, definitions and quantities, nested in each other."""
 
 import random
+import re
 
 HEADER = """param n = 3 param top = {top} param spare = 0
 set D = {{(1, 2), (2, -1.5), (3, 0.1), (4, 1)}} set Odd = {{1, 3}} set E = {{(1, 1, 2), (1, 3, -1), (2, 2, 3)}}
@@ -9,6 +10,7 @@ hypothesis pad[1..spare] integer k in {k}..top hypothesis a, x[1..n] integer m[1
 LOOPS = [*[""] * 6, *["for i in 1..2"] * 2, "for (1, i, _) in E where i < 3", "for i in 1..2 where i > n"]
 SMALL = ["1", "2", "3", "-1", "-2", "0", "5", "0.5", "0.1", "(1 / 3)", "(-2 / 3)", "D[2]", "floor(D[2])", "ceil(2.5)"]
 LARGE = ["1", "-1", "(1 / 3)", "0.1", "1000003", "999999999989", "(1 / 999983)", "0.000001", "10 ** 15", "7e17"]
+LARGE += ["sqrt(2)", "(1 + 1e-12)"]
 
 
 class Writer:
@@ -153,3 +155,11 @@ class Writer:
 
 def problem(seed, is_large=False):
     return Writer(seed, is_large).problem()
+
+
+def widened(text, reach):
+    """The same problem, with its integers declared over a huge range and then required to be in their own."""
+    low, other, high = re.search(r"k in (\S+)\.\.top.* in (\S+)\.\.(\S+)", text).groups()
+    ends = f"min(-{reach}, {low}, {other})..max({reach}, top, {high})"
+    text = re.sub(r"(integer \S+ in) \S+", rf"\1 {ends}", text)
+    return f"{text}\nrequire {low} <= k <= top require {other} <= m[i] <= {high} for i in 1..2"

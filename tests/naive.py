@@ -98,8 +98,10 @@ class Interpreter:
     def score(self, state):
         """Goodness, and the line of each hard instance that fails."""
         on = true_units(state)
-        goodness = sum(term(on) for hard, _, term in self.terms if not hard)
-        return float(goodness), [line for hard, line, term in self.terms if hard and not term(on)]
+        return float(self.goodness(on)), [line for hard, line, term in self.terms if hard and not term(on)]
+
+    def goodness(self, on):
+        return sum(term(on) for hard, _, term in self.terms if not hard)
 
     def values(self, state):
         """Each integer and definition, by name."""

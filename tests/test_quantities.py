@@ -27,7 +27,13 @@ class Case:
         self.goodness, self.valid = np.array(goodness), np.array([not lines for lines in self.lines])
 
     def identity(self, state):
-        return *state[: len(self.twin.units)], *self.twin.values(state).values()
+        return self._choices(state, self.twin.values(state))
+
+    def identity_of(self, solution):
+        return self._choices(solution.state, solution.values)
+
+    def _choices(self, state, values):
+        return *state[: len(self.twin.units)], values["k"], values["m[1]"], values["m[2]"]
 
     def check_solution(self, solution):
         goodness, lines = self.twin.score(solution.state)
@@ -116,18 +122,23 @@ def check_replace(case):
 
 def check_near_the_limits(seed):
     """It may be refused, or left unproved, but no verdict is false. Gives the verdicts."""
+    text, results = generate_quantities.problem(seed, is_large=True), []
     try:
-        case = Case(generate_quantities.problem(seed, is_large=True), seed)
+        case = Case(text, seed)
+        results += [case.problem.solve(method, seed=seed, top=1) for method in ("exact", "anneal(sweeps = 5)")]
+        with past_enumeration():
+            results.append(case.problem.solve("exact", seed=seed, top=1))
+            wide = csnc.compile(generate_quantities.widened(text, 10 ** (4 + seed % 9)))
+            results.append(wide.solve("exact(nodes = 2000)", seed=seed, top=1))
     except csnc.ProblemError as error:
         assert "limit" in str(error)
-        return set()
-    results = [case.problem.solve(method, seed=seed, top=1) for method in ("exact", "anneal(sweeps = 5)")]
-    with past_enumeration():
-        results.append(case.problem.solve("exact", seed=seed, top=1))
     for result in results:
-        if result.status == "optimal":
-            assert case.twin.score(result.best.state) == (case.goodness[case.valid].max(), [])
         assert result.status != "infeasible" or not case.valid.any()
+        if result.status == "optimal":
+            truth = {
+                case.identity(state): case.twin.goodness(naive.true_units(state)) for state in case.states[case.valid]
+            }
+            assert truth[case.identity_of(result.best)] == max(truth.values())
     return {result.status for result in results}
 
 
