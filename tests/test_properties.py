@@ -4,6 +4,7 @@ import random
 import re
 
 import generate
+import generate_quantities
 import hidden_units
 import naive
 import numpy as np
@@ -63,7 +64,8 @@ def check_mutant(seed):
     """Only a result or a located error is acceptable."""
     r = random.Random(seed)
     path = r.choice(sorted(shipped("problems").glob("*.csn")))
-    text = r.choice([re.sub("(?m)^#.*", "", path.read_text()), generate.problem(seed), generate.loop_problem(seed)])
+    written = [make(seed) for make in (generate.problem, generate.loop_problem, generate_quantities.problem)]
+    text = r.choice([re.sub("(?m)^#.*", "", path.read_text()), *written])
     tokens = re.findall(r'"[^"]*"|\w+|\.\.|<->|->|[=<>!]=|\s+|.', text)
     strangers = [
         *tokens,

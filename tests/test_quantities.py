@@ -166,3 +166,45 @@ def test_the_matrix_keeps_its_guarantee(cases):
 
 def test_no_verdict_is_false_near_the_limits():
     assert set().union(*map(check_near_the_limits, range(30))) >= {"optimal", "infeasible"}
+
+
+def with_integers_at(value, text):
+    problem = csnc.compile(text)
+    states = np.zeros((1, problem.network.size), bool)
+    problem.network.circuit.spell(states, np.full((1, len(problem.network.circuit.integers)), value))
+    return problem.evaluate(states[0])
+
+
+@pytest.mark.parametrize("digits", [3, 6, 9, 10])
+@pytest.mark.parametrize(
+    ("comparison", "most"),
+    [("sqrt(2) * k <= 1000", 707), ("log(3) * k <= 7 * log(3)", 7), ("log(3) * k < 7 * log(3)", 6)],
+)
+def test_a_wide_range_does_not_loosen_a_rounded_comparison(comparison, most, digits):
+    text = f"integer k in 0..10 ** {digits} require {comparison}"
+    assert [with_integers_at(value, text).valid for value in (most, most + 1)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("digits", "quantity", "expected"),
+    [
+        (10, "sqrt(2) * k", 700 * 2**0.5),
+        (5, "sqrt(2) * k * k", 490000 * 2**0.5),
+        (3, "(sqrt(2) * k - 900) ** 2", (700 * 2**0.5 - 900) ** 2),
+        (3, "(0.123456 * k - 1.000001 * m) ** 2", (86.4192 - 700.0007) ** 2),
+        (6, "max(sqrt(2) * k, m)", 700 * 2**0.5),
+        (12, "k / 3 + m / 7", 700 / 3 + 100),
+        (3, "sum(sqrt(i) * (k > i) for i in 1..400) ** 2", sum(i**0.5 for i in range(401)) ** 2),
+    ],
+)
+def test_rounded_quantities_keep_their_value(digits, quantity, expected):
+    solution = with_integers_at(700, f"integer k, m in 0..10 ** {digits} maximize {quantity}")
+    assert solution.goodness == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    "statement", ["require sqrt(2) * k <= 1000", "minimize max(sqrt(2) * k, 1)", "minimize sqrt(2) * k * m + m"]
+)
+def test_a_factor_that_rounding_would_spoil_is_refused(statement):
+    with pytest.raises(csnc.ProblemError, match="limit"):
+        csnc.compile(f"integer k in 0..10 ** 12, m in 0..1000 {statement}")

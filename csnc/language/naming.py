@@ -16,7 +16,10 @@ from csnc.language.scope import Scope
 from csnc.language.variables import Definitions, Operation, name_gate
 
 LARGEST_VALUE = 2**50  # Of a computed variable, in units of its last digit. Floats then hold sums of several exactly.
-SQUARED_VALUE = 2**29  # A variable that has to be rounded and then squared is kept within this.
+SQUARED_VALUE = 2**25  # A variable that has to be rounded and then squared is kept within this.
+MOST_MULTIPLIED_OUT = 250_000  # Terms of one product, which then takes under 100 MB.
+PRECISION = 1e-6  # Rounding may change a term by this share, or by LAST_DIGITS of the whole quantity's last unit.
+LAST_DIGITS = 10
 BYTES_EACH = 300  # Of memory for a computed variable in a search, and a third of that for each of its items.
 
 
@@ -44,7 +47,11 @@ class Namer:
         scaled = self.whole(quantity, quantity.owners, quantity.rows, LARGEST_TOTAL, place)
         items, factors, constants = as_rows(quantity, scaled.whole)
         if scaled.slack is not None:  # A tie that rounding may have spoilt is taken to be one.
-            constants += np.ceil(scaled.slack).astype(np.int64) * (-1 if strictly else 1)
+            # The slack grows with the ranges of integers, but must stay far below what a step of one of them makes.
+            steps, is_wide = np.full(quantity.rows, np.inf), (self.sizes(quantity) > 1) & (scaled.whole != 0)
+            np.minimum.at(steps, quantity.owners[is_wide], np.abs(scaled.whole[is_wide]))
+            slack = np.minimum(scaled.slack, PRECISION * steps + LAST_DIGITS * quantity.lengths())
+            constants += np.ceil(slack).astype(np.int64) * (-1 if strictly else 1)
         return self.define("test", items, factors, constants - strictly, place)
 
     def greatest(self, candidates: Polynomial, owners: Ints, rows: int, place: Placed) -> Polynomial:
@@ -55,12 +62,27 @@ class Namer:
         greatest = self.define("max", inputs, np.ones(len(owners), np.int64), np.zeros(rows, np.int64), place)
         return _unscaled(greatest, scaled, candidates.degree)
 
-    def single(self, quantity: Polynomial, place: Placed) -> Polynomial:
-        """The same quantity as a multiple of one variable."""
-        quantity = self.linear(quantity, place)
-        scaled = self.whole(quantity, quantity.owners, quantity.rows, LARGEST_VALUE, place)
-        if scaled.slack is not None:
-            scaled = self.whole(quantity, quantity.owners, quantity.rows, SQUARED_VALUE, place)
+    def factors(self, sides: list[Polynomial], place: Placed) -> list[Polynomial]:
+        """One quantity to square, or two to multiply. Each becomes a multiple of one variable, to give one product.
+
+        Short sums are left to be multiplied out, if that variable would be rounded or make too large a product.
+        """
+        sides = [self.linear(side, place) for side in sides]
+        is_short = (sides[0].lengths() * sides[-1].lengths()).max(initial=0) <= MOST_MULTIPLIED_OUT
+        exact = [
+            scale_rows(side.coefficients, side.owners, side.rows, self.sizes(side), LARGEST_VALUE) for side in sides
+        ]
+        if all(scaled.slack is None for scaled in exact):
+            named = [self._single(side, scaled, place) for side, scaled in zip(sides, exact, strict=True)]
+            if (self.sizes(named[0]) * self.sizes(named[-1]) <= LARGEST_VALUE).all():
+                return named
+        if is_short:
+            return sides
+        return [
+            self._single(side, self.whole(side, side.owners, side.rows, SQUARED_VALUE, place), place) for side in sides
+        ]
+
+    def _single(self, quantity: Polynomial, scaled: Scaled, place: Placed) -> Polynomial:
         return _unscaled(self._sums(quantity, scaled.whole, place), scaled, quantity.degree)
 
     def linear(self, quantity: Polynomial, place: Placed) -> Polynomial:
@@ -94,8 +116,21 @@ class Namer:
         if scaled.slack is not None:
             if quantity.coefficients.whole.all() or not np.isfinite(scaled.slack).all():
                 raise _too_large(place)
+            self.check_rounding(quantity, groups, scaled, place)
             self.scope.doubt(place)
         return scaled
+
+    def check_rounding(self, quantity: Polynomial, groups: Ints, scaled: Scaled, place: Placed) -> None:
+        """The wider an integer's range, the fewer digits are left for its factor."""
+        assert scaled.scales is not None
+        stretched = quantity.coefficients.floats * scaled.scales.floats[groups]
+        errors = np.abs(stretched - scaled.whole)
+        if ((errors > PRECISION * np.abs(stretched)) & (errors * self.sizes(quantity) > LAST_DIGITS)).any():
+            raise Mistake(
+                place,
+                "with ranges this wide, the limit on digits leaves too few for this quantity's factors",
+                "narrow the ranges of its integers, or round its factors with round()",
+            )
 
     def _sums(self, quantity: Polynomial, whole: Ints, place: Placed) -> Ints:
         """A literal for each row's total. One that is just a variable needs no other."""

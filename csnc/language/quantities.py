@@ -178,7 +178,7 @@ class QuantityGrounder:
             left, right = self.namer.linear(left, place), self.namer.linear(right, place)
         else:
             self._check_degree(degree, place)
-            left, right = self.namer.single(left, place), self.namer.single(right, place)
+            left, right = self.namer.factors([left, right], place)
         self.scope.spend("items", float((left.lengths() * right.lengths()).sum()), place)
         return replace(left.times(right), degree=degree)
 
@@ -196,7 +196,8 @@ class QuantityGrounder:
             base = self.namer.linear(base, node)
             return replace(base.times(base), degree=base.degree)
         self._check_degree(2 * base.degree, node)
-        base = self.namer.single(base, node)
+        (base,) = self.namer.factors([base], node)
+        self.scope.spend("items", float(np.square(base.lengths()).sum()), node)
         return base.times(base)
 
     def _check_degree(self, degree: int, place: Node) -> None:

@@ -11,7 +11,7 @@ from csnc.language import syntax
 from csnc.language.expressions import is_quantity
 from csnc.language.frames import Frame
 from csnc.language.items import ItemGrounder
-from csnc.language.naming import LARGEST_VALUE, as_rows
+from csnc.language.naming import as_rows
 from csnc.language.polynomials import Polynomial
 from csnc.language.scaling import scale_rows
 from csnc.language.variables import total_range
@@ -32,7 +32,7 @@ def ground_objective(grounder: ItemGrounder, node: syntax.Constraint, frame: Fra
     scaled = scale_rows(quantity.coefficients, quantity.owners, frame.size, sizes)
     if scaled.slack is not None:
         grounder.scope.round_off(place)
-        scaled = scale_rows(quantity.coefficients, quantity.owners, frame.size, sizes, LARGEST_VALUE)
+        grounder.namer.check_rounding(quantity, quantity.owners, scaled, place)
     items, factors, constants = as_rows(quantity, scaled.whole)
     weights = Numbers(np.full(frame.size, 1.0 if node.keyword == "maximize" else -1.0))
     if scaled.scales is not None:
