@@ -89,7 +89,7 @@ def portfolio():
 
 def nurses():
     """As an integer program. Each variable is its row of an identity matrix, so that a sum of them is a row too."""
-    names, days = "Asha Bram Chen Dina Emil Fay".split(), "Mon Tue Wed Thu Fri Sat Sun".split()
+    names, days = ["Asha", "Bram", "Chen", "Dina", "Emil", "Fay"], ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
     variables = np.eye(6 * 7 * 3 + 8)
     work, split, (most, least) = variables[:-8].reshape(6, 7, 3, -1), variables[-8:-2], variables[-2:]
     weeks, weekends = work.sum(axis=(1, 2)), (work[:, 5] - work[:, 6]).sum(axis=1)

@@ -1,5 +1,6 @@
 """Random problems with integers, definitions and quantities: every stage agrees with naive.py on every state."""
 
+import re
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -39,7 +40,8 @@ class Case:
         goodness, lines = self.twin.score(solution.state)
         assert (solution.goodness, [each.line for each in solution.broken]) == (pytest.approx(goodness), lines)
         assert solution.values == pytest.approx(self.twin.values(solution.state))
-        assert solution.cost in (None, -solution.goodness)
+        soft = set(re.findall("minimize|maximize|prefer|bias|support|penalty", self.text))
+        assert solution.cost == (-solution.goodness if soft == {"minimize"} else None)
 
     def check_result(self, result):
         """Whatever it claims is true."""
