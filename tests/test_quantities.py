@@ -210,3 +210,7 @@ def test_rounded_quantities_keep_their_value(digits, quantity, expected):
 def test_a_factor_that_rounding_would_spoil_is_refused(statement):
     with pytest.raises(csnc.ProblemError, match="limit"):
         csnc.compile(f"integer k in 0..10 ** 12, m in 0..1000 {statement}")
+
+
+def test_a_value_keeps_digits_that_a_float_would_lose():
+    assert with_integers_at(1, "integer k in 0..1 define d = k + 7e17").values == {"k": 1, "d": 7 * 10**17 + 1}

@@ -155,4 +155,4 @@ def spell(value: Plain, comma: str = ", ") -> str:
 
 
 def plain_number(number: float) -> int | float:
-    return int(number) if number.is_integer() and abs(number) <= LARGEST_EXACT else number
+    return int(number) if abs(number) <= LARGEST_EXACT and float(number).is_integer() else number
