@@ -23,6 +23,7 @@ from csnc.solve.outcome import Conflict, Outcome, solution_of
 MOST_CHECKS = 2500  # At a few milliseconds each, shrinking a conflict then takes seconds.
 UNDECIDED_COST = 200  # A check that gives up has taken about as long as this many.
 CHECK_CONFLICTS = 20_000  # About a second, on a small neighbourhood.
+CHECK_SECONDS = 5  # Over wide integers, CP-SAT can narrow bounds step by step for ever, and meet no conflict.
 SEEDS = 24  # How many of a near miss's broken instances are searched around.
 NEARBY = 4000  # The most instances in such a neighbourhood.
 ENUMERATED_UNITS, ENUMERATED_STEPS = 64, 3e6  # Within these, enumerating takes less than a call of CP-SAT.
@@ -73,6 +74,8 @@ class _HardInstances:
         wanted = np.zeros(self.count, bool)
         wanted[instances] = True
         rules = self.rules.where(wanted[self.of_rules])
+        if self.flat.circuit and len(instances) < self.count:
+            effort = effort._replace(deadline=min(effort.deadline, self.findings.watch.clock() + CHECK_SECONDS))
         verdict = (_satisfy_computed if self.flat.circuit else _satisfy)(self.flat, rules, effort, self.findings)
         self.checks += UNDECIDED_COST if verdict is None else 1
         return verdict
