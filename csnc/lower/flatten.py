@@ -20,8 +20,9 @@ MOST_PAIRS = 2_000_000  # A statement's larger groups are listed as pairs up to 
 PAIRS_PER_ITEM = 8  # With no more, a group is quicker to search as its pairs than as a total.
 
 
-def flatten(network: Network) -> Flat:
-    flattener, whole = _Flattener(network), network.weights
+def flatten(network: Network, *, computes: bool = False) -> Flat:
+    """If it `computes`, the parts of formulas are computed variables even where the network has no circuit."""
+    flattener, whole = _Flattener(network, computes), network.weights
     weights = iter(whole.floats)
     for batch in network.batches:
         flattener.add(batch, batch.body if batch.body.weights is None else replace(batch.body, weights=next(weights)))
@@ -30,8 +31,9 @@ def flatten(network: Network) -> Flat:
 
 
 class _Flattener:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, computes: bool) -> None:
         self.units, circuit = network.size, network.circuit
+        self.computes = computes or circuit is not None
         self.size = circuit.size if circuit else network.size
         self.objective = Quadratic(self.size)
         self.helpers: list[Ints] = [_first_users(network)]
@@ -63,7 +65,7 @@ class _Flattener:
                 )
             elif isinstance(body, Formula):
                 lowering = FormulaLowering(self.objective, self.rules, self.new_units, *labels)
-                if not self.definitions:
+                if not self.computes:
                     (lowering.require if body.weights is None else lowering.prefer)(body.gate)
                 elif body.weights is None:
                     for gate in _conjuncts(body.gate):

@@ -18,7 +18,7 @@ from csnc.lower.matrix import Lowering
 from csnc.lower.penalties import typical_weight
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
-from csnc.pipeline import binary_form, flat_form, lower_to_matrix
+from csnc.pipeline import flat_form, lower_to_matrix
 from csnc.solve.auto import BackEnds, auto, exact
 from csnc.solve.backend import BackEnd, Budget, Findings
 from csnc.solve.exact.enumeration import Enumeration
@@ -162,6 +162,6 @@ class Solver:
 
     def _annealing(self) -> BackEnd:
         with loading():
-            from csnc.solve.anneal.search import Annealing
+            from csnc.solve.anneal.rivals import annealing_for
 
-        return Annealing(self.network, binary_form(self.network))
+        return annealing_for(self.network, self.flat())

@@ -8,15 +8,23 @@ import numpy as np
 import scipy.sparse.csgraph  # noqa: F401  (Loading it is not part of any search's time.)
 
 from csnc.base.arrays import Bools, Ints
+from csnc.base.clock import loading
 from csnc.lower.bounds import ideal_bound, rounding_slack
 from csnc.lower.flat import Flat
 from csnc.model.network import Network
 from csnc.solve.anneal.hardening import HardenedWalk, heavy_rules
 from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Engine, PartJob, RunResults
-from csnc.solve.anneal.reduction import reduce, split
+from csnc.solve.anneal.reduction import Reduction, reduce, split
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.runtime.block import Block
+
+
+def _circuit_engine(network: Network, flat: Flat) -> Engine:
+    with loading():
+        from csnc.solve.anneal.circuit.engine import CircuitWalk
+
+    return CircuitWalk(network, flat)
 
 
 class Annealer:
@@ -27,11 +35,17 @@ class Annealer:
 
     def __init__(self, network: Network, flat: Flat) -> None:
         self.network = network
-        self.reduction = reduce(flat.with_cliques_as_squares())
+        if flat.circuit:
+            self.units = [np.arange(network.size)]
+            is_impossible = bool((flat.hard.items.lengths == 0).any())
+            self.reduction = Reduction(flat, self.units[0], np.zeros(network.size, bool), is_impossible)
+            self.engines = [_circuit_engine(network, flat)]
+        else:
+            self.reduction = reduce(flat.with_cliques_as_squares())
+            parts = [(self.reduction.free[units], part) for units, part in split(self.reduction.flat)]
+            self.units = [units for units, _ in parts]
+            self.engines = [self._engine(units, part) for units, part in parts]
         self.offset = self.reduction.flat.offset
-        parts = [(self.reduction.free[units], part) for units, part in split(self.reduction.flat)]
-        self.units = [units for units, _ in parts]
-        self.engines = [self._engine(units, part) for units, part in parts]
         self.work = sum(engine.work for engine in self.engines) + 1
         self.width = min((engine.width for engine in self.engines), default=64)
         # Exact values are whole numbers, so anything less than a half tells no two apart.

@@ -31,10 +31,16 @@ class Annealing:
             engine.load()
 
     def search(self, start: Bools | None, budget: Budget, findings: Findings) -> None:
+        self.report_bound(findings)
+        if findings.watch.left > 0:
+            findings.report_list(self.outcome(start, budget, findings))
+
+    def report_bound(self, findings: Findings) -> None:
         if self.flat.is_exact and not self.annealer.reduction.contradiction:
             findings.report_bound(findings.network.weights.unscaled(np.array([float(self.annealer.bound)]))[0])
-        if findings.watch.left > 0:
-            findings.report_list(_BlockSearch(self.annealer, self.flat.scale, budget, findings).make(start))
+
+    def outcome(self, start: Bools | None, budget: Budget, findings: Findings) -> Outcome:
+        return _BlockSearch(self.annealer, self.flat.scale, budget, findings).make(start)
 
 
 def _timed(

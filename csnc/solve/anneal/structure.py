@@ -50,21 +50,10 @@ def find_choices(flat: Flat, coordinates: Ints) -> Choices:
     rules = flat.rules
     is_group = _pick_groups(flat)
     picked = rules.where(is_group)
-    group = np.full(flat.size, NONE)
-    group[picked.items.literals >> 1] = picked.owners
-    alone = np.flatnonzero(group == NONE)
-    group[alone] = len(picked) + np.arange(len(alone))
-    optional = np.flatnonzero(np.concatenate([picked.low == 0, np.ones(len(alone), bool)]))
-
-    groups, units = (
-        np.concatenate([group, optional]),
-        np.concatenate([np.arange(flat.size), np.full(len(optional), NONE)]),
-    )
-    labels = np.concatenate([_labels(group, coordinates), np.full(len(optional), NONE)])
-    order = np.lexsort([labels, groups])
-    groups, units, labels = groups[order], units[order], labels[order]
-    starts = starts_of(np.bincount(groups))
-    option = np.argsort(order)[: flat.size].astype(np.int32)
+    group, starts, units, labels = list_options(picked, coordinates)
+    groups, option = owners_of(np.diff(starts)), np.empty(flat.size + 1, np.int32)
+    option[units] = np.arange(len(units))  # NONE lands on the spare place at the end.
+    option = option[:NONE]
 
     # A literal has an option of its own unless it denies one unit of several.
     denials = np.where(group >= len(picked), starts[group], NONE).astype(np.int32)
@@ -73,6 +62,21 @@ def find_choices(flat: Flat, coordinates: Ints) -> Choices:
     rules = _over_options(rules.where(~is_group & ~pairwise), of_literal)
     weights = _between_groups(flat.weights, option, groups)
     return Choices(starts, units, labels, weights, np.append(flat.biases, 0)[units], conflicts, rules)
+
+
+def list_options(picked: Rules, coordinates: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """From the rules that are groups: the group of each unit, and then the starts, units and labels of `Choices`."""
+    size = coordinates.shape[1]
+    group = np.full(size, NONE)
+    group[picked.items.literals >> 1] = picked.owners
+    alone = np.flatnonzero(group == NONE)
+    group[alone] = len(picked) + np.arange(len(alone))
+    optional = np.flatnonzero(np.concatenate([picked.low == 0, np.ones(len(alone), bool)]))
+    nones = np.full(len(optional), NONE)
+    groups, units = np.concatenate([group, optional]), np.concatenate([np.arange(size), nones])
+    labels = np.concatenate([_labels(group, coordinates), nones])
+    order = np.lexsort([labels, groups])
+    return group, starts_of(np.bincount(groups)), units[order], labels[order]
 
 
 def _between_groups(weights: csr_array, option: Ints, groups: Ints) -> csr_array:
@@ -112,14 +116,20 @@ def _pick_groups(flat: Flat) -> Bools:
     return picked
 
 
-def _labels(group: Ints, coordinates: Ints) -> Ints:
-    """A unit's value is given by the indices that vary within its group."""
+def varying_indices(group: Ints, coordinates: Ints) -> Bools:
+    """For each index position and each group, whether its units differ there."""
     sample = np.empty(group.max() + 1, np.int64)
     sample[group] = np.arange(len(group))
-    mixed = np.zeros(len(group), np.uint64)
-    for column in coordinates:
-        varies = np.zeros(len(sample), bool)
+    varying = np.zeros((len(coordinates), len(sample)), bool)
+    for column, varies in zip(coordinates, varying, strict=True):
         varies[group[column != column[sample[group]]]] = True
+    return varying
+
+
+def _labels(group: Ints, coordinates: Ints) -> Ints:
+    """A unit's value is given by the indices that vary within its group."""
+    mixed = np.zeros(len(group), np.uint64)
+    for column, varies in zip(coordinates, varying_indices(group, coordinates), strict=True):
         stirred = (mixed ^ (mixed >> np.uint64(32)) ^ column.view(np.uint64)) * MIXER + np.uint64(1)
         mixed = np.where(varies[group], stirred, mixed)
     return Index([mixed.view(np.int64)]).first

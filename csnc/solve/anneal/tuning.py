@@ -45,6 +45,34 @@ RESCUE_PROPOSALS = 20  # For each broken constraint. A few would do, but repairs
 POLISH_EXCHANGES, POLISH_SWEEPS = 200, 20  # They bound the final descent, which mostly ends far sooner.
 POLISH_COST, POLISH_SHARE = 4, 0.1  # The time kept back for it: so many sweeps' worth, up to this share of the run.
 
+# The circuit. Work is counted in visits to an edge, so that a long chain of repairs takes no more than its share.
+VISIT = 7  # Nanoseconds.
+NODE_WORK, PROPOSAL_WORK = 2, 10  # Computing a node, and drawing and judging a move, in visits.
+CIRCUIT_ROUND = 16_384  # Visits between adjustments: some hundreds of simple moves.
+VISITS_PER_EDGE = 8  # In a sweep. That is about one proposal for each option, as in the walk.
+# Shares of the work, for shift, fill, swap, step, jump, transfer, mend and improve. Blocks and critical paths pay best.
+MOVE_SHARES = 2, 1, 5, 1, 1, 1, 1, 1
+STYLE_SHARES = 1, 0.5, 1  # Plain, with repairs, and with slides too. Each is the only one that works somewhere.
+UNBLOCK_SHARE = 12  # Of improving with slides, where a rule over comparisons can be met in another way.
+HEATS = (0.3, 0.2), (0.1, 0.3)  # For each variant of run: shares of a large loss at first, and of a small one at last.
+CIRCUIT_SCALES = 3.0, 5.0  # The least penalty scale of each variant, in temperatures.
+LARGE_LOSS, SMALL_LOSS = 0.75, 0.03  # Quantiles. Further out, a few odd moves would decide the temperature.
+LOSS_MEMORY = 0.99  # In a round. Losses shrink as the state improves, and the temperature must follow.
+LOSS_POWERS = 128  # Powers of two that losses are counted in: enough for any whole number times any likely weight.
+CIRCUIT_QUENCH = 0.96  # From here on a run goes back to its best state, and climbs.
+CIRCUIT_DRIFT, CIRCUIT_SCALE = 0.02, 2  # The penalty scale's drift in a round, and its top in large losses.
+CIRCUIT_GROWTH, CIRCUIT_DECAY = 0.02, 0.99  # Past that top, weights single out the rules that stay broken.
+LEAST_MISS = 0.3  # What a rule costs for being broken at all, so that a near miss is still worth mending.
+MAX_BLOCK = 8  # Groups. Longer blocks are all but never accepted.
+TRANSFERS_PER_EXCHANGE = 3  # Exchanging two integers' values matters only where they must differ.
+PROBES = 6  # Random items to try before a scan, which would favour those that follow a gap.
+TRACES = 3  # Ways down from a broken rule to try, since one may end at what the move has already changed.
+MAX_EJECTIONS = 3  # Repairs in a chain that change a group, or fail. Each is a guess, so more seldom all fit.
+PUSHES_PER_INTEGER = 4  # In a chain. An integer may be pushed along several paths, but a cycle must end.
+MAX_WOKEN = 3  # Integers of one test that try to slide. The first takes most of the room.
+LEAN_REACH = 100  # Comparisons that a lean is passed along. Each costs a pass over all the tests.
+TRIAL_SHARE, TRIAL_SWEEPS = 0.1, 64  # Of the time, and in a run, to see which of two forms of a problem anneals better.
+
 # The lanes. A temperature is a share of how widely one unit's net input varies over random states. A run moves from
 # the units where it varies most to those where it varies least, so no single weight decides either end.
 SPREAD_QUANTILES = 1, 0.95, 0.25, 0.03

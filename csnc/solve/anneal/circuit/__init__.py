@@ -1,0 +1,1 @@
+"""The engine for problems with integers or definitions. It searches the inputs, and computes the rest."""
