@@ -13,6 +13,18 @@ class Variant(NamedTuple):
     downhill_rate: tuple[float, float] = (0.7, 0.015)  # Downhill moves for each group in a sweep.
 
 
+class CircuitVariant(NamedTuple):
+    """What the runs over a circuit differ in."""
+
+    first_heat: float  # The first temperature, in large losses.
+    last_heat: float  # The last, in small losses.
+    least_scale: float  # The least penalty scale, in temperatures.
+    largest_scale: float  # In large losses. Past that, weights single out the rules that stay broken.
+    scale_drift: float  # In a round: up while no state is valid, and else down.
+    weight_growth: float  # Of each broken rule's weight, in a round with no valid state.
+    weight_decay: float
+
+
 # The walk. No variant is best everywhere, so runs take turns: random problems want heat, and structured ones repairs.
 SATISFYING = Variant((4.0, 6.0), 0.5, 0.005, 0.9), Variant((2.5, 7.0), 0.9, 0.025, 0.85)
 OPTIMISING = Variant((2.5, 6.0), 0.5, 0.05, 0.98), Variant((1.8, 5.0), 0.5, 0.07, 0.98, (0.7, 0.005))
@@ -54,14 +66,15 @@ VISITS_PER_EDGE = 8  # In a sweep. That is about one proposal for each option, a
 MOVE_SHARES = 2, 1, 5, 1, 1, 1, 1, 1
 STYLE_SHARES = 1, 0.5, 1  # Plain, with repairs, and with slides too. Each is the only one that works somewhere.
 UNBLOCK_SHARE = 12  # Of improving with slides, where a rule over comparisons can be met in another way.
-HEATS = (0.3, 0.2), (0.1, 0.3)  # For each variant of run: shares of a large loss at first, and of a small one at last.
-CIRCUIT_SCALES = 3.0, 5.0  # The least penalty scale of each variant, in temperatures.
+CIRCUIT_VARIANTS = (
+    CircuitVariant(0.3, 0.2, 3.0, 2.0, 0.02, 0.02, 0.99),
+    CircuitVariant(0.1, 0.3, 5.0, 2.0, 0.02, 0.02, 0.99),
+)
 LARGE_LOSS, SMALL_LOSS = 0.75, 0.03  # Quantiles. Further out, a few odd moves would decide the temperature.
 LOSS_MEMORY = 0.99  # In a round. Losses shrink as the state improves, and the temperature must follow.
 LOSS_POWERS = 128  # Powers of two that losses are counted in: enough for any whole number times any likely weight.
 CIRCUIT_QUENCH = 0.96  # From here on a run goes back to its best state, and climbs.
-CIRCUIT_DRIFT, CIRCUIT_SCALE = 0.02, 2  # The penalty scale's drift in a round, and its top in large losses.
-CIRCUIT_GROWTH, CIRCUIT_DECAY = 0.02, 0.99  # Past that top, weights single out the rules that stay broken.
+HOPELESS = 2  # Times the loss allowed. Slides seldom win back more than that, so the chain is given up.
 LEAST_MISS = 0.3  # What a rule costs for being broken at all, so that a near miss is still worth mending.
 MAX_BLOCK = 8  # Groups. Longer blocks are all but never accepted.
 TRANSFERS_PER_EXCHANGE = 3  # Exchanging two integers' values matters only where they must differ.

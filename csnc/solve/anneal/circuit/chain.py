@@ -6,13 +6,11 @@ Then each integer that has been given room slides the way that it leans, which m
 
 from typing import Any
 
-import numpy as np
-
 from csnc.base.jit import inlined, subroutine
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.circuit.mend import room, shortfall, trace
 from csnc.solve.anneal.circuit.score import change, flip_of, propagate
-from csnc.solve.anneal.circuit.state import ABSENT, PULL, TEST, Walker, below
+from csnc.solve.anneal.circuit.state import ABSENT, NO, PULL, TEST, YES, Walker, below, wide
 
 
 @subroutine
@@ -30,26 +28,26 @@ def push(walker: Walker, index: int, setting: int, is_binding: bool) -> None:
 
 
 @inlined
-def follow(walker: Walker) -> None:
+def follow(walker: Walker, least: float) -> None:
+    """It gives up if pushing an integer leaves the gain below `least`."""
     counters = walker.counters[0]
     limit = tuning.PUSHES_PER_INTEGER * (len(walker.slots) - counters.groups + 1)
-    _slide(walker, np.int64(counters.waiting), limit)  # These first, so that repairs push no further than they must.
-    _repair(walker, limit)
-    _slide(walker, limit, limit)
+    _slide(walker, wide(counters.waiting), NO)  # These first, so that repairs push no further than they must.
+    _slide(walker, limit * _repair(walker, limit, least), YES)
 
 
 @inlined
-def _repair(walker: Walker, limit: int) -> None:
+def _repair(walker: Walker, limit: int, least: float) -> bool:
     counters, position = walker.counters[0], 0
     allowance = 1 + below(counters, tuning.MAX_EJECTIONS)
     while position < counters.fresh and allowance and limit:
-        index = np.int64(walker.fresh[position])
+        index = wide(walker.fresh[position])
         if not walker.nodes[index].value:
             position += 1
             continue
         slot, setting = ABSENT, 0
         for attempt in range(tuning.TRACES):
-            slot, setting = trace(walker, index, shortfall(walker.nodes[index]), np.int64(ABSENT), attempt == 0)
+            slot, setting = trace(walker, index, shortfall(walker.nodes[index]), ABSENT, attempt == 0)
             if slot != ABSENT:
                 break
         limit -= 1
@@ -57,25 +55,28 @@ def _repair(walker: Walker, limit: int) -> None:
         if slot == ABSENT:
             position += 1
         else:
-            push(walker, slot, setting, np.bool_(True))
+            push(walker, slot, setting, YES)
             propagate(walker)
+            if slot >= counters.groups and counters.gain < least:
+                return False
+    return True
 
 
 @subroutine
-def _slide(walker: Walker, most: int, limit: int) -> None:
-    """Slides up to `most` of the waiting integers. If that is the `limit`, it forgets the rest."""
+def _slide(walker: Walker, most: int, is_last: bool) -> None:
+    """Slides up to `most` of the waiting integers. The last time, it forgets the rest."""
     counters, count = walker.counters[0], 0
-    while counters.waiting and (count < most or most == limit):
-        index = np.int64(walker.waiting[counters.first_waiting])
+    while counters.waiting and (count < most or is_last):
+        index = wide(walker.waiting[counters.first_waiting])
         counters.first_waiting = (counters.first_waiting + 1) & (len(walker.waiting) - 1)
         counters.waiting -= 1
         slot, count = walker.slots[index], count + 1
         slot.is_waiting = False
         if count <= most:
-            lean = np.int64(walker.nodes[slot.node].lean)
-            slack = room(walker, np.int64(slot.node), lean)[0]
+            lean = wide(walker.nodes[slot.node].lean)
+            slack = room(walker, wide(slot.node), lean)[0]
             if slack:
-                push(walker, index, slot.setting + lean * slack, np.bool_(False))
+                push(walker, index, slot.setting + lean * slack, NO)
                 propagate(walker)
 
 

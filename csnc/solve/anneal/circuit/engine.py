@@ -126,8 +126,8 @@ class CircuitWalk:
         return states
 
     def schedule(self, turn: int, goal: float) -> Schedule:
-        heat, scale = tuning.HEATS[turn % 2], tuning.CIRCUIT_SCALES[turn % 2]
-        return Schedule(self.arms.copy(), np.zeros(tuning.LOSS_POWERS), self.least_loss, heat, scale, float(goal))
+        variant = tuning.CIRCUIT_VARIANTS[turn % 2]
+        return Schedule(self.arms.copy(), np.zeros(tuning.LOSS_POWERS), self.least_loss, variant, float(goal))
 
     def walker(self, random: np.random.Generator, start: Bools | None = None) -> Walker:
         """Its best settings are the start, or random ones. `restore` then goes there."""

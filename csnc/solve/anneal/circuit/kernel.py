@@ -4,7 +4,7 @@ As in the walk, a move is worth its gain less the penalty scale times the weight
 The biases of a circuit say little about what a move may lose, so temperatures come from the losses that are met.
 """
 
-from math import exp, log, log2
+from math import exp, inf, log, log2
 from typing import Any
 
 from csnc.base.jit import inlined, kernel, subroutine
@@ -13,7 +13,7 @@ from csnc.solve.anneal.circuit.accept import accept, open_move, recount, reject
 from csnc.solve.anneal.circuit.chain import follow
 from csnc.solve.anneal.circuit.propose import propose
 from csnc.solve.anneal.circuit.score import change, enqueue, propagate
-from csnc.solve.anneal.circuit.state import INPUT, MEND, PLAIN, Schedule, Walker, below
+from csnc.solve.anneal.circuit.state import INPUT, MEND, PLAIN, PULL, Schedule, Walker, below
 
 
 @kernel
@@ -57,13 +57,13 @@ def _try_move(walker: Walker, schedule: Schedule, move: int) -> None:
     propose(walker, move)
     if not counters.moved:
         return
+    least, was_valid = counters.temperature * log((1 + below(counters, 2**32)) / 2**32), counters.broken == 0
     propagate(walker)
     if counters.style != PLAIN:
-        follow(walker)
+        follow(walker, tuning.HOPELESS * least if was_valid and counters.style == PULL else -inf)
     if counters.gain < -schedule.least_loss:
-        schedule.losses[min(int(log2(-counters.gain / schedule.least_loss)), len(schedule.losses) - 1)] += 1
-    worth = counters.gain - counters.penalty_scale * counters.violation
-    if worth >= 0 or worth >= counters.temperature * log((1 + below(counters, 2**32)) / 2**32):
+        schedule.losses[min(int(log2(-counters.gain / schedule.least_loss)), len(schedule.losses) - 1)] += counters.work
+    if counters.gain - counters.penalty_scale * counters.violation >= least:
         accept(walker)
     else:
         reject(walker)
@@ -72,10 +72,10 @@ def _try_move(walker: Walker, schedule: Schedule, move: int) -> None:
 @subroutine
 def _adjust(walker: Walker, schedule: Schedule, position: float, was_valid: bool) -> None:
     """Sets the temperature, the penalty scale and the rules' weights for the next round."""
-    counters = walker.counters[0]
+    counters, variant = walker.counters[0], schedule.variant
     counters.rounds += 1
     large, small = _loss_at(schedule, tuning.LARGE_LOSS), _loss_at(schedule, tuning.SMALL_LOSS)
-    hottest, coldest = schedule.heat[0] * large, schedule.heat[1] * small
+    hottest, coldest = variant.first_heat * large, variant.last_heat * small
     counters.temperature = hottest * (coldest / hottest) ** (position / tuning.CIRCUIT_QUENCH)
     if position > tuning.CIRCUIT_QUENCH:
         counters.temperature = tuning.COLDEST_SHARE * small
@@ -83,16 +83,16 @@ def _adjust(walker: Walker, schedule: Schedule, position: float, was_valid: bool
         schedule.losses[power] *= tuning.LOSS_MEMORY
     if not large:  # Nothing has been lost, so only the rules matter.
         counters.temperature = large = schedule.least_loss
-    scale = counters.penalty_scale * exp(-tuning.CIRCUIT_DRIFT if was_valid else tuning.CIRCUIT_DRIFT)
-    most = tuning.CIRCUIT_SCALE * large if small else 0.0
-    counters.penalty_scale = max(min(scale, most), schedule.least_scale * counters.temperature)
+    scale = counters.penalty_scale * exp(-variant.scale_drift if was_valid else variant.scale_drift)
+    most = variant.largest_scale * large if small else 0.0
+    counters.penalty_scale = max(min(scale, most), variant.least_scale * counters.temperature)
     if not was_valid:
         for place in range(counters.broken):
             rule = walker.nodes[walker.broken[place]]
-            rule.weight = min(rule.weight * (1 + tuning.CIRCUIT_GROWTH), tuning.MAX_WEIGHT)
+            rule.weight = min(rule.weight * (1 + variant.weight_growth), tuning.MAX_WEIGHT)
     if counters.rounds % (tuning.DECAY_INTERVAL * (1 + len(walker.nodes) // tuning.CIRCUIT_ROUND)) == 0:
         for index in range(len(walker.nodes) - len(walker.broken), len(walker.nodes)):
-            walker.nodes[index].weight = max(walker.nodes[index].weight * tuning.CIRCUIT_DECAY, 1.0)
+            walker.nodes[index].weight = max(walker.nodes[index].weight * variant.weight_decay, 1.0)
 
 
 @inlined

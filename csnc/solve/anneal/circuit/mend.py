@@ -3,12 +3,10 @@
 from math import ceil, sqrt
 from typing import Any
 
-import numpy as np
-
 from csnc.base.jit import inlined, subroutine
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.circuit.score import distance, flip_of, item_value
-from csnc.solve.anneal.circuit.state import ABSENT, HARD, MAX, PARITY, PRODUCT, PULL, TEST, Walker, below
+from csnc.solve.anneal.circuit.state import ABSENT, HARD, MAX, PARITY, PRODUCT, PULL, TEST, Walker, below, wide
 
 USELESS, POOR, FAIR, GOOD = range(4)
 
@@ -23,7 +21,7 @@ def trace(walker: Walker, index: int, need: int, avoided: int, keeps_order: bool
     while node.slot == ABSENT:
         if node.operation == TEST:
             need = flip_of(node)
-        count = np.int64(node.end_item - node.first_item)
+        count = wide(node.end_item - node.first_item)
         position, best, best_need, best_merit = below(counters, count), ABSENT, 0, USELESS
         for tried in range(min(count + tuning.PROBES * (count > tuning.PROBES), tuning.REPAIR_LENGTH)):
             counters.work += 2
@@ -31,7 +29,7 @@ def trace(walker: Walker, index: int, need: int, avoided: int, keeps_order: bool
             step = _step_for(walker, node, entry, need)
             merit = _merit(walker, walker.items[entry].node, step, keeps_order and node.operation == HARD)
             if merit > best_merit and walker.items[entry].node != avoided:
-                best, best_need, best_merit = np.int64(walker.items[entry].node), step, merit
+                best, best_need, best_merit = wide(walker.items[entry].node), step, merit
                 if merit == GOOD or (merit == FAIR and (count > tuning.PROBES or not keeps_order)):
                     break
             position = below(counters, count) if tried < tuning.PROBES < count else (position + 1) % count
@@ -42,7 +40,7 @@ def trace(walker: Walker, index: int, need: int, avoided: int, keeps_order: bool
     slot = walker.slots[node.slot]
     if slot.node != ABSENT:
         return node.slot, min(max(node.value + need, node.low), node.high)
-    return node.slot, np.int64(node.option) if node.value == 0 else other_option(counters, slot)
+    return node.slot, wide(node.option) if node.value == 0 else other_option(counters, slot)
 
 
 @inlined
@@ -72,13 +70,17 @@ def _step_for(walker: Walker, node: Any, entry: Any, need: int) -> Any:
 
 @inlined
 def _merit(walker: Walker, index: Any, step: int, keeps_order: bool) -> int:
-    """No move changes a group twice or pushes an integer both ways, so a repair cannot simply undo it."""
+    """No move changes a group twice or pushes an integer both ways, so a repair cannot simply undo it.
+
+    Nor does a repair push the first integer again, since that would only go round a cycle.
+    """
     counters, node = walker.counters[0], walker.nodes[index]
     if step == 0 or node.value == (node.high if step > 0 else node.low):
         return USELESS
     if node.slot != ABSENT:
         slot = walker.slots[node.slot]
-        if slot.stamp == counters.stamp and (slot.node == ABSENT or slot.direction * step < 0):
+        is_locked = slot.node == ABSENT or slot.direction * step < 0 or node.slot == walker.moved[0]
+        if slot.stamp == counters.stamp and is_locked:
             return USELESS
         # What leans one way has already slid as far as it can.
         return POOR if counters.style == PULL and node.lean * step > 0 else FAIR
@@ -114,7 +116,7 @@ def room(walker: Walker, index: int, direction: int) -> tuple[int, int, int]:
             if steps < slack or (steps == slack and below(counters, 2)):
                 found = _holder(walker, edge.node)
                 if found != ABSENT:
-                    slack, blocker, holder = steps, np.int64(edge.node), found
+                    slack, blocker, holder = steps, wide(edge.node), found
     return slack, blocker, holder
 
 
@@ -129,7 +131,7 @@ def _holder(walker: Walker, index: Any) -> Any:
         total = reader.total + edge.factor * flip
         if reader.operation >= HARD:
             if distance(reader, total) > reader.value:
-                return np.int64(edge.node)
+                return wide(edge.node)
         elif reader.operation != TEST or (total >= 0) != reader.value:
-            return np.int64(edge.node)
-    return np.int64(index) if test.gain * flip < 0 else ABSENT
+            return wide(edge.node)
+    return wide(index) if test.gain * flip < 0 else ABSENT

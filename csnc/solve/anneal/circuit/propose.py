@@ -16,6 +16,7 @@ from csnc.solve.anneal.circuit.state import (
     HARD,
     JUMP,
     MEND,
+    NO,
     PULL,
     SHIFT,
     SOFT,
@@ -23,8 +24,10 @@ from csnc.solve.anneal.circuit.state import (
     SWAP,
     TEST,
     TRANSFER,
+    YES,
     Walker,
     below,
+    wide,
 )
 
 
@@ -34,14 +37,14 @@ def propose(walker: Walker, move: int) -> None:
     if move == SHIFT:
         group = below(counters, counters.groups)
         change(walker, group, other_option(counters, walker.slots[group]))
-    elif move == FILL or move == SWAP:
+    elif FILL <= move <= SWAP:
         _change_block(walker, move == SWAP)
-    elif move == STEP or move == JUMP or move == TRANSFER:
+    elif STEP <= move <= TRANSFER:
         _change_integer(walker, move)
     else:
         slot, setting = _mend(walker) if move == MEND else _improve(walker)
         if slot != ABSENT:
-            push(walker, slot, setting, np.bool_(True))
+            push(walker, slot, setting, YES)
 
 
 @inlined
@@ -50,23 +53,23 @@ def _change_block(walker: Walker, is_swap: bool) -> None:
     counters, axes = walker.counters[0], len(walker.lines)
     group, across, along = below(counters, counters.groups), below(counters, axes), below(counters, axes)
     line, length = walker.lines[across, group], 1 + below(counters, 1 + below(counters, tuning.MAX_BLOCK))
-    partner = np.int64(walker.members[line.first + below(counters, line.end - line.first)])
+    partner = wide(walker.members[line.first + below(counters, line.end - line.first)])
     label = walker.options[other_option(counters, walker.slots[group])].label
     for _ in range(length + (not is_swap)):
         counters.work += tuning.NODE_WORK
         if is_swap:
             label = walker.options[walker.slots[partner].setting].label
             _take_label(walker, partner, walker.options[walker.slots[group].setting].label)
-            partner = np.int64(walker.lines[along, partner].next)
+            partner = wide(walker.lines[along, partner].next)
         _take_label(walker, group, label)
-        group = np.int64(walker.lines[along, group].next)
+        group = wide(walker.lines[along, group].next)
         if group == ABSENT or partner == ABSENT:
             break
 
 
 @inlined
 def _take_label(walker: Walker, group: int, label: int) -> None:
-    low, high = np.int64(walker.slots[group].first), walker.slots[group].end - 1
+    low, high = wide(walker.slots[group].first), walker.slots[group].end - 1
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if walker.options[middle].label < label else (low, middle)
@@ -105,7 +108,7 @@ def _change_integer(walker: Walker, move: int) -> None:
 def _step(walker: Walker, node: Any, step: int) -> None:
     setting = min(max(node.value + step, node.low), node.high)
     if setting != node.value:
-        push(walker, np.int64(node.slot), setting, np.bool_(True))
+        push(walker, wide(node.slot), setting, YES)
 
 
 @subroutine
@@ -123,15 +126,15 @@ def _mend(walker: Walker) -> tuple[int, int]:
     counters = walker.counters[0]
     if not counters.broken:
         return ABSENT, 0
-    rule = np.int64(walker.broken[below(counters, counters.broken)])
-    return trace(walker, rule, shortfall(walker.nodes[rule]), np.int64(ABSENT), np.bool_(False))
+    rule = wide(walker.broken[below(counters, counters.broken)])
+    return trace(walker, rule, shortfall(walker.nodes[rule]), ABSENT, NO)
 
 
 @inlined
 def _improve(walker: Walker) -> tuple[int, int]:
     """Moves one term of the objective the way that gains."""
     counters = walker.counters[0]
-    index = np.int64(walker.terms[below(counters, len(walker.terms))])
+    index = wide(walker.terms[below(counters, len(walker.terms))])
     term = walker.nodes[index]
     if term.operation == SOFT:
         need = shortfall(term) * (term.value > 0) if term.gain < 0 else 2 * below(counters, 2) - 1
@@ -140,7 +143,7 @@ def _improve(walker: Walker) -> tuple[int, int]:
         need = np.sign(span) * _any_size(counters, abs(span))
     if need == 0:
         return ABSENT, 0
-    slot, setting = trace(walker, index, need, np.int64(ABSENT), np.bool_(False))
+    slot, setting = trace(walker, index, need, ABSENT, NO)
     if slot >= counters.groups and counters.style == PULL:
         return _unblock(walker, slot, setting)
     return slot, setting
@@ -154,7 +157,7 @@ def _unblock(walker: Walker, index: int, setting: int) -> tuple[int, int]:
     for _ in range(min(len(walker.slots) - counters.groups, tuning.REPAIR_LENGTH)):
         slot = walker.slots[index]
         direction = 1 if setting > slot.setting else -1
-        slack, blocker, holder = room(walker, np.int64(slot.node), direction)
+        slack, blocker, holder = room(walker, wide(slot.node), direction)
         if slack:
             return index, slot.setting + direction * slack
         if blocker == ABSENT:
@@ -170,19 +173,19 @@ def _unblock(walker: Walker, index: int, setting: int) -> tuple[int, int]:
     if rule == ABSENT:
         return first, wanted
     need = 1 if walker.nodes[rule].total == walker.nodes[rule].low else -1
-    return trace(walker, rule, need, test, np.bool_(False))
+    return trace(walker, rule, need, test, NO)
 
 
 @inlined
 def _loosen(walker: Walker, index: int, blocked: int) -> tuple[int, int]:
     """Another integer in a test, and a step for it that takes the test further from flipping."""
     test = walker.nodes[index]
-    count = np.int64(test.end_item - test.first_item)
+    count = wide(test.end_item - test.first_item)
     offset = below(walker.counters[0], count)
     for place in range(min(count, tuning.PROBES)):
         edge = walker.items[test.first_item + (offset + place) % count]
         node = walker.nodes[edge.node]
         setting = node.value + (1 if (edge.factor > 0) == test.value else -1)
         if edge.node != blocked and node.slot >= walker.counters[0].groups and node.low <= setting <= node.high:
-            return np.int64(node.slot), setting
+            return wide(node.slot), setting
     return ABSENT, 0

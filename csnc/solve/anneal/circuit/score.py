@@ -63,9 +63,8 @@ def _assign(walker: Walker, index: Any, value: Any) -> None:
     for entry in range(node.first_reader, node.end_reader):
         edge = walker.readers[entry]
         reader = walker.nodes[edge.node]
-        if reader.operation == MAX:
-            if max(item_value(edge, before), item_value(edge, value)) < reader.value:
-                continue
+        if reader.operation == MAX and max(item_value(edge, before), item_value(edge, value)) < reader.value:
+            continue
         _touch(walker, edge.node)
         reader.total += edge.factor * step
         if reader.operation == TEST:

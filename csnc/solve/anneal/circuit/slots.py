@@ -13,7 +13,7 @@ from csnc.solve.anneal.structure_kernel import pick_disjoint
 
 
 class Groups(NamedTuple):
-    """Group g has the options from `starts[g]`, at least two. `is_kept` marks the rules that always hold as a result."""
+    """Group g has the options from `starts[g]`, at least two. `is_kept` marks the rules that then always hold."""
 
     starts: Ints
     units: Ints

@@ -9,9 +9,15 @@ import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.jit import inlined
+from csnc.solve.anneal.tuning import CircuitVariant
 from csnc.solve.splitmix import next_bits
 
-ABSENT = -1
+# numba compiles a function afresh for each width of number that it is given, and for each plain constant.
+wide: Any = np.int64
+ABSENT: Any = wide(-1)
+YES: Any = np.True_
+NO: Any = np.False_
+
 INPUT, SUM, TEST, PARITY, MAX, PRODUCT, HARD, SOFT = range(8)
 MOVES = SHIFT, FILL, SWAP, STEP, JUMP, TRANSFER, MEND, IMPROVE = range(8)
 STYLES = PLAIN, PUSH, PULL = range(3)  # What follows a move: nothing, repairs, or repairs and then slides.
@@ -70,10 +76,9 @@ class Walker(NamedTuple):
 
 class Schedule(NamedTuple):
     arms: Array  # Each pairs a move with a style, and has a share of the work.
-    losses: Floats  # How many recent proposals lost about each power of two, counted from `least_loss`.
+    losses: Floats  # The recent work on moves that lost about each power of two times `least_loss`.
     least_loss: float
-    heat: tuple[float, float]  # The first temperature as a share of a large loss, and the last of a small one.
-    least_scale: float
+    variant: CircuitVariant
     goal: float
 
 
@@ -81,4 +86,4 @@ class Schedule(NamedTuple):
 def below(counters: Any, limit: Any) -> Any:
     """A random whole number from 0 up to the limit."""
     counters.seed, bits = next_bits(counters.seed)
-    return np.int64(np.int64(bits >> np.uint64(11)) * 2.0**-53 * limit)
+    return wide(wide(bits >> np.uint64(11)) * 2.0**-53 * limit)
