@@ -4,41 +4,55 @@ Where `require h <-> FORMULA` is all that could be computed, neither form is bes
 move of what would be many, but the walk is several times quicker at each. So both are tried.
 """
 
+from collections.abc import Callable
+
 from csnc.base.arrays import Bools
+from csnc.base.once import once
 from csnc.lower.equivalences import computed_form
 from csnc.lower.flat import Flat
 from csnc.model.network import Network
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.search import Annealing
 from csnc.solve.backend import BackEnd, Budget, Findings
+from csnc.solve.outcome import Outcome
 
 
 def annealing_for(network: Network, flat: Flat) -> BackEnd:
-    computed = None if flat.circuit else computed_form(network)
-    written = Annealing(network, flat)
-    return written if computed is None else Rivals(Annealing(network, computed), written)
+    written, computed = Annealing(network, flat), None if flat.circuit else computed_form(network)
+    return written if computed is None else Rivals(written, once(lambda: Annealing(network, computed)))
 
 
 class Rivals:
-    """With a fixed effort each form has all of it. Time, or a number of runs, goes to the winner of a short trial."""
+    """With a fixed effort each form has all of it. Time, or a number of runs, goes to the winner of a short trial.
 
-    def __init__(self, computed: Annealing, written: Annealing) -> None:
-        self.computed, self.written = computed, written
+    The form as written goes first and wins ties. If it settles the problem, the other's kernel is never loaded.
+    """
+
+    def __init__(self, written: Annealing, computed: Callable[[], Annealing]) -> None:
+        self.written, self.computed = written, computed
 
     def search(self, start: Bools | None, budget: Budget, findings: Findings) -> None:
         self.written.report_bound(findings)
-        if not budget.runs and not findings.request.time:
-            self.computed.search(start, budget, findings)
-            if not findings.is_over:
-                self.written.search(start, budget, findings)
-            return
-        effort = tuning.TRIAL_SWEEPS if budget.runs else budget.effort
-        trial = budget._replace(share=budget.share * tuning.TRIAL_SHARE, runs=None, effort=effort)
-        outcomes = [form.outcome(start, trial, findings) for form in (self.computed, self.written)]
-        bests = [outcome.solutions[0] for outcome in outcomes if outcome.solutions]
+        is_shared = bool(budget.runs or findings.request.time)
+        trial = budget._replace(share=budget.share * tuning.TRIAL_SHARE, runs=None) if is_shared else budget
+        if budget.runs:
+            trial = trial._replace(effort=tuning.TRIAL_SWEEPS)
+        winner, best = self.written, self.written.outcome(start, trial, findings)
+        if not _is_enough(best, budget, findings):
+            other = self.computed().outcome(start, trial, findings)
+            if other.solutions and (not best.solutions or findings.beats(other.solutions[0], best.solutions[0])):
+                winner, best = self.computed(), other
         if not budget.runs:
-            for outcome in outcomes:
-                findings.report_list(outcome)
-        if not findings.is_over:
-            is_better_computed = len(bests) == 2 and findings.beats(*bests)
-            (self.computed if is_better_computed else self.written).search(start, budget, findings)
+            findings.report_list(best)
+        if budget.runs or (is_shared and not _is_enough(best, budget, findings)):
+            winner.search(start, budget, findings)
+
+
+def _is_enough(found: Outcome, budget: Budget, findings: Findings) -> bool:
+    if findings.watch.left <= 0:
+        return True
+    if not found.solutions or not found.solutions[0].valid:
+        return False
+    target = findings.request.target
+    goal = min(findings.bound, findings.ideal, findings.ideal if target is None else target)
+    return budget.stop_at_first_valid or bool(found.solutions[0].goodness >= goal - findings.slack)

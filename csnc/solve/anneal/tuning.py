@@ -65,17 +65,20 @@ VISITS_PER_EDGE = 8  # In a sweep. That is about one proposal for each option, a
 # Shares of the work, for shift, fill, swap, step, jump, transfer, mend and improve. Blocks and critical paths pay best.
 MOVE_SHARES = 2, 1, 5, 1, 1, 1, 1, 1
 STYLE_SHARES = 1, 0.5, 1  # Plain, with repairs, and with slides too. Each is the only one that works somewhere.
-UNBLOCK_SHARE = 12  # Of improving with slides, where a rule over comparisons can be met in another way.
+UNBLOCK_SHARE = 40  # Of improving with slides, where a rule over comparisons can be met in another way.
+# Schedules like a warm end, and packings a cold one. No pace of the penalties was plainly best, so the two differ.
 CIRCUIT_VARIANTS = (
-    CircuitVariant(0.3, 0.2, 3.0, 2.0, 0.02, 0.02, 0.99),
-    CircuitVariant(0.1, 0.3, 5.0, 2.0, 0.02, 0.02, 0.99),
+    CircuitVariant(0.3, 0.3, 3.0, 2.0, 0.02, 0.02, 0.99),
+    CircuitVariant(0.25, 0.12, 3.0, 3.0, 0.01, 0.01, 0.995),
 )
 LARGE_LOSS, SMALL_LOSS = 0.75, 0.03  # Quantiles. Further out, a few odd moves would decide the temperature.
 LOSS_MEMORY = 0.99  # In a round. Losses shrink as the state improves, and the temperature must follow.
 LOSS_POWERS = 128  # Powers of two that losses are counted in: enough for any whole number times any likely weight.
 CIRCUIT_QUENCH = 0.96  # From here on a run goes back to its best state, and climbs.
 HOPELESS = 2  # Times the loss allowed. Slides seldom win back more than that, so the chain is given up.
+UNFINISHED_LOSS = 3  # Times its loss so far: a guess at the whole, without which giving up would cool the run.
 LEAST_MISS = 0.3  # What a rule costs for being broken at all, so that a near miss is still worth mending.
+END_ODDS = 12  # For the end of a run on a critical path, against its inside, which only leads across plateaus.
 MAX_BLOCK = 8  # Groups. Longer blocks are all but never accepted.
 TRANSFERS_PER_EXCHANGE = 3  # Exchanging two integers' values matters only where they must differ.
 PROBES = 6  # Random items to try before a scan, which would favour those that follow a gap.

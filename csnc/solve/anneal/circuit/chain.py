@@ -28,12 +28,14 @@ def push(walker: Walker, index: int, setting: int, is_binding: bool) -> None:
 
 
 @inlined
-def follow(walker: Walker, least: float) -> None:
-    """It gives up if pushing an integer leaves the gain below `least`."""
+def follow(walker: Walker, least: float) -> bool:
+    """Says whether it finished. It gives up if pushing an integer leaves the gain below `least`."""
     counters = walker.counters[0]
     limit = tuning.PUSHES_PER_INTEGER * (len(walker.slots) - counters.groups + 1)
     _slide(walker, wide(counters.waiting), NO)  # These first, so that repairs push no further than they must.
-    _slide(walker, limit * _repair(walker, limit, least), YES)
+    is_finished = _repair(walker, limit, least)
+    _slide(walker, limit * is_finished, YES)
+    return is_finished
 
 
 @inlined

@@ -59,10 +59,11 @@ def _try_move(walker: Walker, schedule: Schedule, move: int) -> None:
         return
     least, was_valid = counters.temperature * log((1 + below(counters, 2**32)) / 2**32), counters.broken == 0
     propagate(walker)
-    if counters.style != PLAIN:
-        follow(walker, tuning.HOPELESS * least if was_valid and counters.style == PULL else -inf)
-    if counters.gain < -schedule.least_loss:
-        schedule.losses[min(int(log2(-counters.gain / schedule.least_loss)), len(schedule.losses) - 1)] += counters.work
+    hopeless = tuning.HOPELESS * least if was_valid and counters.style == PULL else -inf
+    is_finished = counters.style == PLAIN or follow(walker, hopeless)
+    loss = -counters.gain * (1 if is_finished else tuning.UNFINISHED_LOSS)
+    if loss > schedule.least_loss:
+        schedule.losses[min(int(log2(loss / schedule.least_loss)), len(schedule.losses) - 1)] += counters.work
     if counters.gain - counters.penalty_scale * counters.violation >= least:
         accept(walker)
     else:

@@ -151,9 +151,12 @@ def _improve(walker: Walker) -> tuple[int, int]:
 
 @inlined
 def _unblock(walker: Walker, index: int, setting: int) -> tuple[int, int]:
-    """Follows the integers that block one another, a critical path, and meets one rule on it in another way."""
+    """Follows the integers that block one another, a critical path, and meets one rule on it in another way.
+
+    Reordering the inside of a run of such rules leaves the run as long, so its ends are likelier to be picked.
+    """
     counters, rule, test, seen = walker.counters[0], ABSENT, ABSENT, 0
-    first, wanted = index, setting
+    first, wanted, run, last_rule, last_test = index, setting, 0, ABSENT, ABSENT
     for _ in range(min(len(walker.slots) - counters.groups, tuning.REPAIR_LENGTH)):
         slot = walker.slots[index]
         direction = 1 if setting > slot.setting else -1
@@ -163,10 +166,15 @@ def _unblock(walker: Walker, index: int, setting: int) -> tuple[int, int]:
         if blocker == ABSENT:
             break
         node = walker.nodes[holder]
-        if node.operation == HARD and node.end_item - node.first_item > 1:
-            seen += 1
-            if below(counters, seen) == 0:
-                rule, test = holder, blocker
+        is_choice = node.operation == HARD and node.end_item - node.first_item > 1
+        if is_choice:
+            last_rule, last_test = holder, blocker
+        if is_choice or run > 1:
+            odds = 1 if is_choice and run else tuning.END_ODDS
+            seen += odds
+            if below(counters, seen) < odds:
+                rule, test = last_rule, last_test
+        run = (run + 1) * is_choice
         index, setting = _loosen(walker, blocker, slot.node)
         if index == ABSENT:
             break
