@@ -122,6 +122,12 @@ def test_an_equality_over_wide_ranges_is_met_exactly():
     assert csnc.compile(text).solve("anneal", seed=1).best.goodness == 0
 
 
+def test_rules_alone_are_annealed_until_all_hold():
+    text = """integer q[1..30] in 1..30
+        require q[i] != q[j] and abs(q[i] - q[j]) != j - i  for i in 1..30, j in 1..30 where i < j"""
+    assert csnc.compile(text).solve("anneal", seed=1).best.valid
+
+
 def test_a_run_never_ends_below_its_start_and_survives_pickling():
     problem = csnc.compile(SHOP)
     engine, flat = engine_for(problem)

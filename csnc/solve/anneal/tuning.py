@@ -77,6 +77,7 @@ LOSS_POWERS = 128  # Powers of two that losses are counted in: enough for any wh
 CIRCUIT_QUENCH = 0.96  # From here on a run goes back to its best state, and climbs.
 HOPELESS = 2  # Times the loss allowed. Slides seldom win back more than that, so the chain is given up.
 UNFINISHED_LOSS = 3  # Times its loss so far: a guess at the whole, without which giving up would cool the run.
+SATISFYING_RISE = 5  # Of the penalty scale in a run with nothing soft. At its least, some rule is always broken.
 LEAST_MISS = 0.3  # What a rule costs for being broken at all, so that a near miss is still worth mending.
 END_ODDS = 12  # For the end of a run on a critical path, against its inside, which only leads across plateaus.
 MAX_BLOCK = 8  # Groups. Longer blocks are all but never accepted.

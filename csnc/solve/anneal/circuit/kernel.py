@@ -82,11 +82,11 @@ def _adjust(walker: Walker, schedule: Schedule, position: float, was_valid: bool
         counters.temperature = tuning.COLDEST_SHARE * small
     for power in range(len(schedule.losses)):
         schedule.losses[power] *= tuning.LOSS_MEMORY
-    if not large:  # Nothing has been lost, so only the rules matter.
-        counters.temperature = large = schedule.least_loss
     scale = counters.penalty_scale * exp(-variant.scale_drift if was_valid else variant.scale_drift)
-    most = variant.largest_scale * large if small else 0.0
-    counters.penalty_scale = max(min(scale, most), variant.least_scale * counters.temperature)
+    counters.penalty_scale = max(min(scale, variant.largest_scale * large), variant.least_scale * counters.temperature)
+    if not large:  # Nothing has been lost, so only the rules matter.
+        counters.temperature = schedule.least_loss
+        counters.penalty_scale = variant.least_scale * schedule.least_loss * tuning.SATISFYING_RISE**position
     if not was_valid:
         for place in range(counters.broken):
             rule = walker.nodes[walker.broken[place]]
