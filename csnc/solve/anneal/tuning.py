@@ -13,6 +13,18 @@ class Variant(NamedTuple):
     downhill_rate: tuple[float, float] = (0.7, 0.015)  # Downhill moves for each group in a sweep.
 
 
+class CircuitVariant(NamedTuple):
+    """What the runs over a circuit differ in."""
+
+    first_heat: float  # The first temperature, in large losses.
+    last_heat: float  # The last, in small losses.
+    least_scale: float  # The least penalty scale, in temperatures.
+    largest_scale: float  # In large losses. Past that, weights single out the rules that stay broken.
+    scale_drift: float  # In a round: up while no state is valid, and else down.
+    weight_growth: float  # Of each broken rule's weight, in a round with no valid state.
+    weight_decay: float
+
+
 # The walk. No variant is best everywhere, so runs take turns: random problems want heat, and structured ones repairs.
 SATISFYING = Variant((4.0, 6.0), 0.5, 0.005, 0.9), Variant((2.5, 7.0), 0.9, 0.025, 0.85)
 OPTIMISING = Variant((2.5, 6.0), 0.5, 0.05, 0.98), Variant((1.8, 5.0), 0.5, 0.07, 0.98, (0.7, 0.005))
@@ -44,6 +56,39 @@ MAX_WEIGHT = 1e6  # Sums of weights must still show a difference of 1.
 RESCUE_PROPOSALS = 20  # For each broken constraint. A few would do, but repairs are slow, and the pace is a guess.
 POLISH_EXCHANGES, POLISH_SWEEPS = 200, 20  # They bound the final descent, which mostly ends far sooner.
 POLISH_COST, POLISH_SHARE = 4, 0.1  # The time kept back for it: so many sweeps' worth, up to this share of the run.
+
+# The circuit. Work is counted in visits to an edge, so that a long chain of repairs takes no more than its share.
+VISIT = 7  # Nanoseconds.
+NODE_WORK, PROPOSAL_WORK = 2, 10  # Computing a node, and drawing and judging a move, in visits.
+CIRCUIT_ROUND = 16_384  # Visits between adjustments: some hundreds of simple moves.
+VISITS_PER_EDGE = 8  # In a sweep. That is about one proposal for each option, as in the walk.
+# Shares of the work, for shift, fill, swap, step, jump, transfer, mend and improve. Blocks and critical paths pay best.
+MOVE_SHARES = 2, 1, 5, 1, 1, 1, 1, 1
+STYLE_SHARES = 1, 0.5, 1  # Plain, with repairs, and with slides too. Each is the only one that works somewhere.
+UNBLOCK_SHARE = 40  # Of improving with slides, where a rule over comparisons can be met in another way.
+# Schedules like a warm end, and packings a cold one. No pace of the penalties was plainly best, so the two differ.
+CIRCUIT_VARIANTS = (
+    CircuitVariant(0.3, 0.3, 3.0, 2.0, 0.02, 0.02, 0.99),
+    CircuitVariant(0.25, 0.12, 3.0, 3.0, 0.01, 0.01, 0.995),
+)
+LARGE_LOSS, SMALL_LOSS = 0.75, 0.03  # Quantiles. Further out, a few odd moves would decide the temperature.
+LOSS_MEMORY = 0.99  # In a round. Losses shrink as the state improves, and the temperature must follow.
+LOSS_POWERS = 128  # Powers of two that losses are counted in: enough for any whole number times any likely weight.
+CIRCUIT_QUENCH = 0.96  # From here on a run goes back to its best state, and climbs.
+HOPELESS = 2  # Times the loss allowed. Slides seldom win back more than that, so the chain is given up.
+UNFINISHED_LOSS = 3  # Times its loss so far: a guess at the whole, without which giving up would cool the run.
+SATISFYING_RISE = 5  # Of the penalty scale in a run with nothing soft. At its least, some rule is always broken.
+LEAST_MISS = 0.3  # What a rule costs for being broken at all, so that a near miss is still worth mending.
+END_ODDS = 12  # For the end of a run on a critical path, against its inside, which only leads across plateaus.
+MAX_BLOCK = 8  # Groups. Longer blocks are all but never accepted.
+TRANSFERS_PER_EXCHANGE = 3  # Exchanging two integers' values matters only where they must differ.
+PROBES = 6  # Random items to try before a scan, which would favour those that follow a gap.
+TRACES = 3  # Ways down from a broken rule to try, since one may end at what the move has already changed.
+MAX_EJECTIONS = 3  # Repairs in a chain that change a group, or fail. Each is a guess, so more seldom all fit.
+PUSHES_PER_INTEGER = 4  # In a chain. An integer may be pushed along several paths, but a cycle must end.
+MAX_WOKEN = 3  # Integers of one test that try to slide. The first takes most of the room.
+LEAN_REACH = 100  # Comparisons that a lean is passed along. Each costs a pass over all the tests.
+TRIAL_SHARE, TRIAL_SWEEPS = 0.1, 64  # Of the time, and in a run, to see which of two forms of a problem anneals better.
 
 # The lanes. A temperature is a share of how widely one unit's net input varies over random states. A run moves from
 # the units where it varies most to those where it varies least, so no single weight decides either end.
