@@ -76,7 +76,7 @@ class Symbols:
         column = self.column(atoms)
         symbols = np.sort(column.codes[column.is_symbol])
         symbols = symbols[np.diff(symbols, prepend=0) != 0]  # Many times quicker than np.unique.
-        texts = map(self.texts.__getitem__, (symbols - FIRST_SYMBOL).tolist())
+        texts = list(map(self.texts.__getitem__, (symbols - FIRST_SYMBOL).tolist()))
         lists = islice((text for text in filter(LIST_MARK.search, texts) if _may_be_list(text)), MOST_LISTS)
         column.origin = Origin(is_table=True, is_typed=True, lists=tuple(lists))
         if self.keys(column) is not column.codes:

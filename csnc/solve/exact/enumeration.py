@@ -42,7 +42,7 @@ class Enumeration:
         states = np.zeros((1, network.size), bool)
         for units, block in network.split():
             rules = direct.among(units, network.size)
-            cost = (block.items + network.size) * (COMPUTING if network.circuit else 1)
+            cost = (block.items + network.size + 1) * (COMPUTING if network.circuit else 1)
             most = min(effort, SCORED * watch.left) / cost
             if 2.0 ** min(_unruled(rules, len(units)), 99) > most:
                 return
