@@ -49,7 +49,12 @@ class ItemGrounder:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator, self.scope = evaluator, evaluator.scope
         self.referrer, self.namer = Referrer(evaluator), Namer(evaluator.scope)
-        self.quantities = QuantityGrounder(self.referrer, self.literal)
+        self.may_multiply = False
+
+    @property
+    def quantities(self) -> QuantityGrounder:
+        """Made afresh, since keeping it would be a cycle, and the collector is paused while grounding."""
+        return QuantityGrounder(self.referrer, self.literal, may_multiply=self.may_multiply)
 
     def items(self, nodes: Sequence[Node], frame: Frame) -> Items:
         return self.counted(nodes, frame, factors=False)[0]

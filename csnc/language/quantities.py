@@ -33,8 +33,8 @@ def is_formula(node: Node) -> bool:
 class QuantityGrounder:
     """`literal` grounds a formula. Two quantities can be multiplied only if it `may_multiply`."""
 
-    def __init__(self, referrer: Referrer, literal: Callable[[Node, Frame], Ints]) -> None:
-        self.referrer, self.literal, self.may_multiply = referrer, literal, False
+    def __init__(self, referrer: Referrer, literal: Callable[[Node, Frame], Ints], *, may_multiply: bool) -> None:
+        self.referrer, self.literal, self.may_multiply = referrer, literal, may_multiply
         self.evaluator, self.scope, self.namer = referrer.evaluator, referrer.scope, Namer(referrer.scope)
 
     def ground(self, node: Node, frame: Frame) -> Polynomial:

@@ -22,7 +22,7 @@ MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 
 def ground_objective(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> tuple[Objective, Numbers]:
     """And its exact weights, which undo the scaling that made each instance's factors whole."""
-    grounder.quantities.may_multiply, (place,) = True, node.subject
+    grounder.may_multiply, (place,) = True, node.subject
     quantity = grounder.namer.linear(grounder.quantities.ground(place, frame), place)
     if not is_quantity(place, grounder.scope, frame):
         grounder.scope.warn(place, f"this is the same in every state, so there is nothing to {node.keyword}")
