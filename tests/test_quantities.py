@@ -214,3 +214,12 @@ def test_a_factor_that_rounding_would_spoil_is_refused(statement):
 
 def test_a_value_keeps_digits_that_a_float_would_lose():
     assert with_integers_at(1, "integer k in 0..1 define d = k + 7e17").values == {"k": 1, "d": 7 * 10**17 + 1}
+
+
+def test_a_matrix_refused_for_wide_integers_says_to_narrow_them():
+    problem = csnc.compile(
+        "integer x in 0..100000\ninteger y in 0..100000\n"
+        "require x + y <= 150000\nminimize (x - 70000) ** 2 + (y - 90000) ** 2"
+    )
+    with pytest.raises(csnc.ProblemError, match="narrow any integer's range"):
+        problem.to_bqm()

@@ -96,10 +96,10 @@ class Lowering:
         )
         if blurring.sum() * 2**-53 > tolerable:
             raise ProblemError(
-                "this count's factors are too large or too finely graded for a weight matrix: "
+                "the numbers here are too large or too finely graded for a weight matrix: "
                 "their squares pass the limit of float64's precision",
                 statements[rules.origins[blurring.argmax()]].location,
-                "round the factors, or rescale them to smaller whole numbers",
+                "round the factors, rescale them to smaller whole numbers, or narrow any integer's range",
                 "the methods auto, anneal and exact need no matrix, and solve it as it is",
             )
 
