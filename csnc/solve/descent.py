@@ -21,7 +21,7 @@ def inputs(couplings: Couplings, levels: Array, unit: Any, floor: float) -> tupl
     starts, columns, weights, _ = couplings
     excitation = inhibition = 0.0
     for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
-        sent = max(levels[np.uint32(columns[entry])], floor)
+        sent = max(np.float64(levels[np.uint32(columns[entry])]), floor)
         excitation += max(weights[entry], 0.0) * sent
         inhibition += min(weights[entry], 0.0) * sent
     return excitation, inhibition
