@@ -33,9 +33,9 @@ class Integers:
 
     def amounts(self, states: Bools) -> Ints:
         """A row of values for each state."""
-        if not (self.network.circuit and (block := self.network.circuit.integers)):
-            return np.zeros((len(states), 0), np.int64)
-        return block.compute(states.T[self.bits.literals >> 1].astype(np.int64)).T
+        if self.network.circuit and len(self):
+            return self.network.circuit.amounts(states)
+        return np.zeros((len(states), 0), np.int64)
 
     def spelled(self, state: Bools, amounts: Ints) -> Bools:
         """The state with these values for its integers."""

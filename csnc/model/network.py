@@ -76,7 +76,7 @@ class Network:
         self.roundings = [place for log in logs for place in log.roundings]
 
     def _number_variables(self, blocks: list[Definitions]) -> None:
-        self.numbering = numbering = Numbering(self.hypotheses, self.size)
+        numbering = Numbering(self.hypotheses, self.size)
         kinds = ((data["kind"], data) for _, data in self.graph.nodes(data=True))
         self.computed = [numbering.family(data[kind]) for kind, data in kinds if kind in ("integer", "definition")]
         self.families += [family.bits for family in self.computed if family.bits]

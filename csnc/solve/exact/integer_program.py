@@ -78,11 +78,10 @@ class IntegerProgram:
         return program
 
     def hint_for(self, state: Bools) -> Array:
-        return (
-            np.minimum(self.circuit.values(state[None])[::2, 0], self.highest[: self.circuit.size])
-            if self.circuit
-            else state
-        )
+        if self.circuit is None:
+            return state
+        values = self.circuit.values(state[None])[::2, 0]
+        return np.minimum(values, self.highest[: len(values)])  # Bits that are tied to no integer are fixed at 0.
 
     def state_from(self, bits: bytes, amounts: bytes) -> Bools:
         state = np.zeros(self.circuit.units if self.circuit else self.shown, bool)
@@ -126,14 +125,18 @@ class IntegerProgram:
         self._set_gains()
 
     def job(self) -> dict[str, Any]:
-        parts: dict[str, Any] = {
+        return {
+            "lowest": self.lowest,
+            "highest": self.highest,
             "logic": self.logic,
             "linear": self.linear,
             "functions": self._functions,
             "apart": self._apart,
+            "gains": self.gains,
+            "ceiling": self.ceiling,
+            "shown": self.shown,
+            "integers": self.integers,
         }
-        parts |= {"integers": self.integers, "ceiling": self.ceiling}
-        return parts | {"lowest": self.lowest, "highest": self.highest, "gains": self.gains, "shown": self.shown}
 
     def flat_value(self, objective: int) -> float:
         """The flat form's value, where the program's objective has this one."""

@@ -56,7 +56,7 @@ class CircuitWalk:
             bits = integers.items
             is_fixed = reduce_rows(np.add, is_clamped[bits.literals >> 1].astype(np.int64), bits.starts) == bits.lengths
             fixed, free = integers.outputs[is_fixed], integers.outputs[~is_fixed]
-            nodes["low"][fixed] = nodes["high"][fixed] = self._amounts(is_on)[is_fixed]
+            nodes["low"][fixed] = nodes["high"][fixed] = self.circuit.amounts(is_on[None])[0, is_fixed]
             nodes["lean"][fixed], nodes["slot"][free] = 0, groups + np.arange(len(free))
         slots = np.zeros(groups + len(free), SLOT)
         slots["node"] = np.concatenate([np.full(groups, ABSENT), free])
@@ -72,11 +72,6 @@ class CircuitWalk:
         nodes["value"][chosen[chosen != ABSENT]] = 1
         values = nodes["value"].repeat(nodes["end_reader"] - nodes["first_reader"])
         np.add.at(nodes["total"], readers["node"], values * readers["factor"])
-
-    def _amounts(self, units: Bools) -> Ints:
-        integers = self.circuit.integers
-        assert integers is not None
-        return integers.compute(units[integers.items.literals >> 1, None].astype(np.int64))[:, 0]
 
     def _arms(self) -> Array:
         """The moves and styles that this problem has a use for."""
@@ -141,7 +136,7 @@ class CircuitWalk:
             slots["best"][owners_of(np.diff(starts))[given]] = given
             if self.circuit.integers is not None:
                 is_free = wiring.nodes["slot"][self.circuit.integers.outputs] != ABSENT
-                slots["best"][groups:] = self._amounts(start)[is_free]
+                slots["best"][groups:] = self.circuit.amounts(start[None])[0, is_free]
         counters, levels = np.zeros(1, COUNTERS), int(wiring.nodes["level"].max()) + 1
         counters["seed"], counters["groups"] = random.integers(2**64, dtype=np.uint64), groups
         counters["penalty_scale"] = 1e100  # Until losses have been measured, the rules come first.
