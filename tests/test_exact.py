@@ -14,7 +14,7 @@ import csnc
 from csnc.base.resources import shipped
 from csnc.model.evaluate import evaluate, measure, truth_of
 from csnc.solve.anneal.search import Annealing
-from csnc.solve.exact import cpsat, enumeration, satisfier
+from csnc.solve.exact import child, cpsat, enumeration, satisfier
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 PROBLEMS = shipped("problems")
@@ -164,7 +164,7 @@ def test_ctrl_c_in_the_exact_solver_leaves_the_best_so_far(monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(cpsat._Worker, "send", interrupt)
+    monkeypatch.setattr(child.Child, "send", interrupt)
     result = csnc.load(PROBLEMS / "denoise.csn").solve("exact")
     assert (result.status, result.interrupted, result.best.valid) == ("valid", True, True)
 

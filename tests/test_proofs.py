@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import csnc
-from csnc.solve.exact import cpsat, enumeration, satisfier
+from csnc.solve.exact import child, enumeration, satisfier
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 
@@ -94,8 +94,8 @@ def test_a_budget_that_tolerances_get_wrong():
 
 @pytest.mark.parametrize("verdict", ["finished", "infeasible"])
 def test_a_proof_that_a_state_contradicts_is_withdrawn(verdict, monkeypatch):
-    lie = cpsat.Answer(verdict, np.zeros(60, bool), 0, 0) if verdict == "finished" else cpsat.Answer(verdict)
-    monkeypatch.setattr(cpsat, "solve", lambda *arguments, **options: lie)
+    lies = [("state", np.zeros(60, int), 0), ("bound", 0)] if verdict == "finished" else []
+    monkeypatch.setattr(child, "call", lambda *arguments: [*lies, ("done", verdict, 0)])
     result = csnc.compile(BALLAST).solve("exact", top=1, seed=1)
     assert (result.status, result.conflict) == ("valid", None) and result.best.goodness > 0
     assert ("withdrawn" in str(result)) == (verdict == "finished")
@@ -109,29 +109,29 @@ def test_a_conflict_that_a_state_keeps_is_withdrawn(monkeypatch):
 
 
 def test_a_killed_solver_is_reported_and_its_states_are_kept(monkeypatch):
-    send = cpsat._Worker.send
+    send = child.Child.send
 
     def die(worker, job):
         worker.process.kill()
         send(worker, job)
 
-    monkeypatch.setattr(cpsat._Worker, "send", die)
+    monkeypatch.setattr(child.Child, "send", die)
     result = csnc.compile(BALLAST).solve("exact", seed=1)
     assert result.status == "valid" and "killed" in str(result) and "killed" in result.to_dict()["notes"][0]
 
 
 def test_a_dead_solvers_pipe_may_be_invalid_as_on_windows(monkeypatch):
-    send = cpsat._Worker.send
+    send = child.Child.send
 
     def refuse(*arguments):
         raise OSError(errno.EINVAL, "Invalid argument")
 
     def die(worker, job):
         worker.process.kill()
-        monkeypatch.setattr(cpsat.pickle, "dump", refuse)
+        monkeypatch.setattr(child.pickle, "dump", refuse)
         send(worker, job)
 
-    monkeypatch.setattr(cpsat._Worker, "send", die)
+    monkeypatch.setattr(child.Child, "send", die)
     result = csnc.compile(BALLAST).solve("exact", seed=1)
     assert result.status == "valid" and "killed" in str(result)
 

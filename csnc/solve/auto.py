@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from csnc.solve.backend import BackEnd, Budget, Findings
-from csnc.solve.exact import cpsat
+from csnc.solve.exact import child
 
 # Enumeration's steps are byte operations, at about a billion a second.
 QUICK_ENUMERATION = 20_000_000  # Less than loading the annealer's kernels would take.
@@ -59,7 +59,7 @@ def exact(use: BackEnds, findings: Findings, nodes: int | None = None) -> None:
         findings.note("The exact solver was not started, because loading the problem would take all the time.")
         use.annealer().search(None, Budget(), findings)
         return
-    cpsat.warm_up()
+    child.warm_up("cpsat")
     use.annealer().search(None, Budget(share=1 / 10, effort=QUICK_SWEEPS), findings)
     if nodes is None and findings.watch.limit == inf:
         nodes = max(1000, CONFLICT_WORK // (findings.network.items + 1))

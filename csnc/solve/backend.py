@@ -79,8 +79,8 @@ class Findings:
         """A goodness that whole-number reasoning shows no valid state to pass."""
         self.bound = min(self.bound, bound)
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
+    def note(self, text: str | None) -> None:
+        if text and text not in self.notes:
             self.notes.append(text)
 
     @property

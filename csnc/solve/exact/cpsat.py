@@ -1,23 +1,16 @@
-"""Calls CP-SAT in a worker process, which a deadline or Ctrl-C can end without losing what it had found."""
+"""Gives an integer program to CP-SAT, which reasons in whole numbers. It is the only solver whose word is a proof."""
 
-import atexit
-import os
-import pickle
-import queue
-import subprocess
-import sys
-import threading
-from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from math import inf
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from csnc.base.arrays import Array, Bools
-from csnc.solve.backend import Findings
-from csnc.solve.exact.integer_program import IntegerProgram
-from csnc.solve.runtime.watch import HEARTBEAT
+import numpy as np
+
+from csnc.base.arrays import Ints, reduce_rows
+from csnc.language.literals import Items
+from csnc.solve.exact import child
+from csnc.solve.exact.program import ALWAYS, NO_LIMIT, IntegerProgram
+from csnc.solve.runtime.watch import Watch
 
 SAFE = {
     "presolve_inclusion_work_limit": 0,  # With its default, factors near 10 ** 9 give false proofs (or-tools #5293).
@@ -25,132 +18,118 @@ SAFE = {
     "catch_sigint_signal": False,
 }
 MOST_CONFLICTS = 2**62
-LATE = 0.05  # Seconds that CP-SAT may overrun by before it is killed. One that stops by itself can be used again.
 CALLS_PER_STATE = 20  # When states are listed, each may come up this often with other values of its helpers.
 
 
 class Answer(NamedTuple):
-    """`finished` means that `state` is best, or that a list is whole. `bound` is on the program's objective."""
+    """`finished` means that the `values` are best, or that a list is whole. `bound` is on the program's objective.
+
+    `work` is in the solver's own steps, and `failure` says why it gave up, if something went wrong.
+    """
 
     verdict: Literal["finished", "infeasible", "open"]
-    state: Bools | None = None
-    value: int = 0
+    values: Ints | None = None
+    objective: int = 0
     bound: int | None = None
+    work: float = 0
+    failure: str | None = None
 
 
 class Effort(NamedTuple):
-    """A call ends at the `deadline`, or after so many `conflicts`. With one thread, it is then repeatable."""
+    """A call ends when it `is_late`, or after so many `conflicts` or so much `work`, in CP-SAT's deterministic time.
 
-    deadline: float = inf
+    With one thread, a call that is not late is repeatable.
+    """
+
+    is_late: Callable[[], bool]
+    seed: int
     conflicts: int | None = None
     threads: int = 1
     relaxation: int = 2  # CP-SAT's linearization_level. At 2 its linear relaxation has the clauses too.
+    work: float = inf
+    settings: Mapping[str, Any] = {}
 
 
-class _Worker:
-    def __init__(self) -> None:
-        script = Path(__file__).with_name("cpsat_worker.py")
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", script],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-        )
-        self.replies: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def _listen(self) -> None:
-        assert self.process.stdout
-        with suppress(EOFError, OSError, pickle.UnpicklingError), self.process.stdout as stream:
-            while True:
-                self.replies.put(pickle.load(stream))
-        self.replies.put(("failed", "its process was killed, perhaps for want of memory"))
-
-    def send(self, job: dict[str, Any]) -> None:
-        assert self.process.stdin
-        with suppress(OSError):  # A dead child's pipe is broken, or on Windows invalid. The listener reports it.
-            pickle.dump(job, self.process.stdin)
-            self.process.stdin.flush()
-
-    def kill(self) -> None:
-        """The listener closes the other pipe, when it finds that it has ended."""
-        assert self.process.stdin
-        self.process.kill()
-        self.process.wait()
-        with suppress(OSError):
-            self.process.stdin.close()
-
-
-_idle: defaultdict[int, list[_Worker]] = defaultdict(list)  # By process, so that a fork starts its own.
-
-
-@atexit.register
-def _dismiss() -> None:
-    for worker in _idle.pop(os.getpid(), ()):
-        worker.kill()
-
-
-def warm_up() -> None:
-    """Starts a worker now, so that it loads while something else runs."""
-    if not _idle[os.getpid()]:
-        _idle[os.getpid()].append(_Worker())
-
-
-def _take_worker() -> _Worker:
-    with suppress(IndexError):
-        while (worker := _idle[os.getpid()].pop()).process.poll() is not None:
-            worker.kill()
-        return worker
-    return _Worker()
+def until(watch: Watch, deadline: float = inf) -> Callable[[], bool]:
+    return lambda: watch.is_cancelled or watch.clock() >= min(deadline, watch.deadline)
 
 
 def solve(
     program: IntegerProgram,
     effort: Effort,
-    findings: Findings,
     *,
-    hint: Array | None = None,
+    shown: Ints | None = None,
+    hint: Ints | None = None,
+    objective: tuple[int, int] = (-NO_LIMIT, NO_LIMIT),
     most_states: int | None = None,
-    found: Callable[[Bools, int], None] | None = None,
+    found: Callable[[Answer], None] | None = None,
 ) -> Answer:
-    """Maximises, or with `most_states` lists states. `found` is called with each state and its objective."""
-    watch, answer = findings.watch, Answer("open")
-    if (seconds := min(effort.deadline - watch.clock(), watch.left)) <= 0:
+    """Maximises within the range `objective`, or with `most_states` lists values of the variables `shown`.
+
+    `found` is called with the answer so far, at each new state or bound.
+    """
+    answer = Answer("open")
+    if effort.is_late():
         return answer
-    parameters: dict[str, Any] = SAFE | {
-        "max_time_in_seconds": seconds,
+    parameters: dict[str, Any] = {
+        **effort.settings,
+        **SAFE,
         "max_number_of_conflicts": min(effort.conflicts or MOST_CONFLICTS, MOST_CONFLICTS),
-        "random_seed": findings.request.seed % 2**31,
+        "max_deterministic_time": effort.work,
+        "random_seed": effort.seed % 2**31,
         "linearization_level": effort.relaxation,
         "num_workers": 1 if most_states else effort.threads,
         "enumerate_all_solutions": bool(most_states),
     }
     if parameters["num_workers"] > 1 and effort.relaxation == 2:  # With few threads, this one would be left out.
         parameters["extra_subsolvers"] = ["max_lp"]
-    limits = {"most_states": most_states or inf, "most_calls": CALLS_PER_STATE * (most_states or inf)}
-    worker, is_reusable = _take_worker(), False
-    try:
-        worker.send(program.job() | limits | {"parameters": parameters, "hint": hint})
-        while not watch.is_cancelled and watch.clock() < min(effort.deadline, watch.deadline) + LATE:
-            try:
-                kind, *details = worker.replies.get(timeout=HEARTBEAT)
-            except queue.Empty:
-                continue
-            if kind == "failed":
-                findings.note(f"The exact solver stopped early: {details[0]}.")
-                break
-            if kind == "done":
-                is_reusable = True
-                return answer._replace(verdict=details[0], bound=details[1])
-            state = program.state_from(*details[0])
-            answer = Answer("open", state, details[1])
-            if found:
-                found(state, details[1])
-        return answer
-    finally:
-        if is_reusable:
-            _idle[os.getpid()].append(worker)
+    job = _job(program) | {"parameters": parameters, "hint": hint, "objective": objective, "wants_bounds": bool(found)}
+    job |= {"most_states": most_states or inf, "most_calls": CALLS_PER_STATE * (most_states or inf)}
+    job["shown"] = slice(None) if shown is None else shown
+    job["type"] = bool if program.lowest.min(initial=0) >= 0 and program.highest.max(initial=0) <= 1 else np.int64
+    for kind, *details in child.call("cpsat", job, effort.is_late):
+        if kind == "failed":
+            answer = answer._replace(failure=f"The exact solver stopped early: {details[0]}.")
+        elif kind == "done":
+            answer = answer._replace(verdict=details[0], work=details[1])
+        elif kind == "bound":
+            answer = answer._replace(bound=details[0])
         else:
-            worker.kill()
+            answer = answer._replace(values=details[0], objective=details[1])
+        if found and kind in ("bound", "state"):
+            found(answer)
+    return answer
+
+
+def _job(program: IntegerProgram) -> dict[str, Any]:
+    """Rows that only count literals go as logic, which CP-SAT takes in several times as fast."""
+    rows, matrix = program.rows, program.rows.matrix
+    is_binary = (program.lowest >= 0) & (program.highest <= 1)
+    counts = reduce_rows(np.logical_and, (np.abs(matrix.data) == 1) & is_binary[matrix.indices], matrix.indptr)
+    counts &= rows.conditions == ALWAYS
+    items = Items(matrix.indptr, 2 * matrix.indices + (matrix.data < 0))
+    negations = reduce_rows(np.add, items.literals & 1, items.starts)
+    low, high = (rows.low + negations).clip(0), np.minimum(rows.high + negations, items.lengths)
+    logic = []
+    for literals, least, most in ((items, low, high), (items.negated(), items.lengths - high, items.lengths - low)):
+        for kind, ends in (("exactly_one", (1, 1)), ("at_most_one", (0, 1)), ("bool_or", (1, items.lengths))):
+            chosen = counts & (least == ends[0]) & (most == ends[1])
+            own, counts = literals.where(chosen), counts & ~chosen
+            logic.append((kind, own.starts, _written(own.literals), chosen))
+    others = rows.where(~np.logical_or.reduce([chosen for *_, chosen in logic]))
+    linear = others.matrix.indptr, others.matrix.indices, others.matrix.data, others.low, others.high
+    parities = [(kind, own.starts, _written(own.literals)) for kind, own in program.functions if kind == "bool_xor"]
+    return {
+        "lowest": program.lowest,
+        "highest": program.highest,
+        "logic": [each[:3] for each in logic] + parities,
+        "linear": (*linear, others.conditions != ALWAYS, _written(others.conditions)),
+        "functions": [(kind, own.starts, own.literals) for kind, own in program.functions if kind != "bool_xor"],
+        "apart": program.apart,
+        "gains": program.gains,
+    }
+
+
+def _written(literals: Ints) -> Ints:
+    """CP-SAT writes the negation of variable v as -v - 1."""
+    return np.where(literals & 1, ~(literals >> 1), literals >> 1)

@@ -1,59 +1,32 @@
-"""A process that runs CP-SAT for its parent. It is run as a script, and imports none of csnc.
+"""The child process that runs CP-SAT."""
 
-Here it can be killed at a deadline, and OR-Tools never meets a user's highspy, beside which it cannot be loaded.
-"""
-
-import os
-import pickle
-import queue
-import signal
-import sys
-import threading
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
+from math import floor, isfinite
 from typing import Any
 
 import numpy as np
 
-
-def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    jobs: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-
-    def listen() -> None:
-        try:
-            while True:
-                jobs.put(pickle.load(sys.stdin.buffer))
-        finally:
-            os._exit(0)  # The parent has gone, so stop even in the middle of a solve.
-
-    def reply(*message: object) -> None:
-        pickle.dump(message, replies)
-        replies.flush()
-
-    threading.Thread(target=listen, daemon=True).start()
-    try:
-        from ortools.sat.python import cp_model
-
-        while True:
-            _solve(cp_model, jobs.get(), reply)
-    except Exception as error:
-        reply("failed", f"{type(error).__name__}: {error}")
-        os._exit(1)
+from csnc.solve.exact.serve import Job, serve
 
 
-def _solve(cp_model: Any, job: dict[str, Any], reply: Callable[..., None]) -> None:
-    """Replies with each state as it is found, and then with the verdict and the bound."""
-    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+def _load() -> Callable[[Job], None]:
+    from ortools.sat.python import cp_model
+
+    return partial(_solve, cp_model)
+
+
+def _solve(cp_model: Any, job: Job) -> None:
+    """Replies with each state and bound as it is found, and then with the verdict and the work that it took."""
+    model, solver, gains = cp_model.CpModel(), cp_model.CpSolver(), job["gains"]
     _write(model.proto, job)
     for name, value in job["parameters"].items():
         if isinstance(value, list):
             getattr(solver.parameters, name).extend(value)
         else:
             setattr(solver.parameters, name, value)
-    seen: set[tuple[bytes, bytes]] = set()
+    seen: set[bytes] = set()
 
     class Reporter(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
         calls = 0
@@ -61,66 +34,74 @@ def _solve(cp_model: Any, job: dict[str, Any], reply: Callable[..., None]) -> No
         def on_solution_callback(self) -> None:
             self.calls += 1
             report(self.response_proto)
-            if len(seen) >= job["most_states"] or self.calls >= job["most_calls"]:
+            if len(seen) >= job["most_states"] or self.calls >= job["most_calls"] or job.is_stopped:
                 self.stop_search()
 
     def report(response: Any) -> None:
         values = np.fromiter(response.solution, np.int64)
-        state = np.packbits(values[: job["shown"]] > 0).tobytes(), values[job["integers"]].tobytes()
-        if job["gains"] is not None:
-            reply("state", state, int(values[: len(job["gains"])] @ job["gains"]))
-        elif state not in seen:
-            reply("state", state, 0)
-        seen.add(state)
+        shown = values[job["shown"]]
+        if gains.any():
+            job.reply("state", shown, int(values @ gains))
+        elif (key := shown.astype(job["type"]).tobytes()) not in seen:
+            job.reply("state", shown, 0)
+            seen.add(key)
 
-    status = solver.solve(model, Reporter())
+    def report_bound(bound: float) -> None:
+        if isfinite(bound) and abs(bound) < 2**53:  # Such a float is the whole number that CP-SAT holds.
+            job.reply("bound", -floor(bound))
+
+    if gains.any() and job["wants_bounds"]:
+        solver.best_bound_callback = report_bound
+    job.stop = solver.stop_search
+    if job.is_stopped:
+        return job.reply("done", "open", 0.0)
+    status = solver.solve(model, Reporter() if job["wants_bounds"] or not gains.any() else None)
     if status == cp_model.MODEL_INVALID:
         raise ValueError(model.validate() or solver.solution_info())
-    verdict = {cp_model.OPTIMAL: "finished", cp_model.INFEASIBLE: "infeasible"}.get(status, "open")
     response = solver.response_proto
-    if status == cp_model.OPTIMAL and job["gains"] is not None:
+    if gains.any() and status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         report(response)
-    has_bound = job["gains"] is not None and status in (cp_model.OPTIMAL, cp_model.FEASIBLE)
-    reply("done", verdict, -response.inner_objective_lower_bound if has_bound else None)
+        job.reply("bound", -response.inner_objective_lower_bound)
+    verdict = {cp_model.OPTIMAL: "finished", cp_model.INFEASIBLE: "infeasible"}.get(status, "open")
+    job.reply("done", verdict, response.deterministic_time)
 
 
-def _write(proto: Any, job: dict[str, Any]) -> None:
+def _write(proto: Any, job: Job) -> None:
+    add_variable, add = proto.variables.add, proto.constraints.add
     for ends in zip(job["lowest"].tolist(), job["highest"].tolist(), strict=True):
-        proto.variables.add().domain.extend(ends)
+        add_variable().domain.extend(ends)
     for kind, starts, literals in job["logic"]:
         flat = literals.tolist()
         for begin, end in pairwise(starts.tolist()):
-            getattr(proto.constraints.add(), kind).literals.extend(flat[begin:end])
-    for starts, variables, factors, low, high, conditions in job["linear"]:
-        variables, factors = variables.tolist(), factors.tolist()
-        for row, (begin, end) in enumerate(pairwise(starts.tolist())):
-            constraint = proto.constraints.add()
-            constraint.linear.vars.extend(variables[begin:end])
-            constraint.linear.coeffs.extend(factors[begin:end])
-            constraint.linear.domain.extend((int(low[row]), int(high[row])))
-            if conditions is not None:
-                constraint.enforcement_literal.append(int(conditions[row]))
-    for kind, outputs, starts, literals in job["functions"]:
+            getattr(add(), kind).literals.extend(flat[begin:end])
+    starts, variables, factors, low, high, is_conditional, conditions = (part.tolist() for part in job["linear"])
+    for row, (begin, end) in enumerate(pairwise(starts)):
+        constraint = add()
+        linear = constraint.linear
+        linear.vars.extend(variables[begin:end])
+        linear.coeffs.extend(factors[begin:end])
+        linear.domain.extend((low[row], high[row]))
+        if is_conditional[row]:
+            constraint.enforcement_literal.append(conditions[row])
+    for kind, starts, literals in job["functions"]:
         flat = literals.tolist()
-        for output, (begin, end) in zip(outputs.tolist(), pairwise(starts.tolist()), strict=True):
-            function = getattr(proto.constraints.add(), kind)
-            _write_literal(function.target, 2 * output)
-            for literal in flat[begin:end]:
+        for begin, end in pairwise(starts.tolist()):
+            function = getattr(add(), kind)
+            _write_literal(function.target, flat[begin])
+            for literal in flat[begin + 1 : end]:
                 _write_literal(function.exprs.add(), literal)
     for group in job["apart"]:
         first = len(proto.constraints)
-        for start, length in group:
-            interval = proto.constraints.add().interval
+        for start, length in group.tolist():
+            interval = add().interval
             _write_literal(interval.start, 2 * start)
             _write_literal(interval.end, 2 * start)
             interval.size.offset = interval.end.offset = length
-        proto.constraints.add().no_overlap.intervals.extend(range(first, first + len(group)))
-    if job["gains"] is not None:
-        used = np.flatnonzero(job["gains"])
+        add().no_overlap.intervals.extend(range(first, first + len(group)))
+    if len(used := np.flatnonzero(job["gains"])):
         proto.objective.vars.extend(used.tolist())
         proto.objective.coeffs.extend((-job["gains"][used]).tolist())
-        if job["ceiling"] is not None:
-            proto.objective.domain.extend((-job["ceiling"], 2**62))
+        proto.objective.domain.extend((-job["objective"][1], -job["objective"][0]))
     if job["hint"] is not None:
         proto.solution_hint.vars.extend(range(len(job["hint"])))
         proto.solution_hint.values.extend(job["hint"].astype(np.int64).tolist())
@@ -134,4 +115,4 @@ def _write_literal(expression: Any, literal: int) -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    serve(_load)

@@ -8,7 +8,8 @@ from csnc.base.arrays import Bools
 from csnc.lower.flat import Flat
 from csnc.solve.backend import Budget, Findings
 from csnc.solve.exact import cpsat
-from csnc.solve.exact.integer_program import IntegerProgram
+from csnc.solve.exact.encoding import Encoding
+from csnc.solve.exact.program import NO_LIMIT
 from csnc.solve.outcome import Outcome, Solution, solutions_of
 
 NOT_HELD = "Nothing is called proved, because the weights have more digits than the exact solver holds."
@@ -24,51 +25,58 @@ class Optimiser:
         """Each state that is found is shut out, so that the next is another. The list is whole if every call ends."""
         request, network, watch = findings.request, findings.network, findings.watch
         flat = self._flat().with_cliques_as_squares()
-        program = IntegerProgram.of(flat)
+        encoding = Encoding.of(flat)
         threads = request.threads if request.time else 1  # Only one thread gives the same answer every time.
-        effort = cpsat.Effort(watch.clock() + budget.share * watch.left, budget.effort, threads)
-        if not program.is_exact and not network.roundings:
+        is_late = cpsat.until(watch, watch.clock() + budget.share * watch.left)
+        effort = cpsat.Effort(is_late, request.seed, budget.effort, threads)
+        if not encoding.is_exact and not network.roundings:
             findings.note(NOT_HELD)
 
-        def report(state: Bools, objective: int) -> None:
-            findings.report_state("exact", state, program.flat_value(objective) / flat.scale)
+        def report(answer: cpsat.Answer) -> None:
+            if answer.values is not None:
+                goodness = encoding.flat_value(answer.objective) / flat.scale
+                findings.report_state("exact", encoding.state_from(answer.values), goodness)
+            if not found and answer.bound is not None and encoding.is_exact:
+                findings.report_bound(network.weights.unscaled(np.array([encoding.flat_value(answer.bound)]))[0])
 
-        hint = None if start is None else program.hint_for(start)
+        hint, ceiling = None if start is None else encoding.hint_for(start), NO_LIMIT
         found: list[Solution] = []
         is_whole = False
         while not findings.is_over:
-            answer = cpsat.solve(program, effort, findings, hint=None if found else hint, found=report)
-            if not found and answer.bound is not None and program.is_exact:
-                findings.report_bound(network.weights.unscaled(np.array([program.flat_value(answer.bound)]))[0])
-            if answer.state is None:
+            program, reach = encoding.program(), (-NO_LIMIT, ceiling)
+            answer = cpsat.solve(program, effort, shown=encoding.decisions, hint=hint, objective=reach, found=report)
+            findings.note(answer.failure)
+            if answer.values is None:
                 is_whole = answer.verdict == "infeasible" and bool(found)
                 break
-            (solution,) = solutions_of(network, answer.state[None])
+            states = [encoding.state_from(answer.values)]
+            (solution,) = solutions_of(network, np.array(states))
             gap = found[0].goodness - solution.goodness - findings.slack if found else 0
             if found and not request.wants(len(found), gap):
                 is_whole = answer.verdict == "finished" and not request.is_within_reach(gap)
                 break
-            states = [answer.state]
             more = request.still_wanted(len(found) + 1, gap)
-            if answer.verdict == "finished" and more > (0 if len(program.integers) else ONE_BY_ONE):
-                states += self._ties(program, answer, more, effort, findings)
+            if answer.verdict == "finished" and more > (0 if len(encoding.integers) else ONE_BY_ONE):
+                states += self._ties(encoding, states[0], answer.objective, more, effort)
             found += solutions_of(network, np.array(states))
-            program.exclude(np.array(states))
-            program.ceiling = answer.value  # A tie then needs no second proof.
+            encoding.exclude(np.array(states))
+            hint, ceiling = None, answer.objective  # A tie then needs no second proof.
             self._hand_in(found, findings, is_whole=False)
             if answer.verdict != "finished" or not (request.wants(len(found), gap) or request.is_within_reach(gap)):
                 is_whole = answer.verdict == "finished"
                 break
         self._hand_in(found or solutions_of(network, np.array([start])), findings, is_whole=is_whole)
 
-    def _ties(
-        self, program: IntegerProgram, answer: cpsat.Answer, most: int, effort: cpsat.Effort, findings: Findings
-    ) -> list[Bools]:
-        tied, states = program.tied_at(answer.value), []
-        assert answer.state is not None
-        hint = program.hint_for(answer.state)
-        cpsat.solve(tied, effort, findings, hint=hint, most_states=most + 1, found=lambda tie, _: states.append(tie))
-        return [state for state in states if (state != answer.state).any()][:most]
+    def _ties(self, encoding: Encoding, first: Bools, objective: int, most: int, effort: cpsat.Effort) -> list[Bools]:
+        states = []
+
+        def found(answer: cpsat.Answer) -> None:
+            assert answer.values is not None
+            states.append(encoding.state_from(answer.values))
+
+        tied, hint = encoding.program().tied_at(objective), encoding.hint_for(first)
+        cpsat.solve(tied, effort, shown=encoding.decisions, hint=hint, most_states=most + 1, found=found)
+        return [state for state in states if (state != first).any()][:most]
 
     def _hand_in(self, found: list[Solution], findings: Findings, *, is_whole: bool) -> None:
         """With the best state that was already in hand, if that is not among them."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Literal
+from math import inf
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from csnc.lower.simplify import pruned
 from csnc.model.evaluate import broken_rows
 from csnc.solve.backend import Budget, Findings
 from csnc.solve.exact import cpsat
+from csnc.solve.exact.encoding import Encoding
 from csnc.solve.exact.enumeration import conflict_of, valid_states
-from csnc.solve.exact.integer_program import IntegerProgram
 from csnc.solve.outcome import Conflict, Outcome, solution_of
 
 MOST_CHECKS = 2500  # At a few milliseconds each, shrinking a conflict then takes seconds.
@@ -33,6 +34,12 @@ Verdict = Bools | Literal[False] | None
 """A state that keeps some rules; or False if it is proved that there is none; or None if that is not known."""
 
 
+class _Limits(NamedTuple):
+    deadline: float = inf
+    conflicts: int | None = None
+    threads: int = 1
+
+
 class Satisfier:
     def __init__(self, flat: Callable[[], Flat]) -> None:
         self._flat = flat
@@ -44,13 +51,13 @@ class Satisfier:
         seconds, started = budget.share * watch.left, watch.clock()
         seeds = instances.broken_by(findings.best.state) if findings.best else np.zeros(0, np.int64)
         for nearby in instances.neighbourhoods(seeds):
-            if instances.check(nearby, cpsat.Effort(started + seconds / 3, CHECK_CONFLICTS)) is False:
+            if instances.check(nearby, _Limits(started + seconds / 3, CHECK_CONFLICTS)) is False:
                 instances.shrink(nearby)
                 return
             if watch.clock() > started + seconds / 3 or watch.is_cancelled or instances.checks > MOST_CHECKS / 2:
                 break
         threads = findings.request.threads if findings.request.time else 1
-        state = instances.check(np.arange(instances.count), cpsat.Effort(started + seconds, budget.effort, threads))
+        state = instances.check(np.arange(instances.count), _Limits(started + seconds, budget.effort, threads))
         if state is False:
             findings.conflict = instances.conflict(np.arange(instances.count), minimal=False)
             instances.shrink(np.argsort(instances.distances(seeds, instances.count), kind="stable"))
@@ -69,14 +76,14 @@ class _HardInstances:
         self.of_entries, self.units = self.of_rules[self.rules.owners], self.rules.items.literals >> 1
         self.checks = 0
 
-    def check(self, instances: Ints, effort: cpsat.Effort) -> Verdict:
+    def check(self, instances: Ints, limits: _Limits) -> Verdict:
         """Each check is a problem of its own, so a conflict owes nothing to the solver's state or its cores."""
         wanted = np.zeros(self.count, bool)
         wanted[instances] = True
         rules = self.rules.where(wanted[self.of_rules])
         if self.flat.circuit and len(instances) < self.count:
-            effort = effort._replace(deadline=min(effort.deadline, self.findings.watch.clock() + CHECK_SECONDS))
-        verdict = (_satisfy_computed if self.flat.circuit else _satisfy)(self.flat, rules, effort, self.findings)
+            limits = limits._replace(deadline=min(limits.deadline, self.findings.watch.clock() + CHECK_SECONDS))
+        verdict = (_satisfy_computed if self.flat.circuit else _satisfy)(self.flat, rules, limits, self.findings)
         self.checks += UNDECIDED_COST if verdict is None else 1
         return verdict
 
@@ -114,12 +121,12 @@ class _HardInstances:
         An instance is kept only when a state was seen to break it alone, so what remains is minimal unless a check
         gave up.
         """
-        findings, effort = self.findings, cpsat.Effort(conflicts=CHECK_CONFLICTS)
+        findings, limits = self.findings, _Limits(conflicts=CHECK_CONFLICTS)
         findings.conflict, self.checks = self.conflict(conflict, minimal=False), 0
         needed, doubtful, minimal, stride = conflict[:0], conflict, True, max(1, len(conflict) // 2)
         while len(doubtful) and self.checks < MOST_CHECKS and findings.watch.left > 0:
             stride = min(stride, len(doubtful))
-            state = self.check(np.concatenate([needed, doubtful[:-stride]]), effort)
+            state = self.check(np.concatenate([needed, doubtful[:-stride]]), limits)
             if state is False:
                 doubtful, stride = doubtful[:-stride], stride + (stride + 1) // 2
                 continue
@@ -160,13 +167,13 @@ class _HardInstances:
         return conflict_of(self.findings.network, self.rules, self.firsts[numbers], minimal=minimal)
 
 
-def _satisfy(flat: Flat, rules: Rules, effort: cpsat.Effort, findings: Findings) -> Verdict:
+def _satisfy(flat: Flat, rules: Rules, limits: _Limits, findings: Findings) -> Verdict:
     units, state = np.unique(rules.items.literals >> 1), np.zeros(flat.size, bool)
     own, states = rules.among(units, flat.size), None
     if len(units) <= ENUMERATED_UNITS or (rules.items.lengths == 0).any():
         states = valid_states(own, len(units), ENUMERATED_STEPS)
     if states is None:
-        found = _ask(IntegerProgram(own, len(units), len(units)), effort, findings)
+        found = _ask(Encoding(own, len(units), len(units)), limits, findings)
     else:
         found = states[0] if len(states) else False
     if found is None or found is False:
@@ -175,11 +182,9 @@ def _satisfy(flat: Flat, rules: Rules, effort: cpsat.Effort, findings: Findings)
     return _if_kept(rules, state)
 
 
-def _satisfy_computed(flat: Flat, rules: Rules, effort: cpsat.Effort, findings: Findings) -> Verdict:
+def _satisfy_computed(flat: Flat, rules: Rules, limits: _Limits, findings: Findings) -> Verdict:
     assert flat.circuit is not None
-    found = _ask(
-        IntegerProgram.of(pruned(replace(flat, objective=Quadratic(flat.size), rules=rules))), effort, findings
-    )
+    found = _ask(Encoding.of(pruned(replace(flat, objective=Quadratic(flat.size), rules=rules))), limits, findings)
     if found is None or found is False:
         return found
     return _if_kept(rules, flat.circuit.values(found[None])[::2, 0] > 0)
@@ -189,12 +194,15 @@ def _if_kept(rules: Rules, state: Bools) -> Bools | None:
     return None if rules.distances(rules.totals_in(state)).any() else state
 
 
-def _ask(program: IntegerProgram, effort: cpsat.Effort, findings: Findings) -> Verdict:
+def _ask(encoding: Encoding, limits: _Limits, findings: Findings) -> Verdict:
+    is_late, program = cpsat.until(findings.watch, limits.deadline), encoding.program()
+    effort = cpsat.Effort(is_late, findings.request.seed, limits.conflicts, limits.threads)
     quick = effort._replace(conflicts=min(effort.conflicts or CLAUSES_FIRST, CLAUSES_FIRST), threads=1, relaxation=1)
     for attempt in (quick, effort):
-        answer = cpsat.solve(program, attempt, findings)
-        if answer.state is not None:
-            return answer.state
+        answer = cpsat.solve(program, attempt, shown=encoding.decisions)
+        findings.note(answer.failure)
+        if answer.values is not None:
+            return encoding.state_from(answer.values)
         if answer.verdict == "infeasible":
             return False
     return None

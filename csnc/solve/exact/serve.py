@@ -1,0 +1,56 @@
+"""The loop of a child process: it takes jobs from its parent, and sends back replies."""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+_jobs: "queue.SimpleQueue[Job]" = queue.SimpleQueue()
+
+
+class Job(dict[str, Any]):
+    """A solver sets `stop` to whatever ends its search, and that is called if the parent asks."""
+
+    is_stopped = False
+    stop: Callable[[], object] = staticmethod(lambda: None)
+    reply: Callable[..., None]
+
+
+def serve(load: Callable[[], Callable[[Job], None]]) -> None:
+    """`load` imports the solver, and gives the function that does a job."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+    def reply(*message: object) -> None:
+        with lock:
+            pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
+
+    threading.Thread(target=_listen, daemon=True).start()
+    try:
+        solve = load()
+        while True:
+            job = _jobs.get()
+            job.reply = reply
+            solve(job)
+    except Exception as error:
+        reply("failed", f"{type(error).__name__}: {error}")
+        os._exit(1)
+
+
+def _listen() -> None:
+    job = Job()
+    try:
+        while True:
+            if (message := pickle.load(sys.stdin.buffer)) is None:
+                job.is_stopped = True
+                job.stop()
+            else:
+                _jobs.put(job := Job(message))
+    finally:
+        os._exit(0)  # The parent has gone, so stop even in the middle of a solve.
