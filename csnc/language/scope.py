@@ -78,6 +78,7 @@ class Family:
     first: int
     axes: tuple[Axis, ...] = ()
     description: str = ""
+    has_own_names: bool = field(default=False, kw_only=True)  # Its first index is another tool's name for a member.
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
@@ -109,6 +110,8 @@ class Family:
             return iter([self.name])
         if self.is_hidden:
             return (f"{HIDDEN}{number}" for (number,) in self.axes[0].labels)
+        if self.has_own_names:
+            return (f"{name}[{rest[0]}]" if rest else str(name) for name, *rest in self.axes[0].labels)
         spelled = [[",".join(map(spell, label)) for label in axis.labels] for axis in self.axes]
         return (f"{self.name}[{','.join(indices)}]" for indices in product(*spelled))
 

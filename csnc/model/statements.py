@@ -1,7 +1,7 @@
 """Ground statements: every instance of a statement, as arrays."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import Location
@@ -97,6 +97,12 @@ def memory_for(body: Body) -> int:
     return 40 * instances + 95 * items + 115 * rules
 
 
+class LineNumbers(Protocol):
+    """An array, or anything that finds a row's line when it is asked."""
+
+    def __getitem__(self, row: int, /) -> int: ...
+
+
 @dataclass(eq=False)
 class Statement:
     """One soft or hard statement, with where it was written and its loop's values for each instance."""
@@ -106,7 +112,7 @@ class Statement:
     loop: Frame
     body: Body
     exact_weights: Numbers | None = None  # Given if they are not just the shortest decimals of the body's floats.
-    lines: Ints | None = None  # For another tool's file, the line of each instance.
+    lines: LineNumbers | None = None  # For another tool's file, the line of each instance.
 
     @property
     def hard(self) -> bool:
