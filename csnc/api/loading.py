@@ -14,6 +14,7 @@ from csnc.base.diagnostics import ADDED, Source
 from csnc.base.limits import Limits
 from csnc.base.output import Inputs
 from csnc.base.text import opened, read_stream, tidy
+from csnc.formats.compression import expanded
 from csnc.formats.objects import read_bqm, read_graph
 from csnc.formats.readers import format_for, read_problem
 from csnc.model.graph import new_graph
@@ -40,7 +41,8 @@ def load(
     added = _added(statements, folder)
 
     def read() -> Network:
-        with opened(path) as stream:
+        with opened(path) as file:
+            stream = expanded(file, name, limits)
             if format != "csn":
                 return compile_sources(added, {}, read_problem(stream, name, format, params or {}, maximize, limits))
             source = Source(name, tidy(read_stream(stream, name, limits)), folder)

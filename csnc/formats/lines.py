@@ -24,6 +24,20 @@ def decode(data: bytearray) -> str:
     return tidy(STRAY_RETURN.sub(" ", data.decode("utf-8-sig", "replace")))
 
 
+def locate_word(source: Source, line: int, word: int) -> Location:
+    start = source.line_starts[line - 1]
+    spans = [match.span() for match in re.finditer(r"\S+", source.text[start:].partition("\n")[0])] or [(0, 0)]
+    begin, end = spans[min(word, len(spans) - 1)]
+    return Location(source, start + begin, start + end)
+
+
+def find_name(source: Source, name: str, comment: str) -> Location | str:
+    """Where an LP or MPS file first has it. `comment` is a pattern for the file's comments."""
+    pattern = rf"{comment}|(?<![^\s+\-*:<>=\[])[0-9.]*?({re.escape(name)})(?![^\s+\-*:<>=^\]])"
+    matches = re.finditer(pattern, source.text, re.MULTILINE)
+    return next((Location(source, *match.span(1)) for match in matches if match[1]), source.name)
+
+
 class Lines:
     """`values` has every number outside the comments and the header, and `lines` the line of each, from 1.
 
@@ -64,16 +78,10 @@ class Lines:
         self.values[tagged] = np.inf
 
     def error(self, line: int, message: str, *notes: str, word: int = 0) -> ProblemError:
-        return ProblemError(message, self._locate(line, word), *notes)
+        return ProblemError(message, locate_word(self.source, line, word), *notes)
 
     def warning(self, line: int, message: str, *notes: str) -> Diagnostic:
-        return Diagnostic(message, self._locate(line, 0), notes, "warning")
-
-    def _locate(self, line: int, word: int) -> Location:
-        start = self.source.line_starts[line - 1]
-        spans = [match.span() for match in re.finditer(r"\S+", self.source.text[start:].partition("\n")[0])] or [(0, 0)]
-        begin, end = spans[min(word, len(spans) - 1)]
-        return Location(self.source, start + begin, start + end)
+        return Diagnostic(message, locate_word(self.source, line, 0), notes, "warning")
 
     def forbid(self, wrong: Bools, places: Ints, message: str, *notes: str) -> None:
         """Reports the first that is wrong. `places` gives each one's position in `values`."""
