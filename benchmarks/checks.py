@@ -1,10 +1,12 @@
 """Scores an answer from an instance's data, with none of csnc. None means that it breaks a rule.
 
-An answer is the set of index tuples of the true hypotheses.
+An answer is the set of index tuples of the true hypotheses, and of the integers, each followed by its value.
 """
 
 from collections import Counter
 from itertools import combinations, groupby
+
+import numpy as np
 
 
 def _function(on, keys):
@@ -121,6 +123,42 @@ def jobshop(on, Op):
         for (_, _, m, begin, end), (_, _, n, other, stop) in combinations(spans, 2)
     )
     return -max(end for *_, end in spans) if valid else None
+
+
+def cover(on, Cost, Covers):
+    is_covered = {row for row, column in Covers if (column,) in on} == {row for row, _ in Covers}
+    return -sum(cost for column, cost in Cost if (column,) in on) if is_covered else None
+
+
+def medians(on, sites, medians, Distance):
+    opened = {key[0] for key in on if len(key) == 1}
+    median = _function([key for key in on if len(key) == 2], range(1, sites + 1))
+    if not median or len(opened) != medians or not opened >= set(median.values()):
+        return None
+    return -sum(d for customer, m, d in Distance if median[customer] == m)
+
+
+def knapsacks(on, Value, Weight, Capacity, Bonus):
+    if any(sum(w for r, item, w in Weight if r == resource and (item,) in on) > k for resource, k in Capacity):
+        return None
+    return sum(v for item, v in Value if (item,) in on) + sum(v for i, j, v in Bonus if {(i,), (j,)} <= on)
+
+
+def agents(on, Option, Capacity):
+    agent, taken = _function(on, {job for job, *_ in Option}), [row for row in Option if row[:2] in on]
+    if not agent or any(sum(load for _, b, _, load in taken if a == b) > k for a, k, _ in Capacity):
+        return None
+    return -sum(cost for _, _, cost, _ in taken) - sum(cost for a, _, cost in Capacity if a in agent.values())
+
+
+def program(on, names, limits, matrix, ranges, gains, products, offset):
+    given = {name: value[0] if value else 1 for name, *value in on}
+    values = np.array([given.pop(name, 0) for name in names], float)
+    totals = matrix @ values
+    is_within = (limits[0] <= values).all() and (values <= limits[1]).all()
+    if given or not is_within or (totals < ranges[0] - 1e-9).any() or (totals > ranges[1] + 1e-9).any():
+        return None
+    return float(gains @ values + sum(w * values[i] * values[j] for i, j, w in products) + offset)
 
 
 def score(instance, on):

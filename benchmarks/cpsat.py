@@ -1,15 +1,15 @@
 """CP-SAT's models and settings. Each model gives its variables by index tuple."""
 
 from collections import Counter, defaultdict
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
+import numpy as np
 from ortools.sat.python import cp_model
 
 # Which is best depends on the problem. Eight workers run a wider portfolio than two, even on two cores, and one
 # worker with every constraint in its relaxation is often first to a proof.
 SETTINGS = {
     "8 workers": {"num_workers": 8},
-    "2 workers": {"num_workers": 2},
     "1 worker, full LP": {"num_workers": 1, "linearization_level": 2},
 }
 
@@ -158,7 +158,7 @@ def shifts(model, days, Length, Barred, Contract, Cap, Leave, Wanted, Unwanted, 
         _runs_at_least(model, [~busy[n, d] for d in _span(days)], rest)
         worked = {saturday: model.new_bool_var("") for saturday in range(6, days, 7)}
         for saturday, weekend in worked.items():
-            model.add_max_equality(weekend, [busy[n, saturday], busy[n, saturday + 1]])
+            model.add_bool_and(~busy[n, saturday], ~busy[n, saturday + 1]).only_enforce_if(~weekend)
         model.add(sum(worked.values()) <= weekends)
     costs = [w * (1 - x[n, d, s]) for n, d, s, w in Wanted] + [w * x[n, d, s] for n, d, s, w in Unwanted]
     for d, s, k, under, over in Cover:
@@ -182,6 +182,96 @@ def jobshop(model, Op):
     return start
 
 
+def _both(model, one, other, gain):
+    """A product, held only from the side that maximising pushes on."""
+    both = model.new_bool_var("")
+    if gain > 0:
+        model.add_bool_and(one, other).only_enforce_if(both)
+    else:
+        model.add_bool_or(~one, ~other, both)
+    return both
+
+
+def _total(terms):
+    variables, factors = zip(*terms, strict=True)
+    return cp_model.LinearExpr.weighted_sum(variables, factors)
+
+
+def sat(model, variables, Literal):
+    x, clauses = _table(model, _span(variables)), defaultdict(list)
+    for clause, variable, sign in Literal:
+        clauses[clause].append(x[variable,] if sign > 0 else ~x[variable,])
+    for literals in clauses.values():
+        model.add_bool_or(literals)
+    return x
+
+
+def cover(model, Cost, Covers):
+    x, rows = _table(model, [column for column, _ in Cost]), defaultdict(list)
+    for row, column in Covers:
+        rows[row].append(x[column,])
+    for columns in rows.values():
+        model.add_bool_or(columns)
+    model.minimize(_total((x[column,], cost) for column, cost in Cost))
+    return x
+
+
+def medians(model, sites, medians, Distance):
+    is_open, x = _table(model, _span(sites)), _assignment(model, _span(sites), _span(sites), [])
+    model.add(sum(is_open.values()) == medians)
+    for customer, median in x:
+        model.add_implication(x[customer, median], is_open[median,])
+    model.minimize(_total((x[customer, median], d) for customer, median, d in Distance))
+    return x | is_open
+
+
+def knapsacks(model, Value, Weight, Capacity, Bonus):
+    x = _table(model, [item for item, _ in Value])
+    for resource, capacity in Capacity:
+        model.add(_total((x[item,], w) for r, item, w in Weight if r == resource) <= capacity)
+    bonuses = [(_both(model, x[i,], x[j,], v), v) for i, j, v in Bonus]
+    model.maximize(_total([(x[item,], v) for item, v in Value] + bonuses))
+    return x
+
+
+def agents(model, Option, Capacity):
+    x = _assignment(model, sorted({job for job, *_ in Option}), [agent for agent, *_ in Capacity], [])
+    costs = [(x[job, agent], cost) for job, agent, cost, _ in Option]
+    for agent, capacity, cost in Capacity:
+        loads = [(x[job, a], load) for job, a, _, load in Option if a == agent]
+        is_used = model.new_bool_var("") if cost else 1
+        model.add(_total(loads) <= capacity * is_used)
+        if cost:
+            model.add_bool_and(~given for given, _ in loads).only_enforce_if(~is_used)
+            costs.append((is_used, cost))
+    model.minimize(_total(costs))
+    return x
+
+
+def program(model, names, limits, matrix, ranges, gains, products, offset):
+    """An LP or MPS file, as it is written. A variable with no limit gets one that no row could need."""
+    reach = np.abs(ranges[np.isfinite(ranges)]).max(initial=0) + abs(matrix).sum(axis=1).max(initial=0)
+    x = [model.new_int_var(low, high, "") for low, high in limits.clip(-reach, reach).astype(int).T.tolist()]
+    for (begin, end), ends in zip(pairwise(matrix.indptr), ranges.T, strict=True):
+        factors = matrix.data[begin:end]
+        scale = next(10**power for power in range(12) if np.allclose(factors * 10**power % 1, 0, rtol=0))
+        low, high = (ends * scale).clip(-(2**62), 2**62)
+        terms = [x[v] for v in matrix.indices[begin:end]], np.rint(factors * scale).astype(int).tolist()
+        model.add_linear_constraint(cp_model.LinearExpr.weighted_sum(*terms), int(np.ceil(low)), int(high // 1))
+    terms = [*zip(x, gains.tolist(), strict=True)]
+    terms += [(x[i] if i == j else _both(model, x[i], x[j], w), w) for i, j, w in products]
+    if terms := [(variable, int(gain)) for variable, gain in terms if gain]:
+        model.maximize(_total(terms))
+    return {(name,): variable for name, variable in zip(names, x, strict=True)}
+
+
+class _Timer(cp_model.CpSolverSolutionCallback):
+    found = 0
+
+    def on_solution_callback(self):
+        self.found = self.wall_time
+
+
 class Model:
     """An instance's model, built once for all the settings."""
 
@@ -189,14 +279,16 @@ class Model:
         self.model = cp_model.CpModel()
         self.x = globals()[instance.kind](self.model, **instance.params)
 
+    def answer(self, values):
+        on = {key for key, x in self.x.items() if x.is_boolean and values[x.index]}
+        return on | {(*key, values[x.index]) for key, x in self.x.items() if not x.is_boolean}
+
     def solve(self, setting, seconds, seed):
-        """The answer or None, the solver's own time, and whether the answer is proved best."""
-        solver = cp_model.CpSolver()
+        """The values or None, when they were found, how long it all took, and whether that ended in a verdict."""
+        solver, timer = cp_model.CpSolver(), _Timer()
         for name, value in SETTINGS[setting].items():
             setattr(solver.parameters, name, value)
         solver.parameters.max_time_in_seconds, solver.parameters.random_seed = seconds, seed
-        status, on = solver.solve(self.model), None
-        if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-            on = {key for key, x in self.x.items() if x.is_boolean and solver.value(x)}
-            on |= {(*key, solver.value(x)) for key, x in self.x.items() if not x.is_boolean}
-        return on, solver.wall_time, status == cp_model.OPTIMAL
+        status = solver.solve(self.model, timer)
+        values = list(solver.response_proto.solution) if status in (cp_model.OPTIMAL, cp_model.FEASIBLE) else None
+        return values, timer.found, solver.wall_time, status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)

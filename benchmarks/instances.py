@@ -1,22 +1,27 @@
-"""Benchmark instances: seeded generators, and readers for the usual public formats."""
+"""Benchmark instances, and seeded generators of them."""
 
 from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 MODELS = Path(__file__).parent / "models"
 
 
 @dataclass
 class Instance:
-    """`params` fill in models/`kind`.csn. `record` is the best known goodness, if there is one."""
+    """`params` fill in models/`kind`.csn. `record` is the best known goodness, if there is one.
+
+    csnc reads a `file` itself, if there is one.
+    """
 
     name: str
     kind: str
     params: dict
     record: float | None = None
+    file: Path | None = None
 
     @property
     def model(self):
@@ -65,13 +70,13 @@ def planted_colouring(nodes, colours, density, seed):
     return Instance(f"planted-{nodes}-{colours}", "colouring", {"nodes": nodes, "colours": colours, "Edge": edges}, 0)
 
 
-def _tour(name, points, record=None):
+def tour(name, points, record=None):
     distances = np.floor(np.linalg.norm(points[:, None] - points, axis=2) + 0.5).astype(int)
-    return Instance(name, "tour", {"n": len(points), "Distance": _cells(distances)}, record)
+    return Instance(name, "tour", {"n": len(points), "Distance": cells(distances)}, record)
 
 
 def random_tour(cities, seed):
-    return _tour(f"tour-{cities}", np.random.default_rng(seed).uniform(0, 1000, (cities, 2)))
+    return tour(f"tour-{cities}", np.random.default_rng(seed).uniform(0, 1000, (cities, 2)))
 
 
 def knapsack(items, seed, correlated=False):
@@ -145,72 +150,56 @@ def roster(nurses, days, seed):
     return Instance(f"roster-{nurses}x{days}", "roster", params)
 
 
-def _cells(table):
+def cells(table):
     return [
         (i + 1, j + 1, int(table[i, j])) for i, j in zip(*(axis.tolist() for axis in np.nonzero(table)), strict=True)
     ]
 
 
-def _shifts(name, lines, record):
-    """Nurses, days and shifts are numbered from 1."""
-    sections = {}
-    for line in lines:
-        if line.startswith("SECTION_"):
-            rows = sections[line.removeprefix("SECTION_")] = []
-        elif not line.startswith("#"):
-            rows.append(line.split(","))
-    shift = {row[0]: number for number, row in enumerate(sections["SHIFTS"], 1)}
-    nurse = {row[0]: number for number, row in enumerate(sections["STAFF"], 1)}
-    caps = [(n, *cap.split("=")) for n, text, *_ in sections["STAFF"] for cap in text.split("|")]
-
-    def requests(section):
-        return [(nurse[n], int(d) + 1, shift[s], int(w)) for n, d, s, w in sections[section]]
-
-    params = {
-        "days": int(sections["HORIZON"][0][0]),
-        "Length": [(shift[s], int(minutes)) for s, minutes, _ in sections["SHIFTS"]],
-        "Barred": [(shift[s], shift[t]) for s, _, barred in sections["SHIFTS"] for t in barred.split("|") if t],
-        "Contract": [(nurse[n], *map(int, limits)) for n, _, *limits in sections["STAFF"]],
-        "Cap": [(nurse[n], shift[s], int(k)) for n, s, k in caps],
-        "Leave": [(nurse[n], int(d) + 1) for n, *days in sections["DAYS_OFF"] for d in days],
-        "Wanted": requests("SHIFT_ON_REQUESTS"),
-        "Unwanted": requests("SHIFT_OFF_REQUESTS"),
-        "Cover": [(int(d) + 1, shift[s], *map(int, numbers)) for d, s, *numbers in sections["COVER"]],
-    }
-    return Instance(name, "shifts", params, record)
+def tiered_assignment(size, seed):
+    """Costs in tiers of a million, a thousand and one. The top tier has many ties, so the others matter."""
+    random = np.random.default_rng(seed)
+    costs = random.integers(0, [3, 10, 1000], (size, size, 3)) @ [10**6, 10**3, 1]
+    options = [(j + 1, a + 1, int(costs[j, a]), 1) for j, a in product(range(size), repeat=2)]
+    params = {"Option": options, "Capacity": [(a + 1, 1, 0) for a in range(size)]}
+    return Instance(f"tiered-{size}", "agents", params, -int(costs[linear_sum_assignment(costs)].sum()))
 
 
-def read(path, record):
-    """An instance in Gset, qbsolv, DIMACS, QAPLIB, TSPLIB (EUC_2D), JSPLIB or Curtois and Qu's form.
+def general_assignment(jobs, agents, seed):
+    """Chu and Beasley's type D, in which the cheap options are the heavy ones."""
+    random = np.random.default_rng(seed)
+    loads = random.integers(1, 101, (jobs, agents))
+    costs = 111 - loads + random.integers(-10, 11, loads.shape)
+    capacities = [(a + 1, int(0.8 * loads[:, a].sum() / agents), 0) for a in range(agents)]
+    return Instance(f"assignment-{jobs}x{agents}", "agents", {"Option": _options(costs, loads), "Capacity": capacities})
 
-    `record` is in its own terms.
-    """
-    lines = [line.split() for line in path.read_text().splitlines() if line.strip()]
-    name, suffix = path.stem, path.suffix
-    header = next((line for line in lines if line[0] == "p"), None)
-    if ["SECTION_HORIZON"] in lines:
-        return _shifts(name, ["".join(line) for line in lines], -record)
-    if not suffix:
-        jobs = [np.reshape(line, (-1, 2)).astype(int).tolist() for line in lines if line[0][0] != "#"][1:]
-        operations = [(j, k, m, t) for j, job in enumerate(jobs, 1) for k, (m, t) in enumerate(job, 1)]
-        return Instance(name, "jobshop", {"Op": operations}, -record)
-    if suffix == ".txt":
-        return Instance(name, "maxcut", {"Edge": [tuple(map(int, line)) for line in lines[1:]]}, record)
-    if suffix == ".qubo":
-        terms = [(int(a), int(b), float(w)) for a, b, w in (line for line in lines if line[0][0].isdigit())]
-        return Instance(name, "qubo", {"Term": terms}, record)
-    if suffix in (".col", ".clq"):
-        edges = sorted({tuple(sorted(map(int, line[1:]))) for line in lines if line[0] == "e" and line[1] != line[2]})
-        params = {"nodes": int(header[2]), "Edge": edges}
-        if suffix == ".clq":
-            return Instance(name, "clique", params, record)
-        return Instance(name, "colouring", {**params, "colours": record}, 0)
-    if suffix == ".cnf":
-        clauses = [[int(word) for word in line[:-1]] for line in lines if line[0][-1].isdigit()]
-        literals = [(c, abs(v), 1 if v > 0 else -1) for c, clause in enumerate(clauses) for v in clause]
-        return Instance(name, "sat", {"variables": int(header[2]), "Literal": literals}, 0)
-    if suffix == ".dat":
-        n, *numbers = (int(word) for line in lines for word in line)
-        flow, distance = np.reshape(numbers, (2, n, n))
-        return Instance(name, "assignment", {"n": n, "Flow": _cells(flow), "Distance": _cells(distance)}, -record)
-    return _tour(name, np.array([line[1:] for line in lines if line[0].isdigit()], float), -record)
+
+def facilities(customers, sites, seed):
+    """Each customer has one site, and there is three times the capacity that is needed."""
+    random = np.random.default_rng(seed)
+    demands, sizes = random.integers(5, 36, (customers, 1)), random.uniform(10, 160, sites)
+    distances = np.linalg.norm(random.random((customers, 1, 2)) - random.random((sites, 2)), axis=2)
+    sizes *= 3 * demands.sum() / sizes.sum()
+    capacities = [(a + 1, int(size), int(random.uniform(20, 30) * size**0.5)) for a, size in enumerate(sizes)]
+    options = _options(np.rint(10 * distances * demands), demands.repeat(sites, axis=1))
+    return Instance(f"facilities-{customers}x{sites}", "agents", {"Option": options, "Capacity": capacities})
+
+
+def _options(costs, loads):
+    return [(j + 1, a + 1, int(costs[j, a]), int(loads[j, a])) for j, a in np.ndindex(costs.shape)]
+
+
+def random_cover(rows, columns, density, seed):
+    random = np.random.default_rng(seed)
+    covers = random.random((rows, columns)) < density
+    covers[np.arange(rows), random.integers(columns, size=rows)] = True
+    costs = list(enumerate(random.integers(1, 101, columns).tolist(), 1))
+    return Instance(f"cover-{rows}x{columns}", "cover", {"Cost": costs, "Covers": [c[:2] for c in cells(covers)]})
+
+
+def random_jobshop(jobs, machines, seed):
+    random = np.random.default_rng(seed)
+    routes = [random.permutation(machines).tolist() for _ in range(jobs)]
+    steps = [(j, k, m) for j, route in enumerate(routes, 1) for k, m in enumerate(route, 1)]
+    operations = [(*step, int(random.integers(1, 100))) for step in steps]
+    return Instance(f"jobshop-{jobs}x{machines}", "jobshop", {"Op": operations})

@@ -10,8 +10,10 @@ from math import inf, log
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 
+import cpsat
 import instances
-from contestants import Annealer, middle, run_cpsat, run_csnc
+import public
+from contestants import Annealer, merit, middle, run_csnc, run_solvers
 from matplotlib.figure import Figure
 from results import write_section
 
@@ -22,8 +24,6 @@ LARGE_CUTS = {"G55.txt": (10299, 0.0005), "G70.txt": (9595, 0.001)}
 OTHER_CUTS = {"G39.txt": 2408, "bqp250_1.qubo": 45607, "bqp1000_1.qubo": 371438}
 COLOURS = {"queen9_9": 10, "le450_5a": 5, "le450_15a": 15, "DSJC125.5": 18, "DSJC250.5": 29, "DSJC500.1": 13}
 COLOURS |= {"flat300_20_0": 20, "school1": 14}
-ROSTERS = {"Instance2.txt": 828, "Instance4.txt": 1716, "Instance7.txt": 1056, "Instance10.txt": 4631}
-JOB_SHOPS = {"ft06": 55, "la01": 666, "la16": 945, "la21": 1046}
 RECORDS = [  # File, best known value, gap allowed, seconds.
     *((name, record, 0, 10) for name, record in CUTS.items()),
     *((name, record, gap, 10) for name, (record, gap) in LARGE_CUTS.items()),
@@ -47,7 +47,7 @@ class Benchmark:
 
     def public(self, files):
         found = ((next(self.options.data.rglob(name), None), best) for name, best in files.items() if self.options.data)
-        return [instances.read(path, best) for path, best in found if path]
+        return [public.read(path, best) for path, best in found if path]
 
     def say(self, *cells):
         self.lines.append(f"| {' | '.join(cells)} |" if len(cells) > 1 else cells[0])
@@ -125,7 +125,8 @@ class Benchmark:
             run_csnc(instance, 0, time=0.05)
             tries = [run_csnc(instance, seed, threads=2, time=1) for seed in self.seeds]
             ours = median(trial.seconds if trial.goodness == 0 else inf for trial in tries)
-            setting, theirs = run_cpsat(instance, limit, self.repeats)
+            attempts = run_solvers(instance, limit, self.repeats, cpsat.SETTINGS)
+            setting, theirs = max(attempts.items(), key=lambda item: merit(item[1]))
             if theirs.goodness == 0:
                 peer = f"{theirs.seconds:.3f}", setting, f"{theirs.seconds / ours:,.1f}x"
             else:
@@ -139,43 +140,6 @@ class Benchmark:
                 "over 1" if ours == inf else f"{ours:.3f}",
                 *peer,
             )
-
-    def mixed(self):
-        headings = "Instance", "CP-SAT", "CP-SAT s", "Its best setting", "csnc, half the time"
-        self.table("Mixed problems, two threads", *headings)
-        seed = self.options.instance_seed
-        cases = [instances.timetable(40, 300, 10, seed), instances.timetable(300, 3000, 20, seed)]
-        cases += [instances.seating(5, 8, seed), instances.seating(25, 8, seed)]
-        for instance in [*cases, instances.roster(12, 14, seed), instances.roster(60, 28, seed)]:
-            run_csnc(instance, 0, time=0.05)
-            setting, theirs = run_cpsat(instance, self.options.limit, self.repeats)
-            half = min(theirs.seconds, self.options.limit) / 2
-            ours = middle([run_csnc(instance, seed, threads=2, time=half) for seed in self.repeats])
-            self.say(instance.name, *peer_cells(theirs, setting), shown(ours))
-        self.say("\nFigures are goodness, so more is better.")
-
-    def rosters(self):
-        self.costs("Public nurse rosters, two threads", self.public(ROSTERS))
-
-    def jobshops(self):
-        self.costs("Public job shops, two threads", self.public(JOB_SHOPS))
-
-    def costs(self, title, cases):
-        if not cases:
-            print(f"\n{title}: left out, because --data does not hold them.")
-            return
-        limit, peer = self.options.limit, ("CP-SAT", "CP-SAT s", "Its best setting")
-        self.table(title, "Instance", "Best known", *peer, "csnc", "csnc exact", "csnc exact s")
-        for instance in cases:
-            run_csnc(instance, 0, None, time=0.5)
-            setting, theirs = run_cpsat(instance, limit, self.repeats)
-            default, exact = (
-                middle([run_csnc(instance, seed, method, threads=2, time=limit, top=1) for seed in self.repeats])
-                for method in (None, "exact")
-            )
-            ours = shown(default, sign=-1), shown(exact, sign=-1), f"{exact.seconds:.1f}"
-            self.say(instance.name, f"{-instance.record:,}", *peer_cells(theirs, setting, sign=-1), *ours)
-        self.say("\nFigures are costs, so less is better.")
 
     def threads(self):
         self.table("Threads, for a fixed amount of work", "Instance", "One thread s", "Two threads s", "Speed-up")
@@ -225,19 +189,8 @@ def time_to_target(attempts, target):
     return mean(seconds for _, seconds, *_ in attempts) * max(1, log(0.01) / log(1 - chance)) if hits else inf
 
 
-def shown(trial, sign=1):
-    if trial.goodness == -inf:
-        return "none valid"
-    value = f"{sign * trial.goodness:,.0f}"
-    return f"{value}, proved" if trial.proved else value
-
-
-def peer_cells(trial, setting, sign=1):
-    return shown(trial, sign), f"{trial.seconds:.1f}", "" if trial.goodness == -inf else setting
-
-
 def main():
-    suites = ["cuts", "records", "colouring", "mixed", "rosters", "jobshops", "threads", "plot"]
+    suites = ["cuts", "records", "colouring", "threads", "plot"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--suite", nargs="+", choices=suites, default=suites)
