@@ -47,15 +47,19 @@ class Findings:
         self.notes: list[str] = []
         self._listed = Outcome("unknown", method, 1, [], 0)
         self._unlisted: tuple[str, Bools] | None = None
+        self._start: Solution | None = None  # If it is valid.
         self.ideal = float(network.weights.unscaled(np.array([ideal_bound(network)]))[0])
 
     def begin(self) -> None:
-        """Under a time limit, a large problem first learns what scoring costs, on the state with nothing true."""
+        """A valid start is the first state. Under a time limit, a large problem first learns what scoring costs."""
         if self.watch.limit < inf and self.network.items > LARGE:
             before = self.watch.spent
             self._listed.solutions = [self._blank()]
             self._listed.runs = 0
             self.watch.reserve = min(SCORINGS * (self.watch.spent - before), self.watch.limit / 4)
+        if self.request.start and (start := solution_of(self.network, self.request.start.state)).valid:
+            self._start, self._listed.solutions, self._listed.runs = start, [start], 1
+            self.watch.note_best(start.goodness)
 
     def report_state(self, method: str, state: Bools, goodness: float) -> None:
         """A valid state, by the back end's own reckoning. It is scored only if the back end never hands in a list."""
@@ -112,6 +116,8 @@ class Findings:
         found.solutions, found.notes = found.solutions or [self._blank()], list(self.notes)
         if not (self._listed.solutions and found.runs) and not self.watch.is_interrupted and not self.conflict:
             found.notes.append("The time ran out before the search had found anything better than this blank state.")
+        if self._start and self._start.merit <= found.solutions[0].merit:
+            found.solutions = _led_by(self._start, found)  # A change that gains nothing is not worth making.
         found.status = self._status(found)
         found.interrupted, found.history, found.seconds = (
             self.watch.is_interrupted,
@@ -147,3 +153,9 @@ class Findings:
         if float(best.goodness) >= bound or (not network.weights.is_exact and is_ideal(network, best.state)):
             return "optimal"
         return unproved
+
+
+def _led_by(first: Solution, found: Outcome) -> list[Solution]:
+    same = [each for each in found.solutions if np.array_equal(each.bits, first.bits)]
+    first.count = same[0].count if same else int(found.runs <= 1)
+    return [first, *(each for each in found.solutions if each.valid and each not in same)]

@@ -5,8 +5,9 @@ import secrets
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from csnc.base.arrays import Bools
 from csnc.base.clock import Clock, working_time
 from csnc.base.diagnostics import ProblemError
 from csnc.base.options import finite_number, whole_number
@@ -26,6 +27,13 @@ def checked_seed(seed: Any) -> int:
     return secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, 2**128)
 
 
+class Start(NamedTuple):
+    """A state to begin from, which may be invalid. A unit that is not `is_given` was left free, and is false."""
+
+    state: Bools
+    is_given: Bools
+
+
 @dataclass(frozen=True)
 class Request:
     seed: int
@@ -38,6 +46,7 @@ class Request:
     progress: Listener | None = field(default=None, compare=False)
     executor: Executor | None = field(default=None, compare=False)
     clock: Clock = field(default=working_time, compare=False)
+    start: Start | None = field(default=None, compare=False)
 
     @staticmethod
     def checked(
@@ -76,6 +85,10 @@ class Request:
             executor,
             clock,
         )
+
+    @property
+    def first_state(self) -> Bools | None:
+        return None if self.start is None else self.start.state
 
     @property
     def listed(self) -> int:
