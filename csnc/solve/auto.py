@@ -32,15 +32,15 @@ def auto(use: BackEnds, findings: Findings) -> None:
         return
     annealer, whole = use.annealer(), Budget(runs=request.runs)
     if not findings.network.hard or not _can_load(findings, share=1 / 3):
-        annealer.search(None, whole, findings)
+        annealer.search(request.first_state, whole, findings)
         return
 
     if request.runs and request.time:  # Runs would share out all the time, so first see whether any state is valid.
-        annealer.search(None, Budget(patience=1 / 3, stop_at_first_valid=True), findings)
+        annealer.search(request.first_state, Budget(patience=1 / 3, stop_at_first_valid=True), findings)
         if findings.valid_state is not None:
-            annealer.search(None, whole, findings)
+            annealer.search(request.first_state, whole, findings)
     else:
-        annealer.search(None, whole._replace(patience=1 / 3), findings)
+        annealer.search(request.first_state, whole._replace(patience=1 / 3), findings)
     if findings.valid_state is not None or findings.is_over:
         return
 
@@ -48,19 +48,20 @@ def auto(use: BackEnds, findings: Findings) -> None:
     start = findings.valid_state
     can_improve = bool(request.time) if start is None else bool(findings.network.soft or request.runs)
     if can_improve and not findings.is_over:
-        annealer.search(start, whole, findings)
+        annealer.search(request.first_state if start is None else start, whole, findings)
 
 
 def exact(use: BackEnds, findings: Findings, nodes: int | None = None) -> None:
     """Enumerates if it can. Otherwise CP-SAT takes over from a brief anneal, whose answer stands if it is stopped."""
+    start = findings.request.first_state
     if _enumerate(use, findings, LONG_ENUMERATION):
         return
     if not _can_load(findings, share=1):
         findings.note("The exact solver was not started, because loading the problem would take all the time.")
-        use.annealer().search(None, Budget(), findings)
+        use.annealer().search(start, Budget(), findings)
         return
     cpsat.warm_up()
-    use.annealer().search(None, Budget(share=1 / 10, effort=QUICK_SWEEPS), findings)
+    use.annealer().search(start, Budget(share=1 / 10, effort=QUICK_SWEEPS), findings)
     if nodes is None and findings.watch.limit == inf:
         nodes = max(1000, CONFLICT_WORK // (findings.network.items + 1))
     if findings.valid_state is None and not findings.is_over:

@@ -25,11 +25,12 @@ from csnc.solve.exact.enumeration import Enumeration
 from csnc.solve.exact.optimiser import Optimiser
 from csnc.solve.exact.satisfier import Satisfier
 from csnc.solve.outcome import Outcome, Solution
-from csnc.solve.runtime.request import Request
+from csnc.solve.runtime.request import Request, Start
 from csnc.solve.settle import rules
 from csnc.solve.settle.settler import Settler
 
 Check = Callable[[str, Any], Any]
+Levels = Floats | Solution | Start  # What a settling rule can begin from.
 
 
 def _one_of(*words: str) -> Check:
@@ -112,7 +113,8 @@ class Solver:
         """What it has derived is not worth sending."""
         return Solver, (self.network,)
 
-    def solve(self, choice: MethodChoice, request: Request, start: Floats | Solution | None = None) -> Outcome:
+    def solve(self, choice: MethodChoice, request: Request, start: Levels | None = None) -> Outcome:
+        """`start` is for a settling rule. The other methods have theirs in the request."""
         options = checked_options(choice)
 
         def search(findings: Findings) -> None:
@@ -120,7 +122,7 @@ class Solver:
                 self.settler(choice, start).search(None, Budget(runs=request.runs), findings)
             elif choice.name == "anneal":
                 budget = Budget(effort=options.get("sweeps"), runs=request.runs)
-                self.back_ends.annealer().search(None, budget, findings)
+                self.back_ends.annealer().search(request.first_state, budget, findings)
             elif choice.name == "exact":
                 exact(self.back_ends, findings, options.get("nodes"))
             else:
@@ -139,7 +141,7 @@ class Solver:
         findings.watch.run(lambda: search(findings))
         return findings.outcome()
 
-    def settler(self, choice: MethodChoice, start: Floats | Solution | None = None) -> Settler:
+    def settler(self, choice: MethodChoice, start: Levels | None = None) -> Settler:
         """`start` has each hypothesis's activation, or NaN to start it as usual."""
         options = checked_options(choice)
         if choice.name not in SETTLING:
@@ -154,6 +156,8 @@ class Solver:
                 start = levels
             else:
                 start = np.where(start.state, high, max(low, 0.0))
+        elif isinstance(start, Start):
+            start = np.where(start.is_given, np.where(start.state, high, max(low, 0.0)), np.nan)
         elif start is None and isinstance(dynamics.start, str) and dynamics.start != "random":
             start = np.full(self.network.size, np.nan)
             start[self.network.find(dynamics.start)] = high

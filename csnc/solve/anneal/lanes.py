@@ -46,8 +46,8 @@ class Lanes:
         selecting = not (job.independent or (crossing and variant == 0))
         stages = int(min(tuning.MAX_STAGES, job.sweeps / stage)) if selecting else 1
         states = self._random_states(job.random)
-        if job.start is not None and job.start.ndim == 2:
-            states[self.quantised.places, : job.runs] = -job.start.T.astype(np.int8)
+        if job.start is not None:
+            states[self.quantised.places, : job.runs] = -np.atleast_2d(job.start).T.astype(np.int8)
         selected, since = self.temperatures(np.zeros(1), variant)[0], 0
         for sweeps, begin, end in job.stretches(self.work, least=max(stages, 1)):
             temperatures = self.temperatures(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps, variant)

@@ -23,7 +23,7 @@ SCORING = 3e-9  # Seconds to score one item of one solution, which a time limit 
 
 
 class Annealing:
-    """Its `effort` is the sweeps in each run, and a `start` is a valid state for each run to begin in."""
+    """Its `effort` is the sweeps in each run, and a `start` is a state, valid or not, for each run to begin in."""
 
     def __init__(self, network: Network, flat: Flat) -> None:
         self.annealer, self.flat = Annealer(network, flat), flat
