@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.base.diagnostics import ProblemError
 from csnc.base.numbers import FEW, Numbers, calculate, plain, totals
+from csnc.model.earlier import Change
 from csnc.model.evaluate import Instance, computed_values, ideal_measure, measure, values_in
 from csnc.model.integers import Integers
 from csnc.model.network import Network
@@ -50,14 +50,6 @@ class Force:
     statement: Statement
     amount: float
     instances: list[Instance]
-
-
-class Change(NamedTuple):
-    """Of a hypothesis, an integer or a definition."""
-
-    name: str
-    before: float
-    after: float
 
 
 @dataclass

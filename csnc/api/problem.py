@@ -1,4 +1,4 @@
-"""Problem and Result."""
+"""A compiled problem, and the ways to search it."""
 
 from __future__ import annotations
 
@@ -15,42 +15,37 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import networkx as nx
 
-from csnc.analysis.alternatives import Alternatives
-from csnc.analysis.explain import accounts, reason, variable_of
-from csnc.analysis.families import Families, check_options
-from csnc.analysis.families import cluster as cluster_solutions
+from csnc.analysis.families import check_options
 from csnc.analysis.landscape import Landscape, survey
+from csnc.api.result import Searched
 from csnc.base.arrays import Floats
 from csnc.base.clock import Clock, working_time
 from csnc.base.diagnostics import ProblemError, plural
 from csnc.base.options import finite_number
-from csnc.base.output import Inputs, check_output, format_of, whole_file
+from csnc.base.output import Inputs, check_output, format_of
 from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
-from csnc.formats.trace import write_trace
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
+from csnc.model.earlier import Earlier
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
-from csnc.model.statements import MethodChoice
+from csnc.model.statements import LARGEST_WEIGHT, MethodChoice
 from csnc.pipeline import read_method, replace_params
-from csnc.solve.methods import SETTLING, Solver, checked_options
+from csnc.solve.methods import SETTLING, Levels, Solver, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
-from csnc.solve.runtime.request import Request, checked_seed
+from csnc.solve.runtime.request import Request, Start, checked_seed
 from csnc.solve.runtime.watch import Listener
-from csnc.solve.settle.settler import Step, Trace
-from csnc.views.text import records
+from csnc.solve.settle.settler import Step
 from csnc.views.text.explanation import Explanation
 from csnc.views.text.ground import ground_lines
-from csnc.views.text.result import describe
 from csnc.views.text.summary import Summary, summarise
-from csnc.views.text.terms import describe_sizes, merit, wanted_goodness
+from csnc.views.text.terms import describe_sizes, wanted_goodness
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
 CLUSTER_RUNS = 200
-IMPROVED = "The searches for this explanation found a better state, so that is the one explained."
 
 
 class ProblemWarning(UserWarning):
@@ -67,15 +62,6 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-class DisplayedFamilies(Families):
-    """Families that draw themselves in a notebook."""
-
-    def _repr_html_(self) -> str:
-        from csnc.views.web.notebook import families_html
-
-        return families_html(self)
 
 
 class Problem:
@@ -202,12 +188,19 @@ class Problem:
         cluster: bool = False,
         vigilance: float | None = None,
         within: float | None = None,
-        start: State | None = None,
+        start: State | Outcome | PathLike[str] | None = None,
+        stay: float | None = None,
         executor: Any = None,
         progress: Listener | None = None,
         clock: Clock = working_time,
     ) -> Result:
-        """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result."""
+        """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result.
+
+        `start` is an earlier answer to begin from, and `stay` the cost of each change from it.
+        """
+        choice, stay = self._choice(method), _checked_stay(stay, start)
+        earlier, levels, notes = self._read_start(start, choice, stay)
+        solver = Solver(earlier.staying(stay)) if earlier and stay else self.solver
         if cluster := cluster or vigilance is not None or within is not None:
             check_options(vigilance, within)
             runs = CLUSTER_RUNS if runs is None else runs
@@ -216,107 +209,56 @@ class Problem:
             threads=threads,
             runs=runs,
             time=time,
-            target=None if target is None else wanted_goodness(self.network, target),
+            target=None if target is None else wanted_goodness(solver.network, target),
             top=top,
             within=(within or 0) if cluster else None,
             progress=progress,
             executor=executor,
             clock=clock,
         )
-        choice = self._choice(method)
-        outcome = self.solver.solve(choice, request, read_start(self.solver, start))
-        result = Result(**vars(outcome), problem=self, request=request, choice=choice)
+        if earlier and levels is None:
+            request = replace(request, start=Start(earlier.state, earlier.is_given))
+        outcome = solver.solve(choice, request, levels)
+        outcome.notes[:0] = notes
+        search: dict[str, Any] = {"solver": solver, "request": request, "choice": choice, "earlier": earlier}
+        result = Result(**vars(outcome), **search, problem=self, compile_seconds=self.seconds)
         result.clusters = result.cluster(vigilance, within) if cluster else None
         return result
 
+    def _read_start(
+        self, start: Any, choice: MethodChoice, stay: float | None
+    ) -> tuple[Earlier | None, Levels | None, list[str]]:
+        """The earlier answer, a settling rule's first activations, and notes on what could not be used."""
+        if start is None:
+            return None, None, []
+        start = start.solutions[0] if isinstance(start, Outcome) else start
+        levels: Levels | None = None
+        if choice.name in SETTLING and not isinstance(start, PathLike):
+            levels = read_start(self.solver, start)
+            if stay is None and not isinstance(start, Solution):  # Activations are no answer to compare with.
+                return None, levels, []
+        from csnc.formats.starts import read_earlier
+
+        earlier, notes = read_earlier(self.solver, [start] if levels is not None and isinstance(start, str) else start)
+        for note in notes:
+            warnings.warn(ProblemWarning(note), stacklevel=3)
+        if choice.name in SETTLING and levels is None:
+            levels = Start(earlier.state, earlier.is_given)
+        return earlier, levels, notes
+
+
+def _checked_stay(stay: float | None, start: object) -> float | None:
+    if stay is None:
+        return None
+    if not 0 <= finite_number("stay", stay) <= LARGEST_WEIGHT:
+        raise ProblemError(f"stay must be from 0 to {LARGEST_WEIGHT:g}, not {stay!r}")
+    if start is None:
+        raise ProblemError("stay is the cost of each change from a start, so it needs one", None, "give --start too")
+    return float(stay)
+
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Result(Outcome):
+class Result(Searched):
     """`solutions` is the full list: the valid states best first, or the nearest misses if there are none."""
 
     problem: Problem
-    request: Request
-    choice: MethodChoice
-    clusters: Families | None = None
-
-    @property
-    def seed(self) -> int:
-        return self.request.seed
-
-    @cached_property
-    def trace(self) -> Trace:
-        """Activations and goodness at every cycle of the run that gave the best solution."""
-        if self.settling is None:
-            raise ProblemError(f"'{self.method}' has no cycles to trace", None, f"choose one of {', '.join(SETTLING)}")
-        trace: Trace = self.settling.replay(self.best.run)
-        return trace
-
-    def save_trace(self, path: str | PathLike[str]) -> None:
-        with whole_file(Path(path), self.problem.inputs) as stream:
-            write_trace(stream, self.trace)
-
-    def explain(self, *hypotheses: str) -> Explanation:
-        """The best state's goodness by statement, and why each hypothesis, integer or definition is as it is."""
-        network = self.problem.network
-        variables = {label: variable_of(network, label) for label in network.labels_named(hypotheses)}
-        if not self.best.valid:
-            return Explanation(self, self.seed, [], [])
-        search = Alternatives(self, self.choice, self.request)
-        found = search.find([each for each in dict.fromkeys(variables.values()) if each is not None])
-        answer, result = search.answer, self
-        if answer is not self.best:
-            result = replace(self, status="valid", solutions=[answer, *self.solutions], notes=[*self.notes, IMPROVED])
-        reasons = [
-            reason(answer, label, None if variable is None else found[variable])
-            for label, variable in variables.items()
-            if variable is None or variable in found
-        ]
-        return Explanation(result, self.seed, accounts(answer), reasons, search.is_interrupted)
-
-    @property
-    def best(self) -> Solution:
-        return self.solutions[0]
-
-    @property
-    def distinct(self) -> int:
-        return len(self.solutions)
-
-    def cluster(self, vigilance: float | None = None, within: float | None = None) -> Families:
-        """Sorts the valid solutions into families with ART1. An exact list first grows to hold all that are wanted."""
-
-        check_options(vigilance, within)
-        reach = self.request.reach
-        if (
-            self.method == "exact"
-            and self.best.valid
-            and not self.interrupted
-            and (reach is None or reach < (within or 0))
-        ):
-            self.request = replace(self.request, within=within or 0)
-            longer = self.problem.solver.solve(MethodChoice("exact", self.choice.options), self.request)
-            if longer.solutions[0].merit == self.best.merit:
-                listed = {solution.bits.tobytes() for solution in self.solutions}
-                more = [solution for solution in longer.solutions if solution.bits.tobytes() not in listed]
-                self.solutions = sorted([*self.solutions, *more], key=lambda solution: solution.merit)
-                self.truncated = longer.truncated
-        return DisplayedFamilies(**vars(cluster_solutions(self.problem.network, self.solutions, vigilance, within)))
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `csnc solve --json` prints."""
-        data = records.outcome(self, self.request.listed) | {"seed": self.seed}
-        data["seconds"] = {"compile": self.problem.seconds, "solve": self.seconds}
-        if self.clusters is not None:
-            data |= self.clusters.to_dict()
-        return data
-
-    def _repr_html_(self) -> str:
-        from csnc.views.web.notebook import result_html
-
-        return result_html(self)
-
-    def __str__(self) -> str:
-        return describe(self, self.seed, self.request.listed, self.clusters)
-
-    def __repr__(self) -> str:
-        best = f", {merit(self.problem.network, self.best.goodness)}" if self.solutions else ""
-        return f"<Result {self.status}{best}, {plural(self.distinct, 'solution')}>"

@@ -9,15 +9,20 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import csnc
-from csnc.base.diagnostics import plural
-from csnc.base.output import check_output
+from csnc.base.diagnostics import ProblemError, plural
+from csnc.base.output import Inputs, check_output
 from csnc.cli import INTERRUPTED, pictures
 from csnc.cli.cluster import cluster
-from csnc.cli.options import Input, Json, Output, SearchOptions, exit_for, grouped, print_warnings
+from csnc.cli.options import Input, Json, Output, SearchOptions, StartOptions, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
+from csnc.model.answers import families_named
 from csnc.views.text.layout import table
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
+AnswerFile = Annotated[
+    Path | None, Option("-o", "--output", metavar="OUT", help="Write the answer as OUT.csv, .xlsx or .json.")
+]
+Show = Annotated[list[str] | None, Option(metavar="NAME", help="Print and write only this family or definition.")]
 Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
 HypothesisArguments = Annotated[list[str] | None, Argument(metavar="[NAME]...", show_default=False)]
 
@@ -43,28 +48,62 @@ def root(
 
 @app.command()
 @grouped
-def solve(source: Input, search: SearchOptions, as_json: Json = False, trace: TraceFile = None) -> None:
+def solve(
+    source: Input,
+    search: SearchOptions,
+    earlier: StartOptions,
+    output: AnswerFile = None,
+    show: Show = None,
+    as_json: Json = False,
+    trace: TraceFile = None,
+) -> None:
     """Search for the best valid states."""
-    problem = source.load()
+    problem, show = source.load(), show or []
+    starts = [earlier.start] if earlier.start else []
+    families_named(problem.network, show)  # A slip in a name should not wait for the search.
+    if output:
+        from csnc.api.saving import families_to_save
+
+        families_to_save(problem.network, output, show)
     if trace:
-        check_output(trace, problem.inputs)
+        check_output(trace, problem.inputs.along_with(*starts))
+        if output and output.resolve() == trace.resolve():
+            raise ProblemError("the answer and the trace would replace each other", str(trace), "give them two names")
         problem.steps(search.method)  # Refuses a method that has no cycles, before any search.
-    result = search.solve(problem)
-    print(json.dumps(result.to_dict()) if as_json else result, flush=True)
+    result = search.solve(problem, **vars(earlier))
+    try:
+        print(json.dumps(result.to_dict(show)) if as_json else result.to_text(show), flush=True)
+    finally:  # A pipe that has closed, as with `| head`, must not cost the answer.
+        is_saved = output and _save(result, output, show, Inputs(*starts))
+    if is_saved and not as_json:
+        print(f"\nwrote {output}")
     if trace and not result.interrupted:
         result.save_trace(trace)
     raise exit_for(result)
 
 
+def _save(result: csnc.Result, output: Path, show: list[str], starts: Inputs) -> bool:
+    """A near miss never takes the place of a plan."""
+    if not result.best.valid and (output.suffix.lower() != ".json" or output in starts):
+        print(f"{output} was not written, because no valid state was found", file=sys.stderr)
+        return False
+    result.save(output, show)
+    return True
+
+
 @app.command()
 @grouped
 def explain(
-    source: Input, search: SearchOptions, hypotheses: HypothesisArguments = None, as_json: Json = False
+    source: Input,
+    search: SearchOptions,
+    earlier: StartOptions,
+    hypotheses: HypothesisArguments = None,
+    as_json: Json = False,
 ) -> None:
     """Show the best state's merit by statement, or why each hypothesis, integer or definition is as it is."""
     problem = source.load()
     with search.options(problem) as options:
-        explanation = problem.explain(*hypotheses or (), **options)
+        explanation = problem.explain(*hypotheses or (), **options, **vars(earlier))
     print(json.dumps(explanation.to_dict()) if as_json else explanation)
     raise Exit(INTERRUPTED) if explanation.interrupted else exit_for(explanation.result)
 

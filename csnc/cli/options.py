@@ -89,9 +89,9 @@ class SearchOptions:
     def is_asked_for(self) -> bool:
         return self != SearchOptions()
 
-    def solve(self, problem: csnc.Problem) -> csnc.Result:
+    def solve(self, problem: csnc.Problem, **more: Any) -> csnc.Result:
         with self.options(problem) as options:
-            return problem.solve(**options)
+            return problem.solve(**options, **more)
 
     @contextmanager
     def options(self, problem: csnc.Problem) -> Iterator[dict[str, Any]]:
@@ -100,6 +100,12 @@ class SearchOptions:
         bar = progress_bar(as_cost=problem.network.minimises)
         with _cluster(options.pop("scheduler")) as executor, bar as progress:
             yield options | {"executor": executor, "progress": progress}
+
+
+@dataclass
+class StartOptions:
+    start: Annotated[Path | None, _search("Begin from an earlier answer, as solve -o writes it.", "FILE")] = None
+    stay: Annotated[float | None, _search("Make each change from the start cost W.", "W")] = None
 
 
 def _cluster(address: str | None) -> AbstractContextManager[Any]:

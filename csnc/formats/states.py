@@ -29,7 +29,7 @@ def read_state(solver: Solver, given: State) -> Bools:
 
 def read_start(solver: Solver, given: State | None) -> Floats | Solution | None:
     """A solution stays whole, because the rule decides whether its levels will do."""
-    if given is None or (isinstance(given, Solution) and _has_same_units(given.network, solver.network)):
+    if given is None or (isinstance(given, Solution) and has_same_units(given.network, solver.network)):
         return given
     return read_levels(solver, given)
 
@@ -37,7 +37,7 @@ def read_start(solver: Solver, given: State | None) -> Floats | Solution | None:
 def read_levels(solver: Solver, given: State) -> Floats:
     """A number for each hypothesis, or NaN if it is not mentioned."""
     if isinstance(given, Solution):
-        if _has_same_units(given.network, solver.network):
+        if has_same_units(given.network, solver.network):
             return given.state.astype(np.float64)
         integers = Integers(given.network)
         amounts = zip(integers.names, integers.amounts(given.state[None])[0].tolist(), strict=True)
@@ -60,7 +60,7 @@ def read_levels(solver: Solver, given: State) -> Floats:
     return np.array(list(map(_number, solver.network.names, entries)), np.float64)
 
 
-def _has_same_units(one: Network, other: Network) -> bool:
+def has_same_units(one: Network, other: Network) -> bool:
     """Bits of the same name spell other values if a range has changed."""
     ours, theirs = Integers(one), Integers(other)
     return one.names == other.names and np.array_equal([ours.low, ours.high], [theirs.low, theirs.high])

@@ -12,7 +12,7 @@ from csnc.base.index import Index
 from csnc.language import syntax
 from csnc.language.scope import Members, Scope
 from csnc.language.values import Column, Values, concatenate, nothing, take
-from csnc.tables.files import read_sheets, typed_sheet
+from csnc.tables.files import frame_cells, read_sheets, typed_sheet
 from csnc.tables.header import Start, find_start, heading_key
 from csnc.tables.numbers import is_number
 from csnc.tables.table import TOTAL, Table, TableColumn
@@ -46,8 +46,7 @@ def read_frame(scope: Scope, node: Placed, frame: Any, names: Sequence[str] | No
             names = headings = [f"column {position + 1}" for position in range(len(headings))]
         if not headings:
             return Members(nothing())
-        cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
-        start = Start(typed_sheet("the data frame", cells, {"inf", "-inf"}), 0, headings, False)
+        start = Start(typed_sheet("the data frame", frame_cells(frame), {"inf", "-inf"}), 0, headings, False)
         return _distinct_rows(scope, node, "the data frame", Table(start, scope.limits), names)
 
 

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from csnc.base.arrays import Bools, Floats
 from csnc.base.numbers import FEW, plain
 from csnc.lower.bounds import rounding_slack
+from csnc.model.answers import Answer, answers_of, families_named
+from csnc.model.earlier import Change, Earlier
 from csnc.model.evaluate import Instance, broken_instances, computed_values, evaluate, exact_goodness
 from csnc.model.network import Network
 
@@ -21,17 +23,44 @@ UNPACKED = 1 << 24  # Bytes of unpacked states held at once.
 CHEAP_TERMS = 1_000_000  # Python's integers add this many in well under a tenth of a second.
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Solution:
     """One state. `count` is how many runs ended there."""
 
-    network: Network = field(repr=False)
-    bits: NDArray[np.uint8] = field(repr=False)
+    network: Network
+    bits: NDArray[np.uint8]
     goodness: float
-    faults: int = field(repr=False)  # How many hard instances it breaks.
+    faults: int  # How many hard instances it breaks.
     count: int
-    levels: Floats | None = field(default=None, repr=False)  # Each hypothesis's activation, under a graded method.
-    run: int = field(default=0, repr=False)  # The first that ended here.
+    levels: Floats | None = None  # Each hypothesis's activation, under a graded method.
+    run: int = 0  # The first that ended here.
+    earlier: Earlier | None = None  # The start of the search, if it had one.
+
+    __iter__ = None  # Or else Python would try to loop over it by number.
+
+    def __repr__(self) -> str:
+        merit = f"goodness={self.goodness!r}" if self.cost is None else f"cost={self.cost!r}"
+        return f"Solution({merit}, count={self.count})"
+
+    def __getitem__(self, name: str) -> Any:
+        """The indices of a family's true members, or its values by index. With no indices, its one value."""
+        return self._answer(name).as_python()
+
+    def frame(self, name: str) -> Any:
+        """A family's table, as a pandas data frame."""
+        return self._answer(name).as_frame()
+
+    def _answer(self, name: str) -> Answer:
+        return answers_of(self.network, self.state, families_named(self.network, [name]))[0]
+
+    @property
+    def changes(self) -> int | None:
+        """With a start, how many hypotheses and integers differ from it."""
+        return self.earlier.count_changes(self.state) if self.earlier else None
+
+    @property
+    def changed(self) -> list[Change]:
+        return self.earlier.changes(self.state) if self.earlier else []
 
     @property
     def valid(self) -> bool:

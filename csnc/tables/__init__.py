@@ -1,1 +1,1 @@
-"""The one reader of tables: CSV files, workbooks and data frames."""
+"""The one reader and writer of tables: CSV files, workbooks and data frames."""

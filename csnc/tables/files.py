@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 from functools import reduce
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
@@ -44,6 +44,16 @@ def typed_sheet(file: str, cells: Sequence[Sequence[object]], faults: set[str], 
     pairs = (pair for row, texts in zip(cells, rows, strict=True) for pair in zip(row, texts, strict=True))
     typed = {text for cell, text in pairs if not isinstance(cell, str) and "." in text}
     return Sheet(file, rows[:HEADER_ROWS], lambda first: iter(rows[first:]), name=name, typed=typed, faults=faults)
+
+
+def frame_cells(frame: Any) -> list[list[object]]:
+    cells: list[list[object]] = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
+    return cells
+
+
+def frame_sheet(frame: Any) -> Sheet:
+    """A data frame, with its header."""
+    return typed_sheet("the data frame", [list(frame.columns), *frame_cells(frame)], {"inf", "-inf"})
 
 
 def read_sheets(path: Path, wanted: str | None, limits: Limits) -> list[Sheet]:

@@ -16,6 +16,8 @@ HEADER_ROWS = 100  # How far down the header may be: more than any title, and qu
 OPENING = 1 << 22  # And how many characters, for a file with very long lines.
 LINE = re.compile(r".*\n|.+")
 R_HEADER = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')  # R's write.table puts spaces between quoted names.
+FORMULA_START = re.compile(r"[' ]*[-=+@\t\r\n]")  # In CSV, such text is written after one more apostrophe.
+ESCAPED = re.compile(f"'(?={FORMULA_START.pattern})")
 
 Rows = Sequence[Sequence[str]]
 
@@ -59,11 +61,12 @@ def _rows(file: str, text: str, separator: str, first: int) -> Iterator[list[str
     """Read strictly, so that a stray quote cannot swallow rows. Spaces after a closing quote are no fault."""
     lines = io.StringIO(re.sub(f'" +(?=[{separator}\\n]|$)', '"', text))
     reader = partial(csv.reader, lines, delimiter=separator, skipinitialspace=separator != " ")
+    has_escapes = bool(ESCAPED.search(text))
     number = len(list(islice(reader(), first)))
     try:
         for row in reader(strict=True):
             number += 1
-            yield row
+            yield [cell[1:] if ESCAPED.match(cell) else cell for cell in row] if has_escapes else row
     except csv.Error:
         message = f"the table has a quote in row {number + 1} that is never closed, or has text after it"
         limit = f"the limit for a cell is {csv.field_size_limit():,} characters"

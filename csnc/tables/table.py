@@ -51,9 +51,12 @@ def _distinct(cells: list[str]) -> tuple[list[str], Ints]:
 
 
 class Table:
-    """`rows` numbers the data's rows as a spreadsheet does. With `ragged`, a row may leave off its last cells."""
+    """`rows` numbers the data's rows as a spreadsheet does. With `ragged`, a row may leave off its last cells.
 
-    def __init__(self, start: Start, limits: Limits, *, ragged: bool = True) -> None:
+    One that `is_plain` has only rows of data, however like totals or a header they look.
+    """
+
+    def __init__(self, start: Start, limits: Limits, *, ragged: bool = True, is_plain: bool = False) -> None:
         self.sheet, self.mistake, headings = start.sheet, start.sheet.mistake, start.headings
         first, width = start.row + start.has_header, len(headings)
         least = 0 if ragged else width_of(self.sheet.opening[start.row])
@@ -73,6 +76,8 @@ class Table:
             TableColumn(headings[place] or f"column {place + 1}", place, texts, codes[filled], self.rows)
             for place, (texts, codes) in enumerate(coded)
         ]
+        if is_plain:
+            return
         again = np.logical_and.reduce([column.where(headings[column.position]) for column in self.columns])
         if start.has_header and width > 1 and again.any():
             raise self.mistake(f"repeats its header in row {self.rows[again.argmax()]}", "delete that row")

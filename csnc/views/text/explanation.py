@@ -6,17 +6,18 @@ from itertools import islice
 from math import isfinite, isinf
 from typing import Any
 
-from csnc.analysis.explain import Account, Change, Force, Move, Reason
+from csnc.analysis.explain import Account, Force, Move, Reason
 from csnc.base.diagnostics import and_more, plural
 from csnc.model.network import Network
 from csnc.solve.outcome import Outcome
 from csnc.views.text import records
+from csnc.views.text.changes import MOST_CHANGES, describe_change, describe_changes
 from csnc.views.text.layout import clip, indent, labelled, number, page_width, signed, table
 from csnc.views.text.result import describe_bindings, describe_conflict, describe_misses, describe_search
 from csnc.views.text.terms import merit, merit_number, merit_sign, merit_word
 from csnc.views.text.values import describe_solution, spell_value
 
-MOST_STATEMENTS, MOST_INSTANCES, MOST_CHANGES = 40, 6, 100  # Each keeps its part of the text to about a screen.
+MOST_STATEMENTS, MOST_INSTANCES = 40, 6  # Each keeps its part of the text to about a screen.
 MOST_RECORDS = 1000  # Instances of one statement in JSON. A loop may have millions.
 
 
@@ -45,7 +46,13 @@ class Explanation:
                 lines += ["", *_describe_other_way(reason, reason.otherwise, self.result.status == "optimal")]
         if not self.reasons:
             state = describe_solution(best.network, best.state, page_width() - 2)
-            lines += ["", *indent(state), "", *_describe_accounts(best.network, self.accounts)]
+            lines += [
+                "",
+                *indent(state),
+                *describe_changes(best, None),
+                "",
+                *_describe_accounts(best.network, self.accounts),
+            ]
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
@@ -104,10 +111,6 @@ def _describe_forces(network: Network, forces: list[Force]) -> list[str]:
     return indent(table(rows, right=(1,)), 4)
 
 
-def _describe_change(change: Change) -> str:
-    return f"{change.name}: {spell_value(change.before)} -> {spell_value(change.after)}"
-
-
 def _describe_moves(network: Network, reason: Reason, moves: list[Move]) -> list[str]:
     lines = []
     sides = [("Lower", -1), ("Higher", 1)]
@@ -125,7 +128,7 @@ def _describe_moves(network: Network, reason: Reason, moves: list[Move]) -> list
         for move in own:
             is_direct = move.change.name == reason.hypothesis or isinstance(move.value, bool)
             gives = "" if is_direct else f", which makes it {number(move.value)}"
-            lines.append(f"  {title}, by {_describe_change(move.change)}{gives}")
+            lines.append(f"  {title}, by {describe_change(move.change)}{gives}")
             lines += _describe_forces(network, move.forces) or ["    nothing is for or against that"]
     return lines
 
@@ -162,7 +165,7 @@ def _describe_other_way(reason: Reason, otherwise: Outcome, is_proved: bool) -> 
         if names := best.network.names_of(reason.changes & state):
             listed.append((side, names[:MOST_CHANGES] + and_more(len(names) - MOST_CHANGES, lead="")))
     if changed := reason.changed:
-        shown = [_describe_change(change) for change in changed[:MOST_CHANGES]]
+        shown = [describe_change(change) for change in changed[:MOST_CHANGES]]
         listed.append(("changed", shown + and_more(len(changed) - MOST_CHANGES, lead="")))
     return lines + indent(labelled(listed, page_width() - 2))
 

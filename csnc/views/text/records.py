@@ -4,13 +4,17 @@ from itertools import islice
 from typing import Any
 
 from csnc.base.diagnostics import ADDED
+from csnc.model.earlier import STAY
 from csnc.model.evaluate import Instance
 from csnc.model.statements import Statement
 from csnc.solve.outcome import Outcome, Solution
+from csnc.views.text.changes import changes_shown
+from csnc.views.text.shapes import Shown, is_name_shown
 
 
 def _where(written: Statement) -> dict[str, Any]:
-    return {"line": written.location.line} | ({"source": ADDED} if written.location.source.name == ADDED else {})
+    source = written.location.source.name
+    return {"line": written.location.line} | ({"source": source} if source in (ADDED, STAY) else {})
 
 
 def statement(written: Statement) -> dict[str, Any]:
@@ -21,19 +25,24 @@ def instance(ground: Instance) -> dict[str, Any]:
     return _where(ground.statement) | {"line": ground.line, "bindings": ground.bindings}
 
 
-def solution(found: Solution) -> dict[str, Any]:
-    record = {key: getattr(found, key) for key in ("goodness", "valid", "count", "active", "values")}
+def solution(found: Solution, shown: Shown = None) -> dict[str, Any]:
+    record = {key: getattr(found, key) for key in ("goodness", "valid", "count")}
+    record["active"] = [name for name in found.active if is_name_shown(name, shown)]
+    record["values"] = {name: value for name, value in found.values.items() if is_name_shown(name, shown)}
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
         record[terms.name] = terms.sign * found.goodness + 0
     if found.activations is not None:
-        record["activations"] = dict(islice(found.activations.items(), found.network.hypotheses))
+        levels = islice(found.activations.items(), found.network.hypotheses)
+        record["activations"] = {name: level for name, level in levels if is_name_shown(name, shown)}
+    if found.changes is not None:
+        record |= {"changes": found.changes, "changed": [each._asdict() for each in changes_shown(found, shown)]}
     return record
 
 
-def outcome(found: Outcome, top: int) -> dict[str, Any]:
+def outcome(found: Outcome, top: int, shown: Shown = None) -> dict[str, Any]:
     record = {key: getattr(found, key) for key in ("status", "method", "runs", "interrupted", "truncated", "notes")}
-    record |= {"distinct": len(found.solutions), "solutions": list(map(solution, found.solutions[:top]))}
+    record |= {"distinct": len(found.solutions), "solutions": [solution(each, shown) for each in found.solutions[:top]]}
     if found.conflict:
         record |= {"conflict": list(map(instance, found.conflict.instances)), "minimal": found.conflict.minimal}
     if found.settling:

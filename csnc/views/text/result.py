@@ -8,8 +8,10 @@ from csnc.base.diagnostics import and_more, listing, plural, printable
 from csnc.language.values import spell
 from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
+from csnc.views.text.changes import describe_changes
 from csnc.views.text.layout import columns, indent, number, page_width, share_of_runs
 from csnc.views.text.settling import describe_activations, describe_attractors, describe_settling
+from csnc.views.text.shapes import Shown
 from csnc.views.text.terms import merit
 from csnc.views.text.values import describe_solution
 
@@ -29,6 +31,8 @@ def _headline(outcome: Outcome) -> str:
     own = merit(best.network, best.goodness)
     if (terms := best.network.terms) and not best.network.minimises:
         own += f", {terms.name} {number(terms.sign * best.goodness)}"
+    if best.changes is not None:
+        own += f", {plural(best.changes, 'change')}"
     return f"{outcome.status}: " + (f"{own} ({meaning})" if best.valid else meaning)
 
 
@@ -46,17 +50,18 @@ def describe_search(outcome: Outcome, seed: int) -> list[str]:
     return [*lines, *map(printable, outcome.notes)]
 
 
-def describe(outcome: Outcome, seed: int, top: int, families: "Families | None") -> str:
+def describe(outcome: Outcome, seed: int, top: int, families: "Families | None", shown: Shown = None) -> str:
     solutions, lines = outcome.solutions, describe_search(outcome, seed)
     if not solutions[0].valid:
-        return "\n".join(lines + describe_misses(outcome))
+        return "\n".join(lines + describe_misses(outcome, shown))
     if outcome.settling and outcome.runs > 1:
-        lines += ["", *describe_attractors(outcome, top)]
+        lines += ["", *describe_attractors(outcome, top, shown)]
     # The table of attractors has shown the others.
-    shown = solutions[: 1 if outcome.settling else top]
-    for position, solution in enumerate(shown, 1):
-        lines += ["", f"Solution {position}: {describe_merit(solution, outcome.runs)}", *_describe_solution(solution)]
-    if not outcome.settling and (rest := and_more(len(solutions) - len(shown))):
+    listed = solutions[: 1 if outcome.settling else top]
+    for position, solution in enumerate(listed, 1):
+        lines += ["", f"Solution {position}: {describe_merit(solution, outcome.runs)}"]
+        lines += _describe_solution(solution, shown)
+    if not outcome.settling and (rest := and_more(len(solutions) - len(listed))):
         lines += ["", f"{rest[0]} (--top lists more)"]
     if outcome.truncated:
         lines += ["", f"The list stopped short at {plural(len(solutions), 'solution')}: there may be more."]
@@ -73,13 +78,13 @@ def describe_merit(solution: Solution, runs: int) -> str:
     return f"{goodness}, {share_of_runs(solution.count, runs)}" if runs > 1 else goodness
 
 
-def describe_misses(outcome: Outcome) -> list[str]:
+def describe_misses(outcome: Outcome, shown: Shown = None) -> list[str]:
     """The conflict if there is one, and else the nearest miss."""
     if outcome.conflict:
         return ["", *describe_conflict(outcome.conflict, "can never hold", "cannot hold together")]
     miss = outcome.solutions[0]
     title = f"Nearest miss: {merit(miss.network, miss.goodness)}, breaking {plural(miss.faults, 'hard instance')}"
-    return ["", title, *indent(_describe_instances(miss.broken, 10)), "", *_describe_solution(miss)]
+    return ["", title, *indent(_describe_instances(miss.broken, 10)), "", *_describe_solution(miss, shown)]
 
 
 def describe_conflict(conflict: Conflict, of_one: str, of_many: str) -> list[str]:
@@ -96,10 +101,12 @@ def describe_bindings(instance: Instance) -> str:
     return ", ".join(f"{name} = {spell(value)}" for name, value in instance.as_typed.items())
 
 
-def _describe_solution(solution: Solution) -> list[str]:
+def _describe_solution(solution: Solution, shown: Shown) -> list[str]:
     if solution.levels is not None:
-        return indent(describe_activations(solution))
-    return indent(describe_solution(solution.network, solution.state, page_width() - 2) or ["(no hypotheses)"])
+        lines = describe_activations(solution, shown)
+    else:
+        lines = describe_solution(solution.network, solution.state, page_width() - 2, shown) or ["(no hypotheses)"]
+    return [line and f"  {line}" for line in lines + describe_changes(solution, shown)]
 
 
 def _describe_instances(instances: Iterable[Instance], most: int) -> list[str]:

@@ -9,6 +9,7 @@ from csnc.base.diagnostics import plural
 from csnc.model.integers import Integers
 from csnc.solve.outcome import Outcome, Settling, Solution
 from csnc.views.text.layout import clip, columns, indent, page_width, share_of_runs, span, table, word
+from csnc.views.text.shapes import Shown, is_name_shown, is_shown
 from csnc.views.text.terms import merit_number, merit_word
 from csnc.views.text.values import describe_values
 
@@ -29,7 +30,7 @@ def describe_settling(settling: Settling, runs: int) -> str:
     return f"{who}: activations were still changing after {cycles}."
 
 
-def describe_attractors(outcome: Outcome, top: int) -> list[str]:
+def describe_attractors(outcome: Outcome, top: int, shown: Shown = None) -> list[str]:
     """Each final state, its goodness, and how often it was reached."""
     solutions, network = outcome.solutions, outcome.solutions[0].network
     rows = [["", merit_word(network), "runs", "share", "true"]]
@@ -38,9 +39,8 @@ def describe_attractors(outcome: Outcome, top: int) -> list[str]:
         return [f"{count:,}", f"{100 * count / outcome.runs:.1f}%"]
 
     for position, solution in enumerate(solutions[:top], 1):
-        rows.append(
-            [str(position), merit_number(network, solution.goodness), *counted(solution.count), _in_brief(solution)]
-        )
+        goodness = merit_number(network, solution.goodness)
+        rows.append([str(position), goodness, *counted(solution.count), _in_brief(solution, shown)])
     if rest := solutions[top:]:
         goodness = span(merit_number(network, solution.goodness) for solution in (rest[0], rest[-1]))
         others = f"{plural(len(rest), 'other')} (--top lists more)"
@@ -50,9 +50,10 @@ def describe_attractors(outcome: Outcome, top: int) -> list[str]:
     return ["Attractors", *indent(clip(line, page_width() - 2) for line in table(rows, right=range(4)))]
 
 
-def _in_brief(solution: Solution) -> str:
+def _in_brief(solution: Solution, shown: Shown) -> str:
     """The true hypotheses and the integers on one line, with leading indices that are shared written once."""
-    families, state = solution.network.hypothesis_families, solution.state
+    state = solution.state
+    families = [family for family in solution.network.hypothesis_families if is_shown(family, shown)]
     parts: dict[str, list[str]] = {}
     for family in families:
         for unit in np.flatnonzero(state[family.units])[:100].tolist():
@@ -61,25 +62,27 @@ def _in_brief(solution: Solution) -> str:
             parts.setdefault(" ".join(head), []).append(last)
     integers = Integers(solution.network)
     for name, value in zip(integers.names[:100], integers.amounts(state[None])[0].tolist(), strict=False):
-        parts.setdefault("", []).append(f"{name}={value}")
+        if is_name_shown(name, shown):
+            parts.setdefault("", []).append(f"{name}={value}")
     return "; ".join((f"{head}: " if head else "") + " ".join(lasts) for head, lasts in parts.items()) or "none"
 
 
-def describe_activations(solution: Solution) -> list[str]:
+def describe_activations(solution: Solution, shown: Shown = None) -> list[str]:
     """Pool by pool: a family is a pool, and so are the single hypotheses together."""
     assert solution.levels is not None
-    levels, families = solution.levels, solution.network.hypothesis_families
+    levels = solution.levels
+    families = [family for family in solution.network.hypothesis_families if is_shown(family, shown)]
     singles = [family for family in families if not family.axes]
     lines = _bars([family.name for family in singles], levels[[family.first for family in singles]])
-    for family in (family for family in families if family.axes and family.size and not family.is_hidden):
+    for family in (family for family in families if family.axes and family.size):
         own = levels[family.units]
-        shown = _most_active(own)
-        places = zip(*np.unravel_index(shown, family.shape), strict=True)
+        members = _most_active(own)
+        places = zip(*np.unravel_index(members, family.shape), strict=True)
         names = [" ".join(word(axis.labels[i]) for axis, i in zip(family.axes, place, strict=True)) for place in places]
-        lines += [family.name, *indent(_bars(names, own[shown]))]
-        if len(rest := np.delete(own, shown)):
+        lines += [family.name, *indent(_bars(names, own[members]))]
+        if len(rest := np.delete(own, members)):
             lines.append(f"  {plural(len(rest), 'other')} at {rest.max():.3f} or less")
-    return lines + describe_values(solution.network, solution.state, page_width() - 2)
+    return lines + describe_values(solution.network, solution.state, page_width() - 2, shown)
 
 
 def _most_active(levels: Floats) -> Sequence[int]:

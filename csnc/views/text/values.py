@@ -11,7 +11,16 @@ from csnc.language.scope import Computed
 from csnc.model.evaluate import computed_values
 from csnc.model.network import Network
 from csnc.views.text.layout import columns, indent, labelled, number, table, word
-from csnc.views.text.shapes import MOST_LINES, MOST_SHOWN, describe_family, describe_state, dimensions_of, family_title
+from csnc.views.text.shapes import (
+    MOST_LINES,
+    MOST_SHOWN,
+    Shown,
+    describe_family,
+    describe_state,
+    dimensions_of,
+    family_title,
+    is_shown,
+)
 
 LEAST_FILLED = 0.25  # Of a table's cells. With fewer, a list is shorter and easier to read.
 
@@ -53,13 +62,15 @@ def value_table(family: Computed, texts: Sequence[str]) -> ValueTable:
     )
 
 
-def describe_solution(network: Network, state: Bools, width: int) -> list[str]:
-    return describe_state(network, state, width) + describe_values(network, state, width)
+def describe_solution(network: Network, state: Bools, width: int, shown: Shown = None) -> list[str]:
+    return describe_state(network, state, width, shown) + describe_values(network, state, width, shown)
 
 
-def describe_values(network: Network, state: Bools, width: int) -> list[str]:
+def describe_values(network: Network, state: Bools, width: int, shown: Shown = None) -> list[str]:
     singles, lines = [], []
     for family, values in zip(network.computed, computed_values(network, state), strict=True):
+        if not is_shown(family, shown):
+            continue
         if not family.axes:
             singles.append((family, spell_value(values[0])))
         elif family.literals is not None:
