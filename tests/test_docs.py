@@ -12,6 +12,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [
     "README.md",
     *(f"docs/{name}.md" for name in ("language", "clustering", "explaining", "formats", "python", "tutorial")),
+    "docs/planning.md",
 ]
 
 

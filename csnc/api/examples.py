@@ -21,7 +21,7 @@ def copy_example(name: str, folder: str | PathLike[str] = ".") -> list[Path]:
     if name not in (known := examples()):
         raise ProblemError(f"there is no example '{name}'", None, suggestion(name, known) or f"try {', '.join(known)}")
     problem = shipped("problems") / f"{name}.csn"
-    tables = dict.fromkeys(re.findall(r'"([\w-]+\.csv)"', problem.read_text(encoding="utf-8")))
+    tables = dict.fromkeys(re.findall(r'"([\w-]+\.(?:csv|xlsx))"', problem.read_text(encoding="utf-8")))
     copies = {Path(folder, file): problem.with_name(file).read_bytes() for file in (problem.name, *tables)}
     for path, content in copies.items():
         if path.exists() and not (path.is_file() and path.read_bytes() == content):

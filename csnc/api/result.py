@@ -28,6 +28,7 @@ from csnc.solve.settle.settler import Trace
 from csnc.views.text import records
 from csnc.views.text.explanation import Explanation
 from csnc.views.text.result import describe
+from csnc.views.text.shown import Shown
 from csnc.views.text.terms import merit
 
 IMPROVED = "The searches for this explanation found a better state, so that is the one explained."
@@ -143,8 +144,8 @@ class Searched(Outcome):
             else:
                 saving.write_sheets(stream, self, self.seed, families)
 
-    def _shown(self, show: Sequence[str]) -> set[str] | None:
-        return {family.name for family in families_named(self.network, show)} if show else None
+    def _shown(self, show: Sequence[str]) -> Shown:
+        return Shown(families_named(self.network, show) if show else ())
 
     def to_dict(self, show: Sequence[str] = ()) -> dict[str, Any]:
         """What `csnc solve --json` prints."""

@@ -14,6 +14,7 @@ from csnc.solve.outcome import Outcome, Solution
 from csnc.tables.writing import Page, write_csv, write_workbook
 from csnc.views.text.changes import changes_shown
 from csnc.views.text.layout import clip
+from csnc.views.text.shown import Shown
 from csnc.views.text.terms import merit_sign, merit_word
 
 SUFFIXES = (".csv", ".xlsx", ".json")
@@ -37,7 +38,7 @@ def write_sheets(stream: BinaryIO, outcome: Outcome, seed: int, families: Sequen
     pages.append(Page(STATEMENTS, _statements(best)))
     facts: Rows = [["status", outcome.status], [merit_word(network), _merit(network, best.goodness)]]
     if best.changes is not None:
-        changes = changes_shown(best, {family.name for family in families})
+        changes = changes_shown(best, Shown(families))
         rows: Rows = [[name, before + 0, after + 0] for name, before, after in changes]
         pages.append(Page(CHANGES, [["name", "before", "after"], *rows]))
         facts.append(["changes", best.changes])

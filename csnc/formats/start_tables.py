@@ -52,19 +52,16 @@ def read_start_table(start: StartValues, sheets: Sequence[Sheet], stem: str) -> 
     """One table, which is of the family that has its columns. The file's `stem` settles a tie."""
     wanted = {family: _columns_of(start, family) for family in start.families.values() if family.axes}
     headings = [heading for own in wanted.values() for heading in own]
-    top = find_start(sheets[0].file if sheets else stem, sheets, [NAME, VALUE, *headings])
+    top = find_start(start.file or stem, sheets, [NAME, VALUE, *headings])
     table = Table(top, start.network.limits, is_plain=True)
     fitting = [family for family, own in wanted.items() if all(map(table.named, own))]
-    if table.named(NAME) and table.named(VALUE):
-        is_an_index = any(NAME in map(heading_key, wanted[family]) for family in fitting)
-        if not is_an_index or (
-            table.named(NAME)[0].name == NAME and set(table.named(NAME)[0].texts) & start.families.keys()
-        ):
-            _add_shared(start, table)
-            return
+    if _is_shared(start, table, [heading for family in fitting for heading in wanted[family]]):
+        _add_shared(start, table)
+        return
     fitting = fitting or [family for family, own in wanted.items() if _is_renamed(table, own)]
-    most = max((len(wanted[family]) for family in fitting), default=0)
-    fitting = [family for family in fitting if len(wanted[family]) == most]
+    widths = {family: (len(wanted[family]) - has_values(family), has_values(family)) for family in fitting}
+    widest = max(widths.values(), default=None)
+    fitting = [family for family in fitting if widths[family] == widest]
     named = [family for family in fitting if family.name == stem]
     chosen = [family for family in named or fitting if not is_definition(family)]
     if len(chosen) > 1:
@@ -76,6 +73,14 @@ def read_start_table(start: StartValues, sheets: Sequence[Sheet], stem: str) -> 
         fault = "is of a definition, which follows from the rest" if fitting else "has the columns of no family"
         raise table.mistake(fault, found, *(needs[:8] or [f"single values have {NAME}, {VALUE}"]))
     _add_rows(start, chosen[0], _listed(start, chosen[0], table))
+
+
+def _is_shared(start: StartValues, table: Table, indices: Sequence[str]) -> bool:
+    """Whether it has a column of families' names. One of the `indices` may have that heading too."""
+    if not (table.named(NAME) and table.named(VALUE)):
+        return False
+    names = table.named(NAME)[0]
+    return NAME not in map(heading_key, indices) or (names.name == NAME and bool(start.families.keys() & names.texts))
 
 
 def _columns_of(start: StartValues, family: Family) -> list[str]:
@@ -90,9 +95,11 @@ def _open(start: StartValues, sheets: Sequence[Sheet], names: Sequence[str]) -> 
 
 
 def _is_renamed(table: Table, headings: Sequence[str]) -> bool:
-    """Whether some of the headings are in their places, and just as many others stand in for the rest."""
+    """Whether some of the headings are in their places, and just as many others stand in for indices."""
     places = {place: found[0].position for place, name in enumerate(headings) if (found := table.named(name))}
-    return len(table.columns) == len(headings) and bool(places) and all(a == b for a, b in places.items())
+    if len(table.columns) != len(headings) or (VALUE in headings and not table.named(VALUE)):
+        return False
+    return bool(places) and all(place == position for place, position in places.items())
 
 
 def _column(table: Table, heading: str) -> TableColumn:

@@ -4,7 +4,7 @@ from csnc.base.diagnostics import and_more, plural
 from csnc.model.earlier import Change
 from csnc.solve.outcome import Solution
 from csnc.views.text.layout import indent, labelled, page_width
-from csnc.views.text.shapes import Shown, is_name_shown
+from csnc.views.text.shown import Shown
 from csnc.views.text.values import spell_value
 
 MOST_CHANGES = 100  # Of each kind, which is about a screen.
@@ -15,7 +15,7 @@ def describe_change(change: Change) -> str:
 
 
 def changes_shown(solution: Solution, shown: Shown) -> list[Change]:
-    return [each for each in solution.changed if is_name_shown(each.name, shown)]
+    return [each for each in solution.changed if shown.has_name(each.name)]
 
 
 def describe_changes(solution: Solution, shown: Shown) -> list[str]:

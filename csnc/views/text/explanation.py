@@ -14,6 +14,7 @@ from csnc.views.text import records
 from csnc.views.text.changes import MOST_CHANGES, describe_change, describe_changes
 from csnc.views.text.layout import clip, indent, labelled, number, page_width, signed, table
 from csnc.views.text.result import describe_bindings, describe_conflict, describe_misses, describe_search
+from csnc.views.text.shown import ALL
 from csnc.views.text.terms import merit, merit_number, merit_sign, merit_word
 from csnc.views.text.values import describe_solution, spell_value
 
@@ -49,7 +50,7 @@ class Explanation:
             lines += [
                 "",
                 *indent(state),
-                *describe_changes(best, None),
+                *describe_changes(best, ALL),
                 "",
                 *_describe_accounts(best.network, self.accounts),
             ]

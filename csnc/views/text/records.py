@@ -9,7 +9,7 @@ from csnc.model.evaluate import Instance
 from csnc.model.statements import Statement
 from csnc.solve.outcome import Outcome, Solution
 from csnc.views.text.changes import changes_shown
-from csnc.views.text.shapes import Shown, is_name_shown
+from csnc.views.text.shown import ALL, Shown
 
 
 def _where(written: Statement) -> dict[str, Any]:
@@ -25,22 +25,22 @@ def instance(ground: Instance) -> dict[str, Any]:
     return _where(ground.statement) | {"line": ground.line, "bindings": ground.bindings}
 
 
-def solution(found: Solution, shown: Shown = None) -> dict[str, Any]:
+def solution(found: Solution, shown: Shown = ALL) -> dict[str, Any]:
     record = {key: getattr(found, key) for key in ("goodness", "valid", "count")}
-    record["active"] = [name for name in found.active if is_name_shown(name, shown)]
-    record["values"] = {name: value for name, value in found.values.items() if is_name_shown(name, shown)}
+    record["active"] = [name for name in found.active if shown.has_name(name)]
+    record["values"] = {name: value for name, value in found.values.items() if shown.has_name(name)}
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
         record[terms.name] = terms.sign * found.goodness + 0
     if found.activations is not None:
         levels = islice(found.activations.items(), found.network.hypotheses)
-        record["activations"] = {name: level for name, level in levels if is_name_shown(name, shown)}
+        record["activations"] = {name: level for name, level in levels if shown.has_name(name)}
     if found.changes is not None:
         record |= {"changes": found.changes, "changed": [each._asdict() for each in changes_shown(found, shown)]}
     return record
 
 
-def outcome(found: Outcome, top: int, shown: Shown = None) -> dict[str, Any]:
+def outcome(found: Outcome, top: int, shown: Shown = ALL) -> dict[str, Any]:
     record = {key: getattr(found, key) for key in ("status", "method", "runs", "interrupted", "truncated", "notes")}
     record |= {"distinct": len(found.solutions), "solutions": [solution(each, shown) for each in found.solutions[:top]]}
     if found.conflict:

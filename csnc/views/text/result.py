@@ -11,7 +11,7 @@ from csnc.solve.outcome import Conflict, Outcome, Solution
 from csnc.views.text.changes import describe_changes
 from csnc.views.text.layout import columns, indent, number, page_width, share_of_runs
 from csnc.views.text.settling import describe_activations, describe_attractors, describe_settling
-from csnc.views.text.shapes import Shown
+from csnc.views.text.shown import ALL, Shown
 from csnc.views.text.terms import merit
 from csnc.views.text.values import describe_solution
 
@@ -50,7 +50,7 @@ def describe_search(outcome: Outcome, seed: int) -> list[str]:
     return [*lines, *map(printable, outcome.notes)]
 
 
-def describe(outcome: Outcome, seed: int, top: int, families: "Families | None", shown: Shown = None) -> str:
+def describe(outcome: Outcome, seed: int, top: int, families: "Families | None", shown: Shown = ALL) -> str:
     solutions, lines = outcome.solutions, describe_search(outcome, seed)
     if not solutions[0].valid:
         return "\n".join(lines + describe_misses(outcome, shown))
@@ -78,7 +78,7 @@ def describe_merit(solution: Solution, runs: int) -> str:
     return f"{goodness}, {share_of_runs(solution.count, runs)}" if runs > 1 else goodness
 
 
-def describe_misses(outcome: Outcome, shown: Shown = None) -> list[str]:
+def describe_misses(outcome: Outcome, shown: Shown = ALL) -> list[str]:
     """The conflict if there is one, and else the nearest miss."""
     if outcome.conflict:
         return ["", *describe_conflict(outcome.conflict, "can never hold", "cannot hold together")]

@@ -9,7 +9,7 @@ from csnc.base.diagnostics import plural
 from csnc.model.integers import Integers
 from csnc.solve.outcome import Outcome, Settling, Solution
 from csnc.views.text.layout import clip, columns, indent, page_width, share_of_runs, span, table, word
-from csnc.views.text.shapes import Shown, is_name_shown, is_shown
+from csnc.views.text.shown import ALL, Shown
 from csnc.views.text.terms import merit_number, merit_word
 from csnc.views.text.values import describe_values
 
@@ -30,7 +30,7 @@ def describe_settling(settling: Settling, runs: int) -> str:
     return f"{who}: activations were still changing after {cycles}."
 
 
-def describe_attractors(outcome: Outcome, top: int, shown: Shown = None) -> list[str]:
+def describe_attractors(outcome: Outcome, top: int, shown: Shown = ALL) -> list[str]:
     """Each final state, its goodness, and how often it was reached."""
     solutions, network = outcome.solutions, outcome.solutions[0].network
     rows = [["", merit_word(network), "runs", "share", "true"]]
@@ -53,7 +53,7 @@ def describe_attractors(outcome: Outcome, top: int, shown: Shown = None) -> list
 def _in_brief(solution: Solution, shown: Shown) -> str:
     """The true hypotheses and the integers on one line, with leading indices that are shared written once."""
     state = solution.state
-    families = [family for family in solution.network.hypothesis_families if is_shown(family, shown)]
+    families = [family for family in solution.network.hypothesis_families if shown.has_family(family)]
     parts: dict[str, list[str]] = {}
     for family in families:
         for unit in np.flatnonzero(state[family.units])[:100].tolist():
@@ -62,16 +62,16 @@ def _in_brief(solution: Solution, shown: Shown) -> str:
             parts.setdefault(" ".join(head), []).append(last)
     integers = Integers(solution.network)
     for name, value in zip(integers.names[:100], integers.amounts(state[None])[0].tolist(), strict=False):
-        if is_name_shown(name, shown):
+        if shown.has_name(name):
             parts.setdefault("", []).append(f"{name}={value}")
     return "; ".join((f"{head}: " if head else "") + " ".join(lasts) for head, lasts in parts.items()) or "none"
 
 
-def describe_activations(solution: Solution, shown: Shown = None) -> list[str]:
+def describe_activations(solution: Solution, shown: Shown = ALL) -> list[str]:
     """Pool by pool: a family is a pool, and so are the single hypotheses together."""
     assert solution.levels is not None
     levels = solution.levels
-    families = [family for family in solution.network.hypothesis_families if is_shown(family, shown)]
+    families = [family for family in solution.network.hypothesis_families if shown.has_family(family)]
     singles = [family for family in families if not family.axes]
     lines = _bars([family.name for family in singles], levels[[family.first for family in singles]])
     for family in (family for family in families if family.axes and family.size):

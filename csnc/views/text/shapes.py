@@ -1,6 +1,6 @@
 """Each family's natural shape (a subset, a listing, a board or a grid), and a state written in those shapes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from csnc.language.values import Plain
 from csnc.model.network import Network
 from csnc.model.statements import Count
 from csnc.views.text.layout import columns, indent, labelled, table, word
+from csnc.views.text.shown import ALL, Shown
 
 MOST_LINES = 60  # For one family: about a page.
 MOST_EMPTY = 200  # Past this many members, the false ones would bury the true ones.
@@ -94,26 +95,17 @@ class Grid:
 
 
 Shape = Subset | Board | Listing | Grid
-Shown = Collection[str] | None  # The names of the families to describe, or None for all.
-
-
-def is_shown(family: Family, shown: Shown) -> bool:
-    return not family.is_hidden and (shown is None or family.name in shown)
-
-
-def is_name_shown(name: str, shown: Shown) -> bool:
-    return shown is None or name in shown or name.partition("[")[0] in shown
 
 
 def describe_state(
-    network: Network, state: Bools, width: int, shown: Shown = None, *, partial: bool = False
+    network: Network, state: Bools, width: int, shown: Shown = ALL, *, partial: bool = False
 ) -> list[str]:
     """In a `partial` state, a hypothesis that is not true is unknown, so nothing is said of it."""
-    singles = [family for family in network.families if not family.axes and is_shown(family, shown)]
+    singles = [family for family in network.families if not family.axes and shown.has_family(family)]
     lines = _singles(singles, state, width, partial)
     for family in network.hypothesis_families:
         on = state[family.units]
-        if family.axes and is_shown(family, shown) and (on.any() or not partial):
+        if family.axes and shown.has_family(family) and (on.any() or not partial):
             lines += describe_family(network, family, on, width, partial=partial)
     return lines
 

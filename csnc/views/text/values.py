@@ -11,16 +11,8 @@ from csnc.language.scope import Computed
 from csnc.model.evaluate import computed_values
 from csnc.model.network import Network
 from csnc.views.text.layout import columns, indent, labelled, number, table, word
-from csnc.views.text.shapes import (
-    MOST_LINES,
-    MOST_SHOWN,
-    Shown,
-    describe_family,
-    describe_state,
-    dimensions_of,
-    family_title,
-    is_shown,
-)
+from csnc.views.text.shapes import MOST_LINES, MOST_SHOWN, describe_family, describe_state, dimensions_of, family_title
+from csnc.views.text.shown import ALL, Shown
 
 LEAST_FILLED = 0.25  # Of a table's cells. With fewer, a list is shorter and easier to read.
 
@@ -62,14 +54,14 @@ def value_table(family: Computed, texts: Sequence[str]) -> ValueTable:
     )
 
 
-def describe_solution(network: Network, state: Bools, width: int, shown: Shown = None) -> list[str]:
+def describe_solution(network: Network, state: Bools, width: int, shown: Shown = ALL) -> list[str]:
     return describe_state(network, state, width, shown) + describe_values(network, state, width, shown)
 
 
-def describe_values(network: Network, state: Bools, width: int, shown: Shown = None) -> list[str]:
+def describe_values(network: Network, state: Bools, width: int, shown: Shown = ALL) -> list[str]:
     singles, lines = [], []
     for family, values in zip(network.computed, computed_values(network, state), strict=True):
-        if not is_shown(family, shown):
+        if not shown.has_family(family):
             continue
         if not family.axes:
             singles.append((family, spell_value(values[0])))
