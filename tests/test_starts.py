@@ -110,6 +110,16 @@ def test_either_a_table_or_its_grid_may_be_edited(tmp_path):
         edited(("work", "A2", "Bo"), ("work grid", "C3", 1))
 
 
+def test_a_csv_file_saved_as_a_workbook(tmp_path):
+    problem = csnc.compile("""hypothesis x[{"=a", "007", "O'Neil", b}]  define plan[i] = i for i in 1..2  bias x[*]""")
+    book = openpyxl.Workbook()
+    book.active.title = "plan"
+    for cell in ("index1", "'=a", 7, "O\u2019Neil"):
+        book.active.append([cell])
+    book.save(tmp_path / "a.xlsx")
+    assert problem.solve(start=tmp_path / "a.xlsx", stay=2).best["x"] == ["=a", "007", "O'Neil"]
+
+
 def test_names_that_are_gone_are_reported(tmp_path):
     start = {"active": ['work[Cy,"2025-03-01"]', "snow"], "values": {"load[Ann]": 7}}
     with pytest.warns(csnc.ProblemWarning):

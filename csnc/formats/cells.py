@@ -11,7 +11,10 @@ from csnc.base.text import tidy
 from csnc.language.values import Plain, spell
 from csnc.tables.header import heading_key
 from csnc.tables.numbers import atom
+from csnc.tables.sheet import FORMULA_START
 from csnc.tables.writing import Cell
+
+STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")  # A spreadsheet curls the quotes that are typed into it.
 
 
 class AmbiguousCell(Exception):
@@ -43,6 +46,8 @@ def match_cells(cells: Sequence[str], labels: Sequence[Plain], day_first: bool |
     A column has one decimal mark and one order for its dates: those that find the most labels.
     """
     exact = {as_read(cell): label for label, cell in cells_for(labels).items()}
+    # A CSV file that was saved as a workbook keeps its apostrophes.
+    exact = {f"'{cell}": label for cell, label in exact.items() if FORMULA_START.match(cell)} | exact
     found = {cell: exact[cell] for cell in cells if cell in exact}
     if not (others := [cell for cell in cells if cell and cell not in exact]):
         return found
@@ -69,4 +74,4 @@ def _meaning(label: Plain, mark: str, day_first: bool) -> Hashable:
         return Decimal(repr(value))
     if moment := read_moment(value):
         return moment.is_date, moment.day_first if day_first else moment.month_first
-    return heading_key(value)
+    return heading_key(value).translate(STRAIGHT)

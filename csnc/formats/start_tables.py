@@ -35,14 +35,13 @@ def read_start_tables(start: StartValues, path: Path) -> None:
     saved = {row[0]: row[1] for row in summary.rows(0) if len(row) > 1} if summary else {}
     left.pop(layout.STATEMENTS, None)
     left.pop(layout.CHANGES, None)
-    count = len(left)
     for family, titles in layout.sheet_titles(start.network).items():
         table, grid = (left.pop(heading_key(title), None) for title in titles)
         if (table or grid) and not is_definition(family):
             _add_rows(start, family, _edited(start, family, table, grid, saved.get(layout.FINGERPRINT + family.name)))
     if singles := left.pop(layout.SINGLES, None):
         _add_shared(start, _open(start, [singles], [NAME, VALUE]))
-    if len(left) == count and not summary:  # No sheet is named for a family, so the columns must tell.
+    if not (start.listed or summary):  # No sheet is named for a family, so the columns must tell.
         read_start_table(start, sheets, path.stem)
     else:
         start.gone += [f"the sheet '{sheet.name}'" for sheet in left.values()]

@@ -109,6 +109,8 @@ class StartValues:
         outside = np.flatnonzero((amounts < integers.low) | (amounts > integers.high)).tolist()
         notes = _note("that the problem does not have, skipped", "name", dict.fromkeys(self.gone))
         notes += _note("out of range, which must change", "value", (integers.names[each] for each in outside))
+        if not len(units) and not len(given):
+            notes.append("The start gives no hypothesis or integer, so all are free.")
         return Earlier(network, units, state[units], given, amounts[given].astype(np.int64)), notes
 
 
