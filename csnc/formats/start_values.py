@@ -41,7 +41,8 @@ class StartValues:
         if not isinstance(name, str):
             raise ProblemError(f"a hypothesis is named by a string such as 'x[1]', not by {name!r}", self.file)
         if not self._positions:
-            self._positions = {label: position for position, label in enumerate(self.network.labels)}
+            # In reverse, so that a definition never hides a variable that prints the same.
+            self._positions = {label: at for at, label in reversed(list(enumerate(self.network.labels)))}
         self.listed.add(name.partition("[")[0].strip())
         if labels := [self._positions[name]] if name in self._positions else self._items(name):
             for label in labels:
