@@ -12,6 +12,7 @@ from csnc.language.values import Plain
 from csnc.model.network import Network
 from csnc.model.statements import Count
 from csnc.views.text.layout import columns, indent, labelled, table, word
+from csnc.views.text.shown import ALL, Shown
 
 MOST_LINES = 60  # For one family: about a page.
 MOST_EMPTY = 200  # Past this many members, the false ones would bury the true ones.
@@ -96,13 +97,15 @@ class Grid:
 Shape = Subset | Board | Listing | Grid
 
 
-def describe_state(network: Network, state: Bools, width: int, *, partial: bool = False) -> list[str]:
+def describe_state(
+    network: Network, state: Bools, width: int, shown: Shown = ALL, *, partial: bool = False
+) -> list[str]:
     """In a `partial` state, a hypothesis that is not true is unknown, so nothing is said of it."""
-    singles = [family for family in network.families if not family.axes]
+    singles = [family for family in network.families if not family.axes and shown.has_family(family)]
     lines = _singles(singles, state, width, partial)
     for family in network.hypothesis_families:
         on = state[family.units]
-        if family.axes and not family.is_hidden and (on.any() or not partial):
+        if family.axes and shown.has_family(family) and (on.any() or not partial):
             lines += describe_family(network, family, on, width, partial=partial)
     return lines
 
