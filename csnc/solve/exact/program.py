@@ -146,7 +146,7 @@ def _without_fixed(program: IntegerProgram) -> tuple[IntegerProgram, Ints]:
     is_decided = (rows.conditions != ALWAYS) & ~is_kept[rows.conditions >> 1]
     is_off = is_decided & (lowest[rows.conditions >> 1] == rows.conditions & 1)
     functions = [Function(kind, _unsettled(kind, items, program)) for kind, items in program.functions]
-    for variables in (*(items.literals >> 1 for _, items in functions), *(group[:, 0] for group in program.apart)):
+    for variables in _in_functions(replace(program, functions=functions)):
         is_kept[variables] = True
     kept, places = np.flatnonzero(is_kept), (is_kept.cumsum() - 1).astype(np.int32)
 
@@ -206,4 +206,18 @@ def _propagated(program: IntegerProgram) -> IntegerProgram | None:
         return None
     least, most = rows.reach(lowest, highest)
     matters = ~is_broken & ((least < rows.low) | (most > rows.high))
-    return replace(program, lowest=lowest, highest=highest, rows=rows.where(matters))
+    return _with_loners_fixed(replace(program, lowest=lowest, highest=highest, rows=rows.where(matters)))
+
+
+def _with_loners_fixed(program: IntegerProgram) -> IntegerProgram:
+    """A variable that nothing constrains takes its better end."""
+    conditions, is_tied = program.rows.conditions, np.zeros(program.size, bool)
+    for variables in (program.rows.matrix.indices, conditions[conditions != ALWAYS] >> 1, *_in_functions(program)):
+        is_tied[variables] = True
+    best = np.where(program.gains > 0, program.highest, program.lowest)
+    lowest, highest = (np.where(is_tied, limits, best) for limits in (program.lowest, program.highest))
+    return replace(program, lowest=lowest, highest=highest)
+
+
+def _in_functions(program: IntegerProgram) -> list[Ints]:
+    return [*(items.literals >> 1 for _, items in program.functions), *(group[:, 0] for group in program.apart)]
