@@ -106,12 +106,16 @@ class Family:
         return indices
 
     def unit_names(self) -> Iterator[str]:
+        if self.has_own_names:
+            return (f"{name}[{rest[0]}]" if rest else str(name) for name, *rest in self.axes[0].labels)
+        return self.typed_names()
+
+    def typed_names(self) -> Iterator[str]:
+        """As a statement names them."""
         if not self.axes:
             return iter([self.name])
         if self.is_hidden:
             return (f"{HIDDEN}{number}" for (number,) in self.axes[0].labels)
-        if self.has_own_names:
-            return (f"{name}[{rest[0]}]" if rest else str(name) for name, *rest in self.axes[0].labels)
         spelled = [[",".join(map(spell, label)) for label in axis.labels] for axis in self.axes]
         return (f"{self.name}[{','.join(indices)}]" for indices in product(*spelled))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from csnc.analysis.explain import Account, Change, Force, Move, Reason
 from csnc.base.diagnostics import and_more, plural
+from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.solve.outcome import Outcome
 from csnc.views.text import records
@@ -116,9 +117,7 @@ def _describe_moves(network: Network, reason: Reason, moves: list[Move]) -> list
     for title, sign in sides:
         own = [move for move in moves if sign * (move.value - reason.value) > 0]
         if not own:
-            is_integer = any(
-                family.bits and reason.hypothesis.partition("[")[0] == family.name for family in network.computed
-            )
+            is_integer = reason.hypothesis in Integers(network).names
             lines.append(
                 f"  {title}: " + ("its range ends here" if is_integer else "no single step was found to do that")
             )

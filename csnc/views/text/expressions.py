@@ -25,8 +25,10 @@ class Spelling:
 
     def __init__(self, network: Network) -> None:
         self.network, self.definitions = network, list[str]()
-        self._names, integers = dict(enumerate(network.names)), Integers(network)
-        self._names |= dict(zip(integers.variables.tolist(), integers.names, strict=True))
+        integers = Integers(network)
+        self._names = dict(enumerate(name for family in network.families for name in family.typed_names()))
+        typed = (name for family in integers.families for name in family.typed_names())
+        self._names |= dict(zip(integers.variables.tolist(), typed, strict=True))
         self._taken = {family.name for family in (*network.families, *network.computed) if family.axes}
         self._taken |= {family.name for family in network.families}
         self._inline: set[int] = set()

@@ -19,8 +19,12 @@ def ground_lines(network: Network) -> Iterator[str]:
     yield from (f"hypothesis {_declaration(family)}" for family in network.hypothesis_families)
     integers, first, names = Integers(network), 0, Spelling(network)
     for family in integers.families:
-        low, high = (integers.low[first], integers.high[first]) if family.size else (0, 0)
+        lows, highs = (ends[first : first + family.size].tolist() for ends in (integers.low, integers.high))
+        low, high = min(lows, default=0), max(highs, default=0)
         yield f"integer {_declaration(family)} in {low}..{high}"
+        for name, *ends in zip(family.typed_names(), lows, highs, strict=True):
+            if ends != [low, high]:
+                yield f"require {ends[0]} <= {name} <= {ends[1]}"
         first += family.size
     yield from names.definitions
     for statement in network.statements:
@@ -42,9 +46,10 @@ def _instance(statement: Statement, row: int, names: Spelling) -> str:
         formula = _formula(body.gate, row, names)
         return f"require {formula}" if statement.hard else f"prefer {formula} by {exact(weight)}"
     if isinstance(body, Objective):
-        scale, factors = abs(weight), body.factors[slice(*body.items.starts[row : row + 2])].tolist()
+        keyword, factors = statement.keyword, body.factors[slice(*body.items.starts[row : row + 2])].tolist()
+        scale = weight if keyword == "maximize" else -weight
         terms = names.terms(body.items, (scale * factor for factor in factors), row)
-        return f"{statement.keyword} {linear([*terms, (scale * int(body.constants[row]), '')])}"
+        return f"{keyword} {linear([*terms, (scale * int(body.constants[row]), '')])}"
     if isinstance(body, Count) and statement.keyword == "require":
         return f"require {_comparison(body, row, names)}"
     items = names.items(body.items, row)
@@ -56,7 +61,9 @@ def _instance(statement: Statement, row: int, names: Spelling) -> str:
         sides = _listed(items, 2)
     else:
         sides = f"{_listed(items, 1)} with {_listed(names.items(body.partners, row), 1)}"
-    return f"{statement.keyword} {sides} by {exact(-weight if statement.keyword == 'inhibit' else weight)}"
+    if statement.keyword == "inhibit":
+        return f"inhibit {sides} by {exact(-weight)}"
+    return f"support {sides} by {exact(weight)}"
 
 
 def _comparison(count: Count, row: int, names: Spelling) -> str:
