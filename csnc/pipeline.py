@@ -9,6 +9,7 @@ from csnc.language.parser import parse
 from csnc.language.resolve import resolve
 from csnc.lower.flat import Flat
 from csnc.lower.flatten import flatten
+from csnc.lower.linear import Linear, linearise
 from csnc.lower.matrix import Lowering
 from csnc.model.graph import Graph, add_written, new_graph, of_kind
 from csnc.model.ground import ground
@@ -42,6 +43,11 @@ def binary_form(network: Network) -> Flat:
     from csnc.lower.binary import in_binary
 
     return in_binary(network, flat)
+
+
+def linear_form(network: Network) -> Linear:
+    """The flat form as an integer linear program."""
+    return linearise(flat_form(network), network.hypotheses)
 
 
 def lower_to_matrix(network: Network) -> Lowering:

@@ -28,11 +28,11 @@ from csnc.base.output import Inputs, check_output, format_of, whole_file
 from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.trace import write_trace
-from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
+from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix, write_program
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
-from csnc.pipeline import read_method, replace_params
+from csnc.pipeline import linear_form, read_method, replace_params
 from csnc.solve.methods import SETTLING, Solver, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.solve.runtime.request import Request, checked_seed
@@ -184,9 +184,12 @@ class Problem:
         return self.method if method is None else read_method(str(method))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes the matrix, in the format that the extension names."""
-        format_of(Path(path), SUFFIXES)
+        """Writes the matrix in the format that the extension names, or for .lp, an integer program."""
+        suffix = format_of(Path(path), SUFFIXES)
         check_output(Path(path), self.inputs)
+        if suffix == ".lp":
+            write_program(Path(path), self.inputs, self.network, linear_form(self.network))
+            return
         write_matrix(Path(path), self.inputs, self.solver.lowering().matrix, self.units, self.network.visible)
 
     def solve(

@@ -16,6 +16,7 @@ from csnc.cli.cluster import cluster
 from csnc.cli.options import Input, Json, Output, SearchOptions, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
 from csnc.views.text.layout import table
+from csnc.views.text.terms import describe_sizes
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
@@ -86,10 +87,13 @@ def check(source: Input, ground: Ground = False) -> None:
 @app.command(name="compile")
 @grouped
 def compile_(source: Input, output: Output) -> None:
-    """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml."""
+    """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml, or an integer program as OUT.lp."""
     problem = source.load()
     with progress_bar("compiling"):
         problem.save(output)
+    if output.suffix.lower() == ".lp":
+        print(f"wrote {output}: {describe_sizes(problem.network)}")
+        return
     print(f"wrote {output}: {plural(len(problem.biases), 'unit')}, {plural(problem.weights.nnz // 2, 'weight')}")
 
 

@@ -21,6 +21,7 @@ from csnc.formats.lp_text import LpText
 from csnc.formats.mps_text import MpsText
 from csnc.formats.program import Program, Rows
 from csnc.language.literals import Items
+from csnc.language.scope import HIDDEN
 from csnc.model.declarations import LARGEST_INTEGER
 
 CONTINUOUS, SEMI_CONTINUOUS, SEMI_INTEGER = 0, 2, 3  # HiGHS's kinds of variable.
@@ -53,6 +54,9 @@ def read_with_highs(source: Source, format: str) -> Program:
     only = "csnc takes only binary and bounded integer variables"
     forbid(kinds == SEMI_CONTINUOUS, "is semi-continuous", only)
     forbid(kinds == SEMI_INTEGER, "is semi-integer", only)
+    forbid(
+        np.array([name[0] == HIDDEN for name in names]), f"starts with {HIDDEN}, which marks hidden units", "rename it"
+    )
     is_constant = (model["low"] == model["high"]) & (low == high)  # Some writers carry an objective's constant so.
     forbid((kinds == CONTINUOUS) & ~is_constant, "is continuous", f"{only}; if whole values will do, {file.integral}")
     note = "the lower bound is 0 unless the file gives another, even if the upper one is negative"

@@ -1,4 +1,4 @@
-"""Writes the weight matrix in the format that a file's extension names."""
+"""Writes the weight matrix, or an integer program, in the format that a file's extension names."""
 
 import csv
 from collections.abc import Iterator
@@ -9,11 +9,19 @@ import networkx as nx
 import numpy as np
 
 from csnc.base.output import Inputs, as_text, format_of, whole_file
+from csnc.formats.lp_writer import lp_lines
 from csnc.formats.npz import write_npz
 from csnc.formats.qubo import qubo_lines
+from csnc.lower.linear import Linear
 from csnc.lower.matrix import Matrix
+from csnc.model.network import Network
 
-SUFFIXES = (".npz", ".mtx", ".csv", ".qubo", ".graphml")
+SUFFIXES = (".npz", ".mtx", ".csv", ".qubo", ".graphml", ".lp")
+
+
+def write_program(path: Path, inputs: Inputs, network: Network, linear: Linear) -> None:
+    with whole_file(path, inputs) as stream, as_text(stream) as text:
+        text.writelines(f"{line}\n" for line in lp_lines(network, linear))
 
 
 def write_matrix(path: Path, inputs: Inputs, matrix: Matrix, units: list[str], visible: int) -> None:
@@ -47,7 +55,8 @@ def _named_pairs(matrix: Matrix, units: list[str]) -> Iterator[tuple[str, str, f
 
 
 def _csv_rows(matrix: Matrix, units: list[str]) -> Iterator[tuple[Any, ...]]:
-    """A name starts with a letter, _ or ~, so a spreadsheet takes none for a formula."""
+    """An apostrophe keeps a spreadsheet from taking an MPS or LP file's name for a formula."""
+    units = [f"'{unit}" if unit[0] in "=+-@" else unit for unit in units]
     yield "from", "to", "weight"
     yield from zip(units, units, matrix.biases.tolist(), strict=True)
     yield from _named_pairs(matrix, units)
