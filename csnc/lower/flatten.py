@@ -20,9 +20,12 @@ MOST_PAIRS = 2_000_000  # A statement's larger groups are listed as pairs up to 
 PAIRS_PER_ITEM = 8  # With no more, a group is quicker to search as its pairs than as a total.
 
 
-def flatten(network: Network, *, computes: bool = False) -> Flat:
-    """If it `computes`, the parts of formulas are computed variables even where the network has no circuit."""
-    flattener, whole = _Flattener(network, computes), network.weights
+def flatten(network: Network, *, computes: bool = False, keeps_rivals: bool = False) -> Flat:
+    """If it `computes`, the parts of formulas are computed variables even where the network has no circuit.
+
+    If it `keeps_rivals`, every group of three or more that inhibit each other is a clique.
+    """
+    flattener, whole = _Flattener(network, computes, keeps_rivals), network.weights
     weights = iter(whole.floats)
     for batch in network.batches:
         flattener.add(batch, batch.body if batch.body.weights is None else replace(batch.body, weights=next(weights)))
@@ -31,7 +34,8 @@ def flatten(network: Network, *, computes: bool = False) -> Flat:
 
 
 class _Flattener:
-    def __init__(self, network: Network, computes: bool) -> None:
+    def __init__(self, network: Network, computes: bool, keeps_rivals: bool) -> None:
+        self.keeps_rivals = keeps_rivals
         self.units, circuit = network.size, network.circuit
         self.computes = computes or circuit is not None
         self.size = circuit.size if circuit else network.size
@@ -93,7 +97,10 @@ class _Flattener:
         counts = pair_counts(body.items, body.partners)
         sizes = body.items.lengths + (0 if body.partners is None else body.partners.lengths)
         large = (counts > sizes * (PAIRS_PER_ITEM if counts.sum() < 10 * MOST_PAIRS else 1)) & (body.weights != 0)
-        if counts[large].sum() > MOST_PAIRS:
+        large &= counts[large].sum() > MOST_PAIRS
+        if self.keeps_rivals and body.partners is None:
+            large |= (sizes > 2) & (body.weights < 0)
+        if large.any():
             rows = np.flatnonzero(large)
             self.cliques.append(Clique(body.select(rows), batch.origins[rows], _rows(batch)[rows]))
             return body.select(np.flatnonzero(~large & (body.weights != 0)))

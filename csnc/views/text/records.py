@@ -26,6 +26,8 @@ def solution(found: Solution) -> dict[str, Any]:
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
         record[terms.name] = terms.sign * found.goodness + 0
+    if found.cost is not None:
+        record["cost"] = found.cost
     if found.activations is not None:
         record["activations"] = dict(islice(found.activations.items(), found.network.hypotheses))
     return record
