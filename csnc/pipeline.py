@@ -46,8 +46,8 @@ def binary_form(network: Network) -> Flat:
 
 
 def linear_form(network: Network) -> Linear:
-    """The flat form as an integer linear program."""
-    return linearise(flat_form(network), network.hypotheses)
+    """As an integer linear program. A group of rivals relaxes far better as a square than as its pairs."""
+    return linearise(flatten(network, keeps_rivals=True), network.hypotheses)
 
 
 def lower_to_matrix(network: Network) -> Lowering:

@@ -15,6 +15,7 @@ from csnc.base.limits import Limits
 from csnc.base.output import Inputs
 from csnc.base.text import opened, read_stream, tidy
 from csnc.formats.compression import expanded
+from csnc.formats.names import define_own_names
 from csnc.formats.objects import read_bqm, read_graph
 from csnc.formats.readers import format_for, read_problem
 from csnc.model.graph import new_graph
@@ -44,7 +45,8 @@ def load(
         with opened(path) as file:
             stream = expanded(file, name, limits)
             if format != "csn":
-                return compile_sources(added, {}, read_problem(stream, name, format, params or {}, maximize, limits))
+                graph = read_problem(stream, name, format, params or {}, maximize, limits)
+                return compile_sources(added, {}, define_own_names(graph, added))
             source = Source(name, tidy(read_stream(stream, name, limits)), folder)
         return _from_text(source, added, params, limits)
 

@@ -26,7 +26,9 @@ from csnc.model.declarations import LARGEST_INTEGER
 
 CONTINUOUS, SEMI_CONTINUOUS, SEMI_INTEGER = 0, 2, 3  # HiGHS's kinds of variable.
 # Warnings after which the model is still the file's. Any other is taken as an error.
-HARMLESS = re.compile(r"coefficients are summed|but no nonzeros|No objective row|is not integer|ignored 0 duplicate v")
+HARMLESS = re.compile(
+    r"coefficients are summed|but no nonzeros|No objective row|were not shown|is not integer|ignored 0 duplicate v"
+)
 
 
 def read_with_highs(source: Source, format: str) -> Program:

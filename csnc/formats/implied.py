@@ -7,6 +7,7 @@ import numpy as np
 from csnc.base.arrays import Floats, sum_by
 from csnc.base.diagnostics import listing
 from csnc.formats.program import Rows
+from csnc.language.values import spell
 from csnc.model.declarations import LARGEST_INTEGER
 
 MARGIN = 1e-9  # Of a row's size: far more than adding its terms in floats can lose. A loose bound does no harm.
@@ -14,7 +15,7 @@ MARGIN = 1e-9  # Of a row's size: far more than adding its terms in floats can l
 
 def imply_bounds(names: Sequence[str], low: Floats, high: Floats, rows: Rows) -> str:
     """Fills in the infinite bounds that it can, and says which. No valid state lies outside them."""
-    found: list[str] = []
+    found: list[tuple[int, str, int, str]] = []
     if np.isfinite(high - low).all():
         return ""
     # Each side of each row, as: the factors times the variables are at most the limit.
@@ -36,14 +37,15 @@ def imply_bounds(names: Sequence[str], low: Floats, high: Floats, rows: Rows) ->
         is_new = sum_by(owners, is_endless, len(limits))[owners] == is_endless
         is_new &= np.isinf(np.where(factors > 0, high[variables], low[variables])) & (np.abs(ends) <= LARGEST_INTEGER)
         if not is_new.any():
-            return f", given that {listing(found, 4)}" if found else ""
+            bounds = (f"{spell(names[each])} {side} {end} (from {spell(row)})" for each, side, end, row in found)
+            return f", given that {listing(bounds, 4)}" if found else ""
         entries = np.flatnonzero(is_new)[np.argsort(ends[is_new], kind="stable")]
         tightest = np.unique(2 * variables[entries] + (factors[entries] > 0), return_index=True)[1]
         for entry in entries[tightest].tolist():
             variable, row = variables[entry], rows.names[owners[entry] % len(rows.names)]
             if factors[entry] > 0:  # If the range would be empty, the row is left to say so.
                 high[variable] = max(ends[entry], low[variable])
-                found.append(f"{names[variable]} <= {int(high[variable])} (from {row})")
+                found.append((variable, "<=", int(high[variable]), row))
             else:
                 low[variable] = min(-ends[entry], high[variable])
-                found.append(f"{names[variable]} >= {int(low[variable])} (from {row})")
+                found.append((variable, ">=", int(low[variable]), row))

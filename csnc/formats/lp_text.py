@@ -19,6 +19,10 @@ SECTION = re.compile(
     r"\n[ \t]*(?:(bin|binary|binaries)|gen|generals?|integers?|semi\S*|bounds?|sos|s\.?t\.?|subject|such|end)(?!\S)",
     re.IGNORECASE,
 )
+ROWS = re.compile(r"^[ \t]*(?:s\.?t\.?|subject\s+to|such\s+that)(?!\S)", re.IGNORECASE | re.MULTILINE)
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+# Passes over right-hand sides and names, to find a number with no variable.
+CONSTANT = re.compile(rf"[<>=]+[\s+-]*\S+|(?>({NUMBER}))(?=\s*[-+<>=])|(?>{NUMBER})|[^\s+\-<>=:]+")
 UNNAMED = "HiGHS_R"
 
 
@@ -27,7 +31,7 @@ class LpText:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.for_highs, self.subscripts = SUBSCRIPT.subn(lambda match: match[0].translate(DISGUISE), source.text)
+        self.for_highs = SUBSCRIPT.sub(lambda match: match[0].translate(DISGUISE), source.text)
 
     def refusal(self, message: str) -> ProblemError:
         """From HiGHS's own message, which has the place and a line of carets."""
@@ -46,9 +50,10 @@ class LpText:
         return ProblemError(headline, Location(source, start, start + len(place[3])), *notes)
 
     def amend(self, model: dict[str, Any]) -> None:
-        if self.subscripts:
-            for key in ("names", "rows"):
-                model[key] = [name.translate(UNDISGUISE) for name in model[key]]
+        if any("warnings were not shown" in message for message in model["log"]):
+            self._check_no_constants()
+        for key in ("names", "rows"):
+            model[key] = [name if name.isascii() else name.translate(UNDISGUISE) for name in model[key]]
         if UNNAMED in "".join(model["rows"]):
             model["rows"] = [f"R{at}" if name.startswith(UNNAMED) else name for at, name in enumerate(model["rows"], 1)]
         if (model["low"] < 0).any() or (model["high"] > 1).any():  # HiGHS lets a bound widen a binary.
@@ -58,6 +63,16 @@ class LpText:
             model["high"][is_binary & (model["high"] > 1)] = 1
         if not model["names"] and not model["rows"]:
             raise ProblemError("the file has no variables and no rows", self.source.name)
+
+    def _check_no_constants(self) -> None:
+        """HiGHS drops them, and its warning of that may be among those that it left out."""
+        text = re.sub(COMMENT, lambda comment: " " * len(comment[0]), self.for_highs)
+        for heading in ROWS.finditer(text):
+            following = SECTION.search(text, heading.end())
+            for match in CONSTANT.finditer(text, heading.end(), following.start() if following else len(text)):
+                if match[1] and float(match[1]):
+                    message = "a constant on the left-hand side of a constraint is not allowed"
+                    raise ProblemError(message, Location(self.source, *match.span()), "move it to the right-hand side")
 
     def _binaries(self) -> set[str]:
         _, *parts = SECTION.split(re.sub(COMMENT, "", self.source.text))

@@ -48,6 +48,7 @@ class MpsText:
         self.maximises = source.text.startswith("*SENSE:Maximize")  # PuLP says so only in this comment.
         self.lines: dict[str, int] = {}  # Of each row.
         self.columns: dict[str, int] = {}  # The first line of each.
+        self.pairs: set[tuple[str, str]] = set()
         self.objective: str | None = None
         self._scan()
 
@@ -81,6 +82,8 @@ class MpsText:
         if len(words) not in WIDTHS[section]:
             message = f"a line of {section} has {' or '.join(map(str, WIDTHS[section]))} fields, not {len(words)}"
             raise self._error(number, message, "fields are parted by spaces, so a name cannot hold one")
+        if words[0].upper() in WITH_ARGUMENTS:
+            raise self._error(number, f"'{words[0]}' would be read as a keyword here", "rename it")
         if section == "OBJSENSE":
             if words[0].upper() not in SENSES:
                 raise self._error(number, "the sense must be MAX or MIN")
@@ -95,6 +98,10 @@ class MpsText:
                     raise self._error(number, f"the objective, '{self.objective}', must be the first N row")
                 self.objective = None
             self.lines[words[1]] = number
+        elif section in ("QUADOBJ", "QSECTION"):  # Solvers differ on what the other triangle would mean.
+            if words[0] != words[1] and (words[1], words[0]) in self.pairs:
+                raise self._error(number, f"{section} lists each pair once", "the whole matrix goes under QMATRIX")
+            self.pairs.add((words[0], words[1]))
         elif section == "BOUNDS" and self.columns.keys().isdisjoint(words[1:3]):
             raise self._error(number, "this bound is for a variable that is not in COLUMNS")
         elif section == "RHS" and not self.lines.keys() >= set(words[-2::-2]):

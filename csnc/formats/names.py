@@ -9,14 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from csnc.base.diagnostics import Source
 from csnc.base.numerals import Numeral
 from csnc.base.text import tidy
 from csnc.formats.builder import GraphBuilder
 from csnc.language.parser import keywords, unquote
-from csnc.language.scope import HIDDEN
+from csnc.language.scope import HIDDEN, Computed, Declared, Log
 from csnc.language.values import Plain, Quoted, plain_number, spell
+from csnc.model.graph import Graph, of_kind
 
-INDEX = re.compile(r'"(?:[^"\\]|\\.)*"|[^,"]+')
+STRING = r'"(?:[^"\\]|\\.)*"'
+INDEX = re.compile(f'{STRING}|[^,"]+')
 IndexRows = list[tuple[Any, ...]]
 
 
@@ -31,6 +34,27 @@ def declare_labels(builder: GraphBuilder, labels: Sequence[Hashable]) -> None:
         else:
             axes = [builder.axis("its indices", tuple(map(builder.column, zip(*rows, strict=True))))]
         builder.family(name, *axes)
+
+
+def define_own_names(graph: Graph, added: Sequence[Source]) -> Graph:
+    """Lets added statements say `x1` for `binary["x1"]`. A node for every variable would be too slow to read."""
+    declared = graph.graph["declared"]
+    words = {word for source in added for word in re.findall(r"\w+", re.sub(STRING, "", source.text))}
+    words -= {*declared, *keywords()}
+    for family in (*of_kind(graph, "family"), *of_kind(graph, "integer")):
+        if not (words and family.has_own_names):
+            continue
+        for position, name in enumerate(family.unit_names()):
+            if name in words:
+                alias, member = Computed(name, 0), np.array([position], np.int32)
+                if isinstance(family, Computed) and family.quantity:
+                    alias.quantity = family.quantity.select(member)
+                else:
+                    alias.literals = 2 * (family.first + member)
+                graph.add_node(name, kind="definition", definition=alias, log=Log())
+                graph.add_edge(family.name, name, is_for_weight=False)
+                declared[name] = Declared("definition", declared[family.name].location)
+    return graph
 
 
 def _families(labels: Sequence[Hashable]) -> list[tuple[str, IndexRows]] | None:

@@ -99,7 +99,8 @@ class _Statements:
         sides = _Side(rows.low, far, 1), _Side(rows.high, far, -1)
         is_count = reduce_rows(np.logical_and, self.is_binary[variables], rows.items.starts, True)
 
-        text, counted, tested = "require each row", np.flatnonzero(is_count), np.flatnonzero(~is_count)
+        binds = sides[0].binds | sides[1].binds
+        text, counted, tested = "require each row", np.flatnonzero(binds & is_count), np.flatnonzero(binds & ~is_count)
         if len(tested):
             body, lines = self._tests(namer, tested, sides), _Selection(rows.lines, tested)
             self.builder.add("rows", text + self.program.proviso, body, lines, namer=namer, row=names[tested])
