@@ -43,7 +43,7 @@ def lp_lines(network: Network, linear: Linear) -> Iterator[str]:
     names = [namer.new(name) for name in (*own, *(f"_h{number}" for number in helpers))] or [namer.new("_h1")]
     low, high = linear.low or [0], linear.high or [0]
     word, sign = network.terms or ("goodness", 1)
-    yield f"\\ Written by csnc. The objective is the {word}, and _h1, _h2, ... are helpers."
+    yield "\\ Written by csnc. The variables _h1, _h2, ... are helpers."
     yield "Maximize" if sign > 0 else "Minimize"
     # SCIP knows only the variables that the objective or a row has.
     unused = set(range(len(names))).difference(*(row.terms for row in linear.rows))
