@@ -1,6 +1,5 @@
 """Writes the weight matrix, or an integer program, in the format that a file's extension names."""
 
-import csv
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from csnc.formats.qubo import qubo_lines
 from csnc.lower.linear import Linear
 from csnc.lower.matrix import Matrix
 from csnc.model.network import Network
+from csnc.tables.writing import write_csv
 
 SUFFIXES = (".npz", ".mtx", ".csv", ".qubo", ".graphml", ".lp")
 
@@ -31,13 +31,12 @@ def write_matrix(path: Path, inputs: Inputs, matrix: Matrix, units: list[str], v
             write_npz(stream, matrix, units, visible)
         elif suffix == ".graphml":
             nx.write_graphml(unit_graph(matrix, units, visible), stream)
+        elif suffix == ".csv":
+            write_csv(stream, _csv_rows(matrix, units))
         else:
             with as_text(stream) as text:
-                if suffix == ".csv":
-                    csv.writer(text).writerows(_csv_rows(matrix, units))
-                else:
-                    lines = (_market_lines if suffix == ".mtx" else qubo_lines)(matrix, units)
-                    text.writelines(f"{line}\n" for line in lines)
+                lines = (_market_lines if suffix == ".mtx" else qubo_lines)(matrix, units)
+                text.writelines(f"{line}\n" for line in lines)
 
 
 def unit_graph(matrix: Matrix, units: list[str], visible: int) -> "nx.Graph[str]":
@@ -55,8 +54,6 @@ def _named_pairs(matrix: Matrix, units: list[str]) -> Iterator[tuple[str, str, f
 
 
 def _csv_rows(matrix: Matrix, units: list[str]) -> Iterator[tuple[Any, ...]]:
-    """An apostrophe keeps a spreadsheet from taking an MPS or LP file's name for a formula."""
-    units = [f"'{unit}" if unit[0] in "=+-@" else unit for unit in units]
     yield "from", "to", "weight"
     yield from zip(units, units, matrix.biases.tolist(), strict=True)
     yield from _named_pairs(matrix, units)
