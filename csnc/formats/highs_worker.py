@@ -16,7 +16,7 @@ OPTIONS = {"small_matrix_value": 1e-12, "large_matrix_value": np.inf, "infinite_
 
 
 def read(path: str) -> dict[str, Any]:
-    highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+    highs: Any = highspy.Highs()
     log: list[str] = []
     for name, value in OPTIONS.items():
         highs.setOptionValue(name, value)
