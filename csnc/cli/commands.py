@@ -17,6 +17,7 @@ from csnc.cli.options import Input, Json, Output, SearchOptions, StartOptions, e
 from csnc.cli.progress import progress_bar
 from csnc.model.answers import families_named
 from csnc.views.text.layout import table
+from csnc.views.text.terms import describe_sizes
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 AnswerFile = Annotated[
@@ -125,10 +126,13 @@ def check(source: Input, ground: Ground = False) -> None:
 @app.command(name="compile")
 @grouped
 def compile_(source: Input, output: Output) -> None:
-    """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml."""
+    """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml, or an integer program as OUT.lp."""
     problem = source.load()
     with progress_bar("compiling"):
         problem.save(output)
+    if output.suffix.lower() == ".lp":
+        print(f"wrote {output}: {describe_sizes(problem.network)}")
+        return
     print(f"wrote {output}: {plural(len(problem.biases), 'unit')}, {plural(problem.weights.nnz // 2, 'weight')}")
 
 

@@ -1,6 +1,5 @@
-"""Writes the weight matrix in the format that a file's extension names."""
+"""Writes the weight matrix, or an integer program, in the format that a file's extension names."""
 
-import csv
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,20 @@ import networkx as nx
 import numpy as np
 
 from csnc.base.output import Inputs, as_text, format_of, whole_file
+from csnc.formats.lp_writer import lp_lines
 from csnc.formats.npz import write_npz
 from csnc.formats.qubo import qubo_lines
+from csnc.lower.linear import Linear
 from csnc.lower.matrix import Matrix
+from csnc.model.network import Network
+from csnc.tables.writing import write_csv
 
-SUFFIXES = (".npz", ".mtx", ".csv", ".qubo", ".graphml")
+SUFFIXES = (".npz", ".mtx", ".csv", ".qubo", ".graphml", ".lp")
+
+
+def write_program(path: Path, inputs: Inputs, network: Network, linear: Linear) -> None:
+    with whole_file(path, inputs) as stream, as_text(stream) as text:
+        text.writelines(f"{line}\n" for line in lp_lines(network, linear))
 
 
 def write_matrix(path: Path, inputs: Inputs, matrix: Matrix, units: list[str], visible: int) -> None:
@@ -23,13 +31,12 @@ def write_matrix(path: Path, inputs: Inputs, matrix: Matrix, units: list[str], v
             write_npz(stream, matrix, units, visible)
         elif suffix == ".graphml":
             nx.write_graphml(unit_graph(matrix, units, visible), stream)
+        elif suffix == ".csv":
+            write_csv(stream, _csv_rows(matrix, units))
         else:
             with as_text(stream) as text:
-                if suffix == ".csv":
-                    csv.writer(text).writerows(_csv_rows(matrix, units))
-                else:
-                    lines = (_market_lines if suffix == ".mtx" else qubo_lines)(matrix, units)
-                    text.writelines(f"{line}\n" for line in lines)
+                lines = (_market_lines if suffix == ".mtx" else qubo_lines)(matrix, units)
+                text.writelines(f"{line}\n" for line in lines)
 
 
 def unit_graph(matrix: Matrix, units: list[str], visible: int) -> "nx.Graph[str]":
@@ -47,7 +54,6 @@ def _named_pairs(matrix: Matrix, units: list[str]) -> Iterator[tuple[str, str, f
 
 
 def _csv_rows(matrix: Matrix, units: list[str]) -> Iterator[tuple[Any, ...]]:
-    """A name starts with a letter, _ or ~, so a spreadsheet takes none for a formula."""
     yield "from", "to", "weight"
     yield from zip(units, units, matrix.biases.tolist(), strict=True)
     yield from _named_pairs(matrix, units)

@@ -32,6 +32,8 @@ def solution(found: Solution, shown: Shown = ALL) -> dict[str, Any]:
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
         record[terms.name] = terms.sign * found.goodness + 0
+    if found.cost is not None:
+        record["cost"] = found.cost
     if found.activations is not None:
         levels = islice(found.activations.items(), found.network.hypotheses)
         record["activations"] = {name: level for name, level in levels if shown.has_name(name)}
