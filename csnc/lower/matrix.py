@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,11 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
 from csnc.base.diagnostics import ProblemError
+from csnc.base.options import finite_number
 from csnc.language.literals import Items, pair_counts
 from csnc.language.scope import HIDDEN
 from csnc.lower.flat import Flat
-from csnc.lower.penalties import derive_penalties, typical_weight
+from csnc.lower.penalties import balance_penalties, derive_penalties, typical_weight
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
 from csnc.model.network import Network
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 WEIGHT_BYTES = 45  # Each is listed as a pair, and then stored both ways.
 ROUNDING = 1e-5  # The most that float64 may blur G by, as a share of a typical weight.
+WIDEST_SCALE = 1e15  # Beyond this factor, float64 loses either the penalties or the weights.
 
 
 @dataclass(eq=False)
@@ -56,6 +58,10 @@ class Lowering:
         rules = self.flat.rules
         self.strengths = rules.weights.copy()
         self.strengths[rules.hard] = derive_penalties(self.flat)
+        self._least = self.strengths.copy()
+        self.strengths[rules.hard] = balance_penalties(self.flat, self._least[rules.hard])
+        if (self.strengths > self._least).any() and self._too_inexact(self.strengths) is not None:
+            self.strengths = self._least  # Balance only helps a sampler, and the guarantee comes first.
 
         self._span = rules.high - rules.low + 1
         near = np.maximum(rules.low, rules.totals - rules.high) <= 1
@@ -81,41 +87,62 @@ class Lowering:
         lengths = (rules.items.lengths + self._slack).astype(np.float64)
         pairs = np.where(self._rewards, lengths - 1, lengths * (lengths - 1) / 2)
         check_weights(self.network, listed_pairs(self.network) + sum_by(rules.origins, pairs, len(statements)))
-
-        # The terms that cancel in a state that meets a rule are about this large.
-        negated = reduce_rows(np.add, rules.factors * (rules.items.literals & 1), rules.items.starts)
-        sizes = np.abs(self.strengths) * np.square(2.0 * (np.abs(rules.high) + negated))
-        blurring = np.where(rules.totals > rules.items.lengths, sizes, 0)  # Plain rules blur no more than weights do.
-        if not blurring.any():
-            return
-        numbers = self.strengths, self.flat.biases, self.flat.weights.data
-        if sizes.sum() < 2**52 and all((2 * part == np.rint(2 * part)).all() for part in numbers):
-            return
-        tolerable = min(
-            ROUNDING * typical_weight(self.flat), 0.01 * np.abs(self.strengths[rules.hard]).min(initial=np.inf)
-        )
-        if blurring.sum() * 2**-53 > tolerable:
+        if (rule := self._too_inexact(self.strengths)) is not None:
             raise ProblemError(
                 "the numbers here are too large or too finely graded for a weight matrix: "
                 "their squares pass the limit of float64's precision",
-                statements[rules.origins[blurring.argmax()]].location,
+                statements[rules.origins[rule]].location,
                 "round the factors, rescale them to smaller whole numbers, or narrow any integer's range",
                 "the methods auto, anneal and exact need no matrix, and solve it as it is",
             )
 
+    def _too_inexact(self, strengths: Floats) -> int | None:
+        """The rule most to blame, if float64 would blur G too much."""
+        rules = self.flat.rules
+        # The terms that cancel in a state that meets a rule are about this large.
+        negated = reduce_rows(np.add, rules.factors * (rules.items.literals & 1), rules.items.starts)
+        sizes = np.abs(strengths) * np.square(2.0 * (np.abs(rules.high) + negated))
+        # Plain rules blur no more than weights do, unless their penalties have been raised.
+        blurring = np.where((rules.totals > rules.items.lengths) | (strengths > self._least), sizes, 0)
+        if not blurring.any():
+            return None
+        numbers = strengths, self.flat.biases, self.flat.weights.data
+        if sizes.sum() < 2**52 and all((2 * part == np.rint(2 * part)).all() for part in numbers):
+            return None
+        tolerable = min(ROUNDING * typical_weight(self.flat), 0.01 * np.abs(strengths[rules.hard]).min(initial=np.inf))
+        return int(blurring.argmax()) if blurring.sum() * 2**-53 > tolerable else None
+
     @cached_property
     def matrix(self) -> Matrix:
+        self.check()
+        return self._matrix_with(self.strengths)
+
+    def scaled(self, penalty_scale: float) -> Matrix:
+        """The matrix with each hard rule's penalty multiplied. Under 1, that gives up the guarantee."""
+        scale = finite_number("penalty_scale", penalty_scale, positive=True)
+        if not 1 / WIDEST_SCALE <= scale <= WIDEST_SCALE:
+            raise ProblemError(f"penalty_scale must be from {1 / WIDEST_SCALE:g} to {WIDEST_SCALE:g}, not {scale:g}")
+        if scale == 1:
+            return self.matrix
+        self.check()
+        strengths = np.where(self.flat.rules.hard, scale * self.strengths, self.strengths)
+        if scale > 1 and self._too_inexact(strengths) is not None:
+            message = f"with the penalties scaled by {scale:g}, float64 would round away part of the weights"
+            raise ProblemError(message, None, "use a smaller scale, or a whole number")
+        return self._matrix_with(strengths)
+
+    def _matrix_with(self, strengths: Floats) -> Matrix:
         from scipy.sparse import csr_array
 
-        self.check()
-        flat, rules = self.flat, self.flat.rules
+        flat, rules = self.flat, replace(self.flat.rules, weights=strengths)
         if not len(rules):
             return Matrix(flat.weights, flat.biases, flat.offset)
         terms = Quadratic(flat.size + int(self._slack.sum()))
         hidden = Items(starts_of(self._slack), 2 * np.arange(flat.size, terms.size, dtype=np.int32))
-        for wanted, emit in ((~self._rewards, self._add_squares), (self._rewards, self._add_rewards)):
-            if len(rows := np.flatnonzero(wanted)):
-                emit(terms, rules.where(wanted), hidden.select(rows), rows)
+        if len(rows := np.flatnonzero(~self._rewards)):
+            self._add_squares(terms, rules.where(~self._rewards), hidden.select(rows), rows)
+        if len(rows := np.flatnonzero(self._rewards)):
+            self._add_rewards(terms, rules.where(self._rewards), hidden.select(rows))
         terms.biases[: flat.size] += flat.biases
         starts = np.pad(flat.weights.indptr, (0, terms.size - flat.size), "edge")
         soft = csr_array((flat.weights.data, flat.weights.indices, starts), shape=(terms.size, terms.size))
@@ -129,15 +156,15 @@ class Lowering:
         if len(owners):
             order = np.argsort(np.concatenate([rules.owners, owners]), kind="stable")
             items, factors = Items.side_by_side([items, slack]), np.concatenate([factors, -steps])[order]
-        weights, low = -self.strengths[rows] / (1 + paired), rules.low.astype(np.float64)
+        weights, low = -rules.weights / (1 + paired), rules.low.astype(np.float64)
         each = owners_of(items.lengths)
         terms.offset += float((weights * low * (low + paired)).sum())
         terms.add_literals(items.literals, weights[each] * factors * (factors - (2 * low + paired)[each]))
         terms.add_pairs_within(items, 2 * weights, None if (factors == 1).all() else factors)
 
-    def _add_rewards(self, terms: Quadratic, rules: Rules, claims: Items, rows: Ints) -> None:
+    def _add_rewards(self, terms: Quadratic, rules: Rules, claims: Items) -> None:
         """The claim earns the reward times the distance out of range, which is 1 at best."""
-        below, reward = rules.low > 0, -self.strengths[rows]
+        below, reward = rules.low > 0, -rules.weights
         terms.add_literals(claims.literals, reward * np.where(below, rules.low, -rules.high))
         slopes = np.where(below, -reward, reward)[rules.owners] * rules.factors
         terms.add_products(claims.literals[rules.owners], rules.items.literals, slopes)

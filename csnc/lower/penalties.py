@@ -12,16 +12,60 @@ from csnc.base.arrays import Array, Bools, Floats, Ints, max_by, reduce_rows, su
 from csnc.base.index import Index
 from csnc.lower.flat import Flat
 from csnc.lower.losses import rule_losses, rule_ranges, sparse_adding_losses, weight_losses
+from csnc.lower.room import components_with_room
 from csnc.lower.rules import Rules
 
 MARGIN = 1.05
 LAYERS = 12  # Rules that are still not peeled after this many rounds count as core.
+# On assignments, timetables and knapsacks with side rules, dwave-samplers' reads were most often valid from 0.5 to 1.
+BALANCE = 0.7
 
 
 def derive_penalties(flat: Flat) -> Floats:
     """One for each hard rule, in order."""
     rules = flat.hard
     return _Derivation(flat, rules).penalties() if len(rules) else np.zeros(0)
+
+
+def balance_penalties(flat: Flat, penalties: Floats) -> Floats:
+    """Raises the penalty of each rule without factors to near what flipping its units costs in the rules with them.
+
+    A sampler that flips one unit at a time otherwise freezes on those, while it is still too hot to heed the rest.
+    """
+    rules = flat.hard
+    has_factors = rules.totals > rules.items.lengths
+    if has_factors.all() or not has_factors.any():
+        return penalties
+    units = rules.items.literals >> 1
+    flipping = sum_by(units, _step_costs(rules, penalties * has_factors), flat.size)
+    wanted = BALANCE * sum_by(rules.owners, flipping[units], len(rules)) / np.maximum(rules.items.lengths, 1)
+    is_raised, balanced = ~has_factors & (wanted > penalties), penalties.copy()
+    balanced[is_raised] = _rounded_up(wanted[is_raised], _is_whole(penalties))
+    return np.maximum(balanced, penalties)
+
+
+def _step_costs(rules: Rules, penalties: Floats) -> Floats:
+    """For each literal of each rule, the most that flipping it can cost there if the rule held."""
+    factors, exact = rules.factors.astype(np.float64), (rules.low == rules.high)[rules.owners]
+    return penalties[rules.owners] * np.where(exact, factors**2, factors * (factors + 1) / 2)
+
+
+def _is_whole(amounts: Floats) -> bool:
+    return bool((amounts == np.rint(amounts)).all())
+
+
+def _rounded_up(amounts: Floats, whole: bool) -> Floats:
+    """To two digits."""
+    exponent = np.maximum(np.floor(np.log10(amounts)) - 1, 0 if whole else -300)
+    up, down = 10.0 ** np.maximum(exponent, 0), 10.0 ** np.maximum(-exponent, 0)
+    rounded: Floats = np.ceil(amounts * down / up - 1e-3) * up / down
+    return rounded
+
+
+def _signed_max_by(keys: Ints, values: Floats, size: int) -> Floats:
+    largest = np.full(size, -np.inf)
+    np.maximum.at(largest, keys, values)
+    return largest
 
 
 def soft_amounts(flat: Flat) -> Floats:
@@ -46,8 +90,7 @@ class _Derivation:
         self.is_clamp = rules.items.lengths <= 1
         self.clamped = np.zeros(2 * flat.size, bool)
         self.clamped[self.literals[self.is_clamp[self.owners]]] = True
-        amounts = soft_amounts(flat)
-        self.whole = bool((amounts == np.rint(amounts)).all())
+        self.whole = _is_whole(soft_amounts(flat))
         self.blur = 1e-14 * float(np.abs(self.in_weights).sum())  # A margin must outlast the rounding of G.
         self.typical = typical_weight(flat)
         self.count, self.unit_parts, self.rule_parts = rules.components(flat.size)
@@ -67,7 +110,7 @@ class _Derivation:
             remaining &= ~peeled
         if remaining.any():
             replacing = np.minimum(replacing, self._regrouping())
-            core = np.minimum(replacing, self._reassigning(remaining))
+            core = np.minimum.reduce([replacing, self._reassigning(remaining), self._moving()])
             penalties[remaining] = self._above(np.maximum(core[self.rule_parts], least)[remaining])
 
         losses = self.losses.copy()
@@ -90,11 +133,7 @@ class _Derivation:
     def _above(self, bounds: Floats) -> Floats:
         """Round numbers safely above the bounds, and whole ones if the weights are whole."""
         wanted = np.where(bounds > 1e-9 * self.typical, bounds * MARGIN, self.typical) + self.blur
-        exponent = np.floor(np.log10(wanted)) - 1
-        exponent = np.maximum(exponent, 0) if self.whole else np.maximum(exponent, -300)
-        up, down = 10.0 ** np.maximum(exponent, 0), 10.0 ** np.maximum(-exponent, 0)
-        rounded: Floats = np.ceil(wanted * down / up - 1e-3) * up / down
-        return rounded
+        return _rounded_up(wanted, self.whole)
 
     def _on_falling(self, of_low: Array, of_high: Array) -> Floats:
         """For each literal, a sum over the bounds that its becoming false moves a total toward."""
@@ -104,9 +143,7 @@ class _Derivation:
 
     def _harm(self, penalties: Floats) -> Floats:
         """For each literal, the most that making it false can cost in rules that held before."""
-        factors = self.rules.factors.astype(np.float64)
-        exact = (self.rules.low == self.rules.high)[self.owners]
-        steps = penalties[self.owners] * np.where(exact, factors**2, factors * (factors + 1) / 2)
+        steps = _step_costs(self.rules, penalties)
         return self._on_falling(steps, steps)
 
     def _one_flip(self, remaining: Bools, penalties: Floats) -> Floats:
@@ -148,6 +185,18 @@ class _Derivation:
         first, second = (sparse_adding_losses(self.flat, groups) for groups in self._partitions)
         return np.minimum(first, second)
 
+    @cached_property
+    def _dearest(self) -> tuple[Floats, Floats]:
+        """For each component, the most that one drop can lose, and one add while every group holds."""
+        drop = max_by(self.unit_parts, self.losses[::2], self.count)
+        return drop, max_by(self.unit_parts, self._adding + self.in_rules[1::2], self.count)
+
+    def _moving(self) -> Floats:
+        """The bound for each component where a unit that is dropped can always be replaced from its own group."""
+        drop, add = self._dearest
+        has_room = components_with_room(self.rules, self.unit_parts, self.rule_parts, self.count)
+        return np.where(has_room, drop + add, np.inf)
+
     def _regrouping(self) -> Floats:
         """What it can cost to empty each component's groups, and then fill them as a valid state does."""
         soft, dropping, bounds = self.soft, self.in_weights[::2], []
@@ -160,11 +209,23 @@ class _Derivation:
             each = np.where(
                 np.bincount(groups) > 1, drops + max_by(groups, self._adding, count), max_by(groups, flipping, count)
             )
+            # An exactly-one group swaps a unit for a unit, so a cost or a bonus that all its units share cancels.
+            is_filled = self._are_exactly_one(groups, count)
+            leaving, entering = (_signed_max_by(groups, losses, count) for losses in (dropping, self._adding))
+            each = np.where(is_filled, np.maximum(leaving + entering, 0), each)
+            drops = np.where(is_filled, np.abs(leaving), drops)
             parts = np.zeros(count, np.int64)
             parts[groups] = self.unit_parts
             in_rules = sum_by(touched[once], rule_ranges(soft, groups)[soft.owners[once]], self.count)
             bounds.append(sum_by(parts, each, self.count) + max_by(parts, drops, self.count) + in_rules)
         return np.minimum(bounds[0], bounds[1])
+
+    def _are_exactly_one(self, groups: Ints, count: int) -> Bools:
+        rules, found = self.rules, np.zeros(count, bool)
+        first, last = (reduce_rows(end, groups[self.units], rules.items.starts) for end in (np.minimum, np.maximum))
+        is_whole_group = (first == last) & (np.bincount(groups)[first] == rules.items.lengths)
+        found[first[is_whole_group & rules.plain & (rules.low == 1) & (rules.high == 1) & ~self.is_clamp]] = True
+        return found
 
     def _reassigning(self, core: Bools) -> Floats:
         """The bound for each component that is a full table, with exactly one unit on in each row."""
@@ -191,8 +252,7 @@ class _Derivation:
         )
         loose = (rules.low != 1) | (rules.high != 1)
         exact_across, exact_along = in_part(across & loose) == 0, in_part(along & loose) == 0
-        bound = 2 * max_by(self.unit_parts, self.losses[::2], count) + max_by(
-            self.unit_parts, self._adding + self.in_rules[1::2], count
-        )
+        drop, add = self._dearest
+        bound = 2 * drop + add
         bound[exact_across & exact_along] /= 2
         return np.where(is_table & (exact_across | exact_along), bound, np.inf)
