@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints, owners_of, reduce_rows, runs, starts_of, sum_by
-from csnc.base.diagnostics import ProblemError
+from csnc.base.diagnostics import Diagnostic, ProblemError
 from csnc.base.options import finite_number
 from csnc.language.literals import Items, pair_counts
 from csnc.language.scope import HIDDEN
@@ -36,6 +36,7 @@ class Matrix:
     weights: csr_array
     biases: Floats
     offset: float
+    warning: Diagnostic | None = None  # Given if it does not keep the guarantee.
 
     def pairs(self) -> tuple[Ints, Ints, Floats]:
         """Rows, columns and weights, with each pair once and its row before its column."""
@@ -129,7 +130,12 @@ class Lowering:
         if scale > 1 and self._too_inexact(strengths) is not None:
             message = f"with the penalties scaled by {scale:g}, float64 would round away part of the weights"
             raise ProblemError(message, None, "use a smaller scale, or a whole number")
-        return self._matrix_with(strengths)
+        matrix = self._matrix_with(strengths)
+        if scale < 1 and self.flat.rules.hard.any():
+            message = f"with the penalties scaled by {scale:g}, the matrix's best state is no longer sure to be valid"
+            note = "judge each sample with problem.evaluate, and not by its energy"
+            matrix.warning = Diagnostic(message, self.network.name, (note,), "warning")
+        return matrix
 
     def _matrix_with(self, strengths: Floats) -> Matrix:
         from scipy.sparse import csr_array
