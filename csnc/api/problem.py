@@ -29,6 +29,7 @@ from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.trace import write_trace
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix
+from csnc.lower.matrix import Matrix
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
@@ -151,9 +152,15 @@ class Problem:
         """A node for each unit, with its `bias`, and an edge for each `weight`."""
         return unit_graph(self.solver.lowering().matrix, self.units, self.network.visible)
 
-    def to_bqm(self) -> Any:
+    def to_bqm(self, *, penalty_scale: float = 1) -> Any:
         """The matrix as a binary dimod model over `units`, whose energy is minus G."""
-        return write_bqm(self.solver.lowering().matrix, self.units)
+        return write_bqm(self._scaled_matrix(penalty_scale), self.units)
+
+    def _scaled_matrix(self, penalty_scale: float) -> Matrix:
+        matrix = self.solver.lowering().scaled(penalty_scale)
+        if matrix.warning:
+            warnings.warn(ProblemWarning(matrix.warning), stacklevel=3)
+        return matrix
 
     def check(self) -> Summary:
         """Sizes, and each statement's instances, hidden units and penalty."""
@@ -183,11 +190,11 @@ class Problem:
     def _choice(self, method: str | None) -> MethodChoice:
         return self.method if method is None else read_method(str(method))
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], *, penalty_scale: float = 1) -> None:
         """Writes the matrix, in the format that the extension names."""
         format_of(Path(path), SUFFIXES)
         check_output(Path(path), self.inputs)
-        write_matrix(Path(path), self.inputs, self.solver.lowering().matrix, self.units, self.network.visible)
+        write_matrix(Path(path), self.inputs, self._scaled_matrix(penalty_scale), self.units, self.network.visible)
 
     def solve(
         self,
