@@ -19,6 +19,7 @@ from csnc.views.text.layout import table
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
+PenaltyScale = Annotated[float, Option(metavar="F", help="Multiply each penalty by F. Under 1 gives up the guarantee.")]
 HypothesisArguments = Annotated[list[str] | None, Argument(metavar="[NAME]...", show_default=False)]
 
 app = Typer(
@@ -85,12 +86,14 @@ def check(source: Input, ground: Ground = False) -> None:
 
 @app.command(name="compile")
 @grouped
-def compile_(source: Input, output: Output) -> None:
+def compile_(source: Input, output: Output, penalty_scale: PenaltyScale = 1) -> None:
     """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml."""
     problem = source.load()
     with progress_bar("compiling"):
-        problem.save(output)
-    print(f"wrote {output}: {plural(len(problem.biases), 'unit')}, {plural(problem.weights.nnz // 2, 'weight')}")
+        problem.save(output, penalty_scale=penalty_scale)
+        matrix = problem.solver.lowering().scaled(penalty_scale)
+    print_warnings([matrix.warning] if matrix.warning else [])
+    print(f"wrote {output}: {plural(len(matrix.biases), 'unit')}, {plural(matrix.weights.nnz // 2, 'weight')}")
 
 
 for command in (*pictures.COMMANDS, cluster):
