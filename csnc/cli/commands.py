@@ -16,6 +16,7 @@ from csnc.cli.cluster import cluster
 from csnc.cli.options import Input, Json, Output, SearchOptions, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
 from csnc.views.text.layout import table
+from csnc.views.text.terms import describe_sizes
 
 TraceFile = Annotated[Path | None, Option(metavar="FILE", help="Write every cycle of the best run as CSV.")]
 Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
@@ -87,11 +88,14 @@ def check(source: Input, ground: Ground = False) -> None:
 @app.command(name="compile")
 @grouped
 def compile_(source: Input, output: Output, penalty_scale: PenaltyScale = 1) -> None:
-    """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml."""
+    """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml, or an integer program as OUT.lp."""
     problem = source.load()
     with progress_bar("compiling"):
         problem.save(output, penalty_scale=penalty_scale)
-        matrix = problem.solver.lowering().scaled(penalty_scale)
+    if output.suffix.lower() == ".lp":
+        print(f"wrote {output}: {describe_sizes(problem.network)}")
+        return
+    matrix = problem.solver.lowering().scaled(penalty_scale)
     print_warnings([matrix.warning] if matrix.warning else [])
     print(f"wrote {output}: {plural(len(matrix.biases), 'unit')}, {plural(matrix.weights.nnz // 2, 'weight')}")
 
