@@ -15,14 +15,13 @@ from csnc.base.arrays import Bools, Floats, owners_of
 from csnc.base.diagnostics import ProblemError, Source, listing
 from csnc.base.numbers import Numbers
 from csnc.formats.decimals import Decimals
-from csnc.formats.implied import imply_bounds
+from csnc.formats.implied import require_bounds
 from csnc.formats.lines import find_name
 from csnc.formats.lp_text import LpText
 from csnc.formats.mps_text import MpsText
 from csnc.formats.program import Program, Rows
 from csnc.language.literals import Items
 from csnc.language.scope import HIDDEN
-from csnc.model.declarations import LARGEST_INTEGER
 
 CONTINUOUS, SEMI_CONTINUOUS, SEMI_INTEGER = 0, 2, 3  # HiGHS's kinds of variable.
 # Warnings after which the model is still the file's. Any other is taken as an error.
@@ -62,12 +61,7 @@ def read_with_highs(source: Source, format: str) -> Program:
     note = "the lower bound is 0 unless the file gives another, even if the upper one is negative"
     forbid(low > high, "has no whole value between its bounds", note)
     is_binary = (low >= 0) & (high <= 1)
-    limit = f"within the limit of {LARGEST_INTEGER:,}"
-    forbid((low > LARGEST_INTEGER) | (high < -LARGEST_INTEGER), f"has no value {limit}", "use larger units")
-    low[low < -LARGEST_INTEGER], high[high > LARGEST_INTEGER] = -np.inf, np.inf
-    proviso = imply_bounds(names, low, high, rows)
-    for ends, side in ((high, "upper"), (low, "lower")):
-        forbid(np.isinf(ends), f"has no {side} bound, and no row implies one", f"give it a bound {limit}")
+    proviso = require_bounds(names, low, high, rows, forbid)
     return Program(
         names, low, high, is_binary, rows, *_objective(model, decimals, is_binary), model["maximises"], proviso=proviso
     )

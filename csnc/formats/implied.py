@@ -1,15 +1,28 @@
 """Finds the bounds that rows imply for variables that lack one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from csnc.base.arrays import Floats, sum_by
+from csnc.base.arrays import Bools, Floats, sum_by
 from csnc.base.diagnostics import listing
 from csnc.formats.program import Rows
 from csnc.model.declarations import LARGEST_INTEGER
 
 MARGIN = 1e-9  # Of a row's size: far more than adding its terms in floats can lose. A loose bound does no harm.
+
+
+def require_bounds(
+    names: Sequence[str], low: Floats, high: Floats, rows: Rows, forbid: Callable[[Bools, str, str], None]
+) -> str:
+    """As `imply_bounds`. `forbid` is given the variables that are left out of range, what is wrong, and a note."""
+    limit = f"within the limit of {LARGEST_INTEGER:,}"
+    forbid((low > LARGEST_INTEGER) | (high < -LARGEST_INTEGER), f"has no value {limit}", "use larger units")
+    low[low < -LARGEST_INTEGER], high[high > LARGEST_INTEGER] = -np.inf, np.inf
+    proviso = imply_bounds(names, low, high, rows)
+    for ends, side in ((high, "upper"), (low, "lower")):
+        forbid(np.isinf(ends), f"has no {side} bound, and no row implies one", f"give it a bound {limit}")
+    return proviso
 
 
 def imply_bounds(names: Sequence[str], low: Floats, high: Floats, rows: Rows) -> str:

@@ -49,7 +49,8 @@ class Program:
     proviso: str = ""  # What a conflict among the rows takes for granted.
 
 
-def add_program(builder: GraphBuilder, program: Program) -> None:
+def add_program(builder: GraphBuilder, program: Program) -> Ints:
+    """Gives the literal of each variable."""
     try:
         statements = _Statements(builder, program)
         statements.add_fixings()
@@ -57,6 +58,7 @@ def add_program(builder: GraphBuilder, program: Program) -> None:
         statements.add_objective()
     except Mistake as mistake:
         raise ProblemError(mistake.message, builder.name, *mistake.notes) from None
+    return statements.literals
 
 
 class _Statements:
@@ -159,7 +161,7 @@ class _Statements:
             own, weights, namer = terms.select(rows), gains[rows], builder.namer()
             loop: dict[str, Column] = {"w": Column.of_floats(program.weights.floats[rows])}
             loop |= {name: self.names[own.literals[own.starts[:-1] + at] >> 1] for at, name in enumerate(names)}
-            body = _objective(namer, self._ours(own), weights.floats, are_logical=bool(is_logical[rows[0]]))
+            body = objective_of(namer, self._ours(own), weights.floats, are_logical=bool(is_logical[rows[0]]))
             builder.add("objective", f"{keyword} {text}", body, None, weights, namer=namer, **loop)
 
         add(lengths == 1, "w * x, for each linear term", "x")
@@ -189,7 +191,7 @@ class _Selection:
         return int(self.lines[int(self.rows[row])])
 
 
-def _objective(namer: Namer, terms: Items, weights: Floats, *, are_logical: bool) -> Pairs | Formula | Objective:
+def objective_of(namer: Namer, terms: Items, weights: Floats, *, are_logical: bool) -> Pairs | Formula | Objective:
     """For terms of one length, or all longer than two."""
     size, length = len(terms), int(terms.lengths[0])
     if length > 2:

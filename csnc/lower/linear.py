@@ -49,7 +49,7 @@ class Linear:
 
 
 def linearise(flat: Flat, hypotheses: int) -> Linear:
-    return _Lineariser(flat.with_cliques_as_squares(), hypotheses).run()
+    return Lineariser(flat.with_cliques_as_squares(), hypotheses).run()
 
 
 def _add(*parts: tuple[int, Sum], plus: int = 0) -> Sum:
@@ -60,7 +60,7 @@ def _add(*parts: tuple[int, Sum], plus: int = 0) -> Sum:
     return total
 
 
-class _Lineariser:
+class Lineariser:
     def __init__(self, flat: Flat, hypotheses: int) -> None:
         self.flat, self.hypotheses, self.linear, self.origin = flat, hypotheses, Linear(), Origin(0)
         self.values = {unit: self._column(0, 1) for unit in range(hypotheses)}  # Of each of the flat form's variables.
@@ -79,10 +79,16 @@ class _Lineariser:
             if weight == np.inf:
                 self._require(_add(*items), low, high)
             else:
-                self._gain(-weight, self._squared_distance(_add(*items), low, high, is_reward=weight < 0))
+                self._prefer(_add(*items), low, high, weight)
         self._add_objective()
         self.linear.gains = {column: gain / flat.scale for column, gain in self.linear.gains.items()}
         return self.linear
+
+    def _prefer(self, total: Sum, low: int, high: int, weight: float) -> None:
+        self._gain(-weight, self._squared_distance(total, low, high, is_reward=weight < 0))
+
+    def _gain_pair(self, gain: float, first: Sum, second: Sum) -> None:
+        self._gain(gain, self._switched(first, second, gain > 0, gain < 0))
 
     def _add_objective(self) -> None:
         flat, pairs, self.origin = self.flat, self.flat.weights.tocoo(), Origin(-1)
@@ -91,7 +97,7 @@ class _Lineariser:
             self._gain(float(flat.biases[variable]), self.values[variable])
         for first, second, gain in zip(pairs.row.tolist(), pairs.col.tolist(), pairs.data.tolist(), strict=True):
             if first < second and gain:
-                self._gain(gain, self._switched(self.values[first], self.values[second], gain > 0, gain < 0))
+                self._gain_pair(gain, self.values[first], self.values[second])
 
     def _define_all(self) -> None:
         flat, circuit = self.flat, self.flat.circuit
