@@ -7,6 +7,7 @@ from csnc.base.diagnostics import ProblemError, Source
 from csnc.base.limits import Limits
 from csnc.language.parser import parse
 from csnc.language.resolve import resolve
+from csnc.lower.constrained import Constrained, constrain
 from csnc.lower.flat import Flat
 from csnc.lower.flatten import flatten
 from csnc.lower.linear import Linear, linearise
@@ -48,6 +49,11 @@ def binary_form(network: Network) -> Flat:
 def linear_form(network: Network) -> Linear:
     """The flat form as an integer linear program."""
     return linearise(flat_form(network), network.hypotheses)
+
+
+def constrained_form(network: Network) -> Constrained:
+    """The same with a quadratic objective and soft rows, and with every helper held to its true value."""
+    return constrain(flatten(network, computes=True), network.hypotheses)
 
 
 def lower_to_matrix(network: Network) -> Lowering:

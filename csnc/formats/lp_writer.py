@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 
-from csnc.language.values import Plain, plain_number
-from csnc.lower.linear import CONSTANT, Linear, Origin
+from csnc.formats.row_names import RowNames
+from csnc.language.values import plain_number
+from csnc.lower.linear import CONSTANT, Linear
 from csnc.model.integers import Integers
 from csnc.model.network import Network
 
@@ -67,30 +67,11 @@ def lp_lines(network: Network, linear: Linear) -> Iterator[str]:
 
 
 def _rows(network: Network, linear: Linear, names: list[str], namer: _Names) -> Iterator[str]:
-    """A row is named after its statement's line and its loop's values, as in line12(Ann,3)."""
-
-    @cache
-    def loop_of(statement: int) -> dict[str, list[Plain]]:
-        loop = network.statements[statement].loop
-        return {name: loop.symbols.decode(loop[name]) for name in loop}
-
-    def label(origin: Origin) -> str:
-        if origin.statement < 0:
-            return "product"
-        place = network.statements[origin.statement].location.place.replace(" ", "").lstrip("-")
-        if origin.row is None or not (loop := loop_of(origin.statement)):
-            return place
-        values = ",".join(str(column[origin.row]) for column in loop.values())
-        return values if place == "rows" else f"{place}({values})"  # An LP or MPS file's rows keep their names.
-
-    for terms, low, high, origin in linear.rows:
-        sides = (
-            [f"= {low}"]
-            if low == high
-            else [f"{op} {end}" for op, end in ((">=", low), ("<=", high)) if end is not None]
-        )
-        for side in sides:
-            yield from _wrapped([f"{namer.new(label(origin))}:", *_terms(terms or {0: 0}, names), side])
+    labels = RowNames(network)
+    for row in linear.rows:
+        for sense, side in row.sides:
+            label = namer.new(labels.of(row.origin))
+            yield from _wrapped([f"{label}:", *_terms(row.terms or {0: 0}, names), f"{sense} {side}"])
 
 
 def _terms(factors: Mapping[int, float], names: list[str]) -> Iterator[str]:

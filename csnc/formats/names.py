@@ -33,6 +33,24 @@ def declare_labels(builder: GraphBuilder, labels: Sequence[Hashable]) -> None:
         builder.family(name, *axes)
 
 
+def names_for(labels: Sequence[Hashable]) -> list[str]:
+    """A distinct printed name for each. A string is its own, unless it would not print or would pass for a unit."""
+
+    def is_name(label: Hashable) -> bool:
+        return isinstance(label, str) and label.isprintable() and not re.search(rf"^$|^{HIDDEN}|\[bit\d+]$", label)
+
+    names, taken = [], set(filter(lambda label: isinstance(label, str), labels))
+    for label in labels:
+        name = str(label)
+        if not is_name(label):
+            name = name if is_name(name) else repr(name)
+            while name in taken:
+                name += "'"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
 def _families(labels: Sequence[Hashable]) -> list[tuple[str, IndexRows]] | None:
     parsed = []
     for label in labels:

@@ -1,5 +1,6 @@
 """Reads a state, or starting activations, from any of the forms that Python callers have them in."""
 
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from csnc.base.arrays import Bools, Floats
 from csnc.base.diagnostics import ProblemError, plural
-from csnc.language.scope import HIDDEN
+from csnc.language.scope import HELPER, HIDDEN
 from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.solve.methods import Solver
@@ -70,6 +71,9 @@ def _by_name(solver: Solver, given: Mapping[Any, Any]) -> Floats:
     """Definitions follow from the rest, so any values for them are ignored."""
     network = solver.network
     values = np.full(len(network.labels), np.nan)
+    if labels := network.dimod_labels:
+        given = {labels.names.get(label, label): value for label, value in given.items()}
+    given = {name: value for name, value in given.items() if not re.fullmatch(f"{HELPER}[0-9]+", str(name))}
     hidden: set[str] = set()
     if any(str(name).startswith(HIDDEN) for name in given):  # Listing them builds the matrix.
         hidden = set(solver.lowering().hidden_names)

@@ -20,6 +20,7 @@ from csnc.language.values import Column, Plain, Values, leaves, length, spell
 from csnc.language.variables import Definitions, Variables
 
 HIDDEN = "~"
+HELPER = f"{HIDDEN}h"  # With a number, it names a helper in a constrained model.
 NOUNS = {
     "param": "a param",
     "set": "a set",

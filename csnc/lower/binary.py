@@ -13,7 +13,7 @@ from csnc.base.diagnostics import ProblemError
 from csnc.language.literals import Items
 from csnc.language.variables import Definitions, steps_for
 from csnc.lower.flat import Flat, absorb_short_rules
-from csnc.lower.polarity import polarity
+from csnc.lower.polarity import is_read, polarity
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import HARD, Rules, normalise
 from csnc.model.network import Network
@@ -32,9 +32,7 @@ class _Speller:
         self.spellings = self._rows(units, units + 1, np.ones_like(units), flat.size)
         self.helpers, self.rules = [np.zeros(0, np.int32)], list[Rules]()
         self.products: list[tuple[Ints, Ints, Array]] = []  # Columns and gains of terms that need no unit.
-        self.is_read = np.diff(flat.weights.indptr) > 0
-        for items in (flat.rules.items, *(block.items for block in self.circuit.definitions)):
-            self.is_read[items.literals >> 1] = True
+        self.is_read = is_read(flat)
 
     def spell(self) -> Flat:
         flat, rules = self.flat, self.flat.rules

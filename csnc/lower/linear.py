@@ -34,6 +34,12 @@ class Row(NamedTuple):
     high: int | None
     origin: Origin
 
+    @property
+    def sides(self) -> list[tuple[str, int]]:
+        """One equation, or an inequality for each bound."""
+        ends = [("=", self.low)] if self.low == self.high else [(">=", self.low), ("<=", self.high)]
+        return [(sense, end) for sense, end in ends if end is not None]
+
 
 @dataclass(eq=False)
 class Linear:
@@ -220,6 +226,9 @@ class Lineariser:
         self._require(_add((1, total), (least, condition)), least, None)
 
     def _require(self, total: Sum, low: int | None, high: int | None) -> None:
+        self.linear.rows += self._as_rows(total, low, high)
+
+    def _as_rows(self, total: Sum, low: int | None, high: int | None) -> list[Row]:
         """A side that the columns' own bounds keep is left out, unless it is half of an equation."""
         (least, most), constant = self._range(total), total.get(CONSTANT, 0)
         has_low, has_high = low is not None and low > least, high is not None and high < most
@@ -227,7 +236,8 @@ class Lineariser:
             terms = {column: factor for column, factor in total.items() if factor and column != CONSTANT}
             lower = low - constant if low is not None and (has_low or low == high) else None
             upper = high - constant if high is not None and (has_high or low == high) else None
-            self.linear.rows.append(Row(terms, lower, upper, self.origin))
+            return [Row(terms, lower, upper, self.origin)]
+        return []
 
     def _gain(self, weight: float, total: Sum) -> None:
         for column, factor in total.items():

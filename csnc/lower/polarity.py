@@ -36,3 +36,11 @@ def polarity(flat: Flat) -> Polarity:
         rises, falls = ~is_monotone | (block.factors > 0), ~is_monotone | (block.factors < 0)
         found.note(literals, (up & rises) | (down & falls), (down & rises) | (up & falls))
     return found
+
+
+def is_read(flat: Flat) -> Bools:
+    """For each variable, whether anything but a bias depends on it."""
+    found: Bools = np.diff(flat.weights.indptr) > 0
+    for block in (flat.rules, *(flat.circuit.definitions if flat.circuit else ())):
+        found[block.items.literals >> 1] = True
+    return found

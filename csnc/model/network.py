@@ -26,6 +26,7 @@ from csnc.language.symbols import Symbols
 from csnc.language.variables import Definitions
 from csnc.model.circuit import Circuit
 from csnc.model.graph import VARIABLES, Graph, blocks, of_kind
+from csnc.model.labels import Labels
 from csnc.model.numbering import Numbering
 from csnc.model.statements import Bias, Body, Count, Formula, MethodChoice, Objective, Pairs, Statement, Terms, items_in
 from csnc.model.weights import WholeWeights
@@ -93,6 +94,12 @@ class Network:
     def places(self) -> list[tuple[Ints, Array]]:
         """For each `place` statement, its units and their x and y."""
         return of_kind(self.graph, "place")
+
+    @property
+    def dimod_labels(self) -> Labels | None:
+        """If it was read from a constrained model."""
+        labels: Labels | None = self.graph.graph.get("labels")
+        return labels
 
     @property
     def inputs(self) -> Inputs:
