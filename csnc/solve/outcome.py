@@ -1,6 +1,6 @@
 """What every method returns: distinct states, scored from the statements, best first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -13,6 +13,8 @@ from csnc.base.arrays import Bools, Floats
 from csnc.base.numbers import FEW, plain
 from csnc.lower.bounds import rounding_slack
 from csnc.model.evaluate import Instance, broken_instances, computed_values, evaluate, exact_goodness
+from csnc.model.integers import Integers
+from csnc.model.labels import Labels
 from csnc.model.network import Network
 
 Status = Literal["optimal", "valid", "infeasible", "unknown"]
@@ -56,6 +58,16 @@ class Solution:
         """Each integer and definition, by name."""
         families = zip(self.network.computed, computed_values(self.network, self.state), strict=True)
         return {name: value for family, own in families for name, value in zip(family.unit_names(), own, strict=True)}
+
+    @property
+    def sample(self) -> dict[Hashable, int]:
+        """Each hypothesis and integer as dimod has it: by name, or by the label of the model that it came from."""
+        network, integers = self.network, Integers(self.network)
+        values = dict(zip(network.names, self.state[: network.hypotheses].astype(int).tolist(), strict=False))
+        values |= zip(integers.names, integers.amounts(self.state[None])[0].tolist(), strict=True)
+        labels = network.dimod_labels or Labels({name: name for name in values}, frozenset())
+        values |= {name: 2 * values[name] - 1 for name in labels.spins}
+        return {label: values[name] for label, name in labels.names.items()}
 
     @property
     def cost(self) -> float | None:
