@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from csnc.analysis.families import Families
     from csnc.api.examples import copy_example, examples
-    from csnc.api.loading import compile, from_bqm, from_networkx, load
+    from csnc.api.loading import compile, from_bqm, from_cqm, from_networkx, load
     from csnc.api.pictures import draw, report
     from csnc.api.problem import Problem, ProblemWarning, Result
     from csnc.art.art1 import ART1
@@ -23,6 +23,7 @@ __all__ += [
     "draw",
     "examples",
     "from_bqm",
+    "from_cqm",
     "from_networkx",
     "load",
     "report",
@@ -31,7 +32,7 @@ __all__ += [
 # Each name loads on first use, because on a small problem importing is most of the wait.
 _HOMES = {"ART1": "art.art1", "ART2": "art.art2", "Families": "analysis.families", "cluster_table": "art.table"}
 _HOMES |= {"draw": "api.pictures", "report": "api.pictures", "copy_example": "api.examples", "examples": "api.examples"}
-_HOMES |= dict.fromkeys(("compile", "from_bqm", "from_networkx", "load"), "api.loading")
+_HOMES |= dict.fromkeys(("compile", "from_bqm", "from_cqm", "from_networkx", "load"), "api.loading")
 
 
 def _load(name: str) -> object:

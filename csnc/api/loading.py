@@ -74,6 +74,13 @@ def from_bqm(bqm: Any) -> Problem:
     return Problem.made_by(lambda: compile_sources([], {}, read_bqm(bqm)), Inputs())
 
 
+def from_cqm(cqm: Any) -> Problem:
+    """A dimod constrained model as a problem whose goodness is minus its energy, with that of its soft constraints."""
+    from csnc.formats.cqm_reader import read_cqm
+
+    return Problem.made_by(lambda: compile_sources([], {}, read_cqm(cqm)), Inputs())
+
+
 def _added(statements: Iterable[str], folder: Path) -> list[Source]:
     return [
         Source(ADDED, tidy(text), folder, ADDED)

@@ -156,6 +156,12 @@ class Problem:
         """The matrix as a binary dimod model over `units`, whose energy is minus G."""
         return write_bqm(self._scaled_matrix(penalty_scale), self.units)
 
+    def to_cqm(self) -> Any:
+        """A dimod model with the hard statements as constraints, whose energy is minus the goodness."""
+        from csnc.formats.cqm_writer import write_cqm
+
+        return write_cqm(self.network)
+
     def _scaled_matrix(self, penalty_scale: float) -> Matrix:
         matrix = self.solver.lowering().scaled(penalty_scale)
         if matrix.warning:
