@@ -11,7 +11,7 @@ from csnc.lower.constrained import Constrained, constrain
 from csnc.lower.flat import Flat
 from csnc.lower.flatten import flatten
 from csnc.lower.linear import Linear, linearise
-from csnc.lower.matrix import Lowering
+from csnc.lower.matrix import Lowering, check_weights, listed_pairs
 from csnc.model.graph import Graph, add_written, new_graph, of_kind
 from csnc.model.ground import ground
 from csnc.model.network import Network
@@ -53,6 +53,7 @@ def linear_form(network: Network) -> Linear:
 
 def constrained_form(network: Network) -> Constrained:
     """The same with a quadratic objective and soft rows, and with every helper held to its true value."""
+    check_weights(network, listed_pairs(network))
     return constrain(flatten(network, computes=True), network.hypotheses)
 
 

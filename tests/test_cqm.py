@@ -137,6 +137,11 @@ def test_numbers_that_floats_cannot_add_are_refused_at_their_line():
         problem.to_cqm()
 
 
+def test_too_many_pairs_are_refused_before_they_are_listed():
+    with pytest.raises(csnc.ProblemError, match="weights"):
+        csnc.compile("hypothesis x[1..100000] inhibit x[*]").to_cqm()
+
+
 def test_labels_survive_and_the_model_is_left_alone():
     cqm = dimod.CQM()
     for label in LABELS:

@@ -108,6 +108,8 @@ def test_the_command_scales_a_file_and_says_what_that_gives_up(csnc_command, tmp
     (tmp_path / "pair.csn").write_text("hypothesis a, b exclusive a, b")
     run = csnc_command("compile", "pair.csn", "-o", "pair.npz", "--penalty-scale", "0.5")
     assert "no longer" in run.err and np.load("pair.npz")["weight"].tolist() == [-0.5]
+    run = csnc_command("compile", "pair.csn", "-o", "pair.lp", "--penalty-scale", "0.5")
+    assert run.code == 2 and "no penalties" in run.err and not (tmp_path / "pair.lp").exists()
 
 
 def test_balance_gives_way_to_precision():
