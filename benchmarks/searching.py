@@ -89,14 +89,21 @@ def race(instance, options):
     ]
     default = middle([run_csnc(instance, seed, None, threads=2) for seed in range(options.peer_seeds)])
     # A run that never reaches the peer's answer is charged twice the whole time.
-    times = (min(first.time_to(wanted), second.time_to(wanted), 2 * PEER_SECONDS) for first, second in zip(brief, long, strict=True))
+    times = (
+        min(first.time_to(wanted), second.time_to(wanted), 2 * PEER_SECONDS)
+        for first, second in zip(brief, long, strict=True)
+    )
     ours, found, behind = median(times), theirs.history[0][0], sum(trial.goodness < wanted for trial in brief)
     bound = middle(long).bound
     line = row(
         instance.name[:20],
         "" if instance.record is None else f"{abs(instance.record):,}",
         shown(max(attempts.values(), key=merit)),
-        *(("", "", "") if wanted == -inf else (peer, f"{found:.2g}", f"{ours:.2g}" if ours <= PEER_SECONDS else "never")),
+        *(
+            ("", "", "")
+            if wanted == -inf
+            else (peer, f"{found:.2g}", f"{ours:.2g}" if ours <= PEER_SECONDS else "never")
+        ),
         shown(middle(brief)),
         shown(middle(long)),
         "" if bound is None else f"{abs(bound):,.0f}",
@@ -107,7 +114,18 @@ def race(instance, options):
 
 
 def optimising(options, suites):
-    lines = heading("Instance", "Best known", "Peer, 10 s", "Which", "Found at s", "csnc reached it at s", "csnc, 5 s", "csnc, 10 s", "Its bound", "csnc, default")
+    lines = heading(
+        "Instance",
+        "Best known",
+        "Peer, 10 s",
+        "Which",
+        "Found at s",
+        "csnc reached it at s",
+        "csnc, 5 s",
+        "csnc, 10 s",
+        "Its bound",
+        "csnc, default",
+    )
     races = [race(instance, options) for suite in suites for instance in cases(options, suite)]
     if not races:
         return
@@ -117,7 +135,9 @@ def optimising(options, suites):
         f"Behind the peer at {HALF} s, in so many seeds: {', '.join(losses) or 'none'}.",
     ]
     print(*summary, sep="\n")
-    write_section(options.out / "solving-results.md", "The default method", lines + [line for line, *_ in races] + summary)
+    write_section(
+        options.out / "solving-results.md", "The default method", lines + [line for line, *_ in races] + summary
+    )
 
 
 def deciding(options):
@@ -129,7 +149,9 @@ def deciding(options):
         tries = [run_csnc(instance, seed, None, threads=2) for seed in range(options.seeds)]
         ours = median(trial.seconds if trial.proved else inf for trial in tries)
         answer = "satisfiable" if middle(tries).goodness == 0 else shown(middle(tries))
-        lines.append(row(instance.name, answer, f"{theirs:.2g}", f"{ours:.2g}", "yes" if ours <= 2 * theirs + 1 else "no"))
+        lines.append(
+            row(instance.name, answer, f"{theirs:.2g}", f"{ours:.2g}", "yes" if ours <= 2 * theirs + 1 else "no")
+        )
     if len(lines) > 2:
         write_section(options.out / "solving-results.md", "Clauses", lines)
 

@@ -13,7 +13,7 @@ from statistics import geometric_mean, mean, median
 import cpsat
 import instances
 import public
-from contestants import Annealer, merit, middle, run_csnc, run_solvers
+from contestants import Annealer, merit, run_csnc, run_solvers
 from matplotlib.figure import Figure
 from results import write_section
 

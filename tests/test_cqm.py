@@ -162,6 +162,13 @@ def test_a_problem_can_be_sent_to_another_process():
         assert back.is_equal(cqm) and back.num_soft_constraints() == cqm.num_soft_constraints()
 
 
+def test_a_sample_is_a_start():
+    cqm = dimod.CQM()
+    cqm.set_objective(dimod.Spin(("s", 1)) + dimod.Spin("~1") + dimod.Integer(0, upper_bound=5))
+    start = {("s", 1): 1, "~1": 1, 0: 3}
+    assert csnc.from_cqm(cqm).solve(start=start, stay=100).best.sample == start
+
+
 def test_a_conflict_names_the_constraints():
     cqm, (x, y) = dimod.CQM(), dimod.Binaries("xy")
     for label, comparison in {"both": x + y >= 2, "idle": x - y <= 1, ("not", "x"): x <= 0}.items():

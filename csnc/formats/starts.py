@@ -25,6 +25,8 @@ def read_earlier(solver: Solver, given: Any) -> tuple[Earlier, list[str]]:
     start = StartValues(solver.network, str(given) if is_file else None)
     if isinstance(given, Outcome):
         given = given.solutions[0]
+    if isinstance(given, Mapping) and (labels := solver.network.dimod_labels):
+        given = labels.by_name(given)
     if is_file and Path(given).suffix.lower() == ".json":
         _add_json(start, Path(given))
     elif is_file:

@@ -72,7 +72,7 @@ def _by_name(solver: Solver, given: Mapping[Any, Any]) -> Floats:
     network = solver.network
     values = np.full(len(network.labels), np.nan)
     if labels := network.dimod_labels:
-        given = {labels.names.get(label, label): value for label, value in given.items()}
+        given = labels.by_name(given)
     given = {name: value for name, value in given.items() if not re.fullmatch(f"{HELPER}[0-9]+", str(name))}
     hidden: set[str] = set()
     if any(str(name).startswith(HIDDEN) for name in given):  # Listing them builds the matrix.

@@ -1,6 +1,6 @@
 """What a problem keeps of the dimod model that it was read from."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -11,6 +11,10 @@ class Labels(NamedTuple):
     names: dict[Hashable, str]
     spins: frozenset[str]
     model: Any = None
+
+    def by_name(self, sample: Mapping[Any, Any]) -> dict[Any, Any]:
+        """A key that is no label stays as it is."""
+        return {self.names.get(label, label): value for label, value in sample.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A dimod model cannot be pickled, and its own file format takes only some labels."""
