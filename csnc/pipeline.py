@@ -7,10 +7,11 @@ from csnc.base.diagnostics import ProblemError, Source
 from csnc.base.limits import Limits
 from csnc.language.parser import parse
 from csnc.language.resolve import resolve
+from csnc.lower.constrained import Constrained, constrain
 from csnc.lower.flat import Flat
 from csnc.lower.flatten import flatten
 from csnc.lower.linear import Linear, linearise
-from csnc.lower.matrix import Lowering
+from csnc.lower.matrix import Lowering, check_weights, listed_pairs
 from csnc.model.graph import Graph, add_written, new_graph, of_kind
 from csnc.model.ground import ground
 from csnc.model.network import Network
@@ -48,6 +49,12 @@ def binary_form(network: Network) -> Flat:
 def linear_form(network: Network) -> Linear:
     """As an integer linear program. A group of rivals relaxes far better as a square than as its pairs."""
     return linearise(flatten(network, keeps_rivals=True), network.hypotheses)
+
+
+def constrained_form(network: Network) -> Constrained:
+    """The same with a quadratic objective and soft rows, and with every helper held to its true value."""
+    check_weights(network, listed_pairs(network))
+    return constrain(flatten(network, computes=True), network.hypotheses)
 
 
 def lower_to_matrix(network: Network) -> Lowering:

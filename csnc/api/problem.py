@@ -26,6 +26,7 @@ from csnc.base.output import Inputs, check_output, format_of
 from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix, write_program
+from csnc.lower.matrix import Matrix
 from csnc.model.earlier import Earlier
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
@@ -137,9 +138,21 @@ class Problem:
         """A node for each unit, with its `bias`, and an edge for each `weight`."""
         return unit_graph(self.solver.lowering().matrix, self.units, self.network.visible)
 
-    def to_bqm(self) -> Any:
+    def to_bqm(self, *, penalty_scale: float = 1) -> Any:
         """The matrix as a binary dimod model over `units`, whose energy is minus G."""
-        return write_bqm(self.solver.lowering().matrix, self.units)
+        return write_bqm(self._scaled_matrix(penalty_scale), self.units)
+
+    def to_cqm(self) -> Any:
+        """A dimod model with the hard statements as constraints, whose energy is minus the goodness."""
+        from csnc.formats.cqm_writer import write_cqm
+
+        return write_cqm(self.network)
+
+    def _scaled_matrix(self, penalty_scale: float) -> Matrix:
+        matrix = self.solver.lowering().scaled(penalty_scale)
+        if matrix.warning:
+            warnings.warn(ProblemWarning(matrix.warning), stacklevel=3)
+        return matrix
 
     def check(self) -> Summary:
         """Sizes, and each statement's instances, hidden units and penalty."""
@@ -169,14 +182,16 @@ class Problem:
     def _choice(self, method: str | None) -> MethodChoice:
         return self.method if method is None else read_method(str(method))
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], *, penalty_scale: float = 1) -> None:
         """Writes the matrix in the format that the extension names, or for .lp, an integer program."""
         suffix = format_of(Path(path), SUFFIXES)
         check_output(Path(path), self.inputs)
         if suffix == ".lp":
+            if penalty_scale != 1:
+                raise ProblemError("an .lp file keeps its constraints, so it has no penalties to scale", str(path))
             write_program(Path(path), self.inputs, self.network, linear_form(self.network))
             return
-        write_matrix(Path(path), self.inputs, self.solver.lowering().matrix, self.units, self.network.visible)
+        write_matrix(Path(path), self.inputs, self._scaled_matrix(penalty_scale), self.units, self.network.visible)
 
     def solve(
         self,

@@ -25,6 +25,7 @@ AnswerFile = Annotated[
 ]
 Show = Annotated[list[str] | None, Option(metavar="NAME", help="Print and write only this family or definition.")]
 Ground = Annotated[bool, Option("--ground", help="Print the ground statements instead, one to a line.")]
+PenaltyScale = Annotated[float, Option(metavar="F", help="Multiply each penalty by F. Under 1 gives up the guarantee.")]
 HypothesisArguments = Annotated[list[str] | None, Argument(metavar="[NAME]...", show_default=False)]
 
 app = Typer(
@@ -125,15 +126,17 @@ def check(source: Input, ground: Ground = False) -> None:
 
 @app.command(name="compile")
 @grouped
-def compile_(source: Input, output: Output) -> None:
+def compile_(source: Input, output: Output, penalty_scale: PenaltyScale = 1) -> None:
     """Write the weight matrix as OUT.npz, .mtx, .csv, .qubo or .graphml, or an integer program as OUT.lp."""
     problem = source.load()
     with progress_bar("compiling"):
-        problem.save(output)
+        problem.save(output, penalty_scale=penalty_scale)
     if output.suffix.lower() == ".lp":
         print(f"wrote {output}: {describe_sizes(problem.network)}")
         return
-    print(f"wrote {output}: {plural(len(problem.biases), 'unit')}, {plural(problem.weights.nnz // 2, 'weight')}")
+    matrix = problem.solver.lowering().scaled(penalty_scale)
+    print_warnings([matrix.warning] if matrix.warning else [])
+    print(f"wrote {output}: {plural(len(matrix.biases), 'unit')}, {plural(matrix.weights.nnz // 2, 'weight')}")
 
 
 for command in (*pictures.COMMANDS, cluster):

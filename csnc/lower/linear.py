@@ -34,6 +34,12 @@ class Row(NamedTuple):
     high: int | None
     origin: Origin
 
+    @property
+    def sides(self) -> list[tuple[str, int]]:
+        """One equation, or an inequality for each bound."""
+        ends = [("=", self.low)] if self.low == self.high else [(">=", self.low), ("<=", self.high)]
+        return [(sense, end) for sense, end in ends if end is not None]
+
 
 @dataclass(eq=False)
 class Linear:
@@ -49,7 +55,7 @@ class Linear:
 
 
 def linearise(flat: Flat, hypotheses: int) -> Linear:
-    return _Lineariser(flat.with_cliques_as_squares(), hypotheses).run()
+    return Lineariser(flat.with_cliques_as_squares(), hypotheses).run()
 
 
 def _add(*parts: tuple[int, Sum], plus: int = 0) -> Sum:
@@ -60,7 +66,7 @@ def _add(*parts: tuple[int, Sum], plus: int = 0) -> Sum:
     return total
 
 
-class _Lineariser:
+class Lineariser:
     def __init__(self, flat: Flat, hypotheses: int) -> None:
         self.flat, self.hypotheses, self.linear, self.origin = flat, hypotheses, Linear(), Origin(0)
         self.values = {unit: self._column(0, 1) for unit in range(hypotheses)}  # Of each of the flat form's variables.
@@ -79,10 +85,16 @@ class _Lineariser:
             if weight == np.inf:
                 self._require(_add(*items), low, high)
             else:
-                self._gain(-weight, self._squared_distance(_add(*items), low, high, is_reward=weight < 0))
+                self._prefer(_add(*items), low, high, weight)
         self._add_objective()
         self.linear.gains = {column: gain / flat.scale for column, gain in self.linear.gains.items()}
         return self.linear
+
+    def _prefer(self, total: Sum, low: int, high: int, weight: float) -> None:
+        self._gain(-weight, self._squared_distance(total, low, high, is_reward=weight < 0))
+
+    def _gain_pair(self, gain: float, first: Sum, second: Sum) -> None:
+        self._gain(gain, self._switched(first, second, gain > 0, gain < 0))
 
     def _add_objective(self) -> None:
         flat, pairs, self.origin = self.flat, self.flat.weights.tocoo(), Origin(-1)
@@ -91,7 +103,7 @@ class _Lineariser:
             self._gain(float(flat.biases[variable]), self.values[variable])
         for first, second, gain in zip(pairs.row.tolist(), pairs.col.tolist(), pairs.data.tolist(), strict=True):
             if first < second and gain:
-                self._gain(gain, self._switched(self.values[first], self.values[second], gain > 0, gain < 0))
+                self._gain_pair(gain, self.values[first], self.values[second])
 
     def _define_all(self) -> None:
         flat, circuit = self.flat, self.flat.circuit
@@ -214,6 +226,9 @@ class _Lineariser:
         self._require(_add((1, total), (least, condition)), least, None)
 
     def _require(self, total: Sum, low: int | None, high: int | None) -> None:
+        self.linear.rows += self._as_rows(total, low, high)
+
+    def _as_rows(self, total: Sum, low: int | None, high: int | None) -> list[Row]:
         """A side that the columns' own bounds keep is left out, unless it is half of an equation."""
         (least, most), constant = self._range(total), total.get(CONSTANT, 0)
         has_low, has_high = low is not None and low > least, high is not None and high < most
@@ -221,7 +236,8 @@ class _Lineariser:
             terms = {column: factor for column, factor in total.items() if factor and column != CONSTANT}
             lower = low - constant if low is not None and (has_low or low == high) else None
             upper = high - constant if high is not None and (has_high or low == high) else None
-            self.linear.rows.append(Row(terms, lower, upper, self.origin))
+            return [Row(terms, lower, upper, self.origin)]
+        return []
 
     def _gain(self, weight: float, total: Sum) -> None:
         for column, factor in total.items():
