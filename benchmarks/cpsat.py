@@ -254,7 +254,7 @@ def program(model, names, limits, matrix, ranges, gains, products, offset):
     x = [model.new_int_var(low, high, "") for low, high in limits.clip(-reach, reach).astype(int).T.tolist()]
     for (begin, end), ends in zip(pairwise(matrix.indptr), ranges.T, strict=True):
         factors = matrix.data[begin:end]
-        scale = next(10**power for power in range(12) if np.allclose(factors * 10**power % 1, 0, rtol=0))
+        scale = next(10**places for places in range(12) if (factors.round(places) == factors).all())
         low, high = (ends * scale).clip(-(2**62), 2**62)
         terms = [x[v] for v in matrix.indices[begin:end]], np.rint(factors * scale).astype(int).tolist()
         model.add_linear_constraint(cp_model.LinearExpr.weighted_sum(*terms), int(np.ceil(low)), int(high // 1))

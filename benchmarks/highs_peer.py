@@ -1,4 +1,4 @@
-"""HiGHS as a peer, and as a reader of LP and MPS files. It is run as a script, since OR-Tools cannot share a process."""
+"""HiGHS as a peer, and as a reader of LP and MPS files. It runs as a script, as OR-Tools cannot share a process."""
 
 import pickle
 import subprocess

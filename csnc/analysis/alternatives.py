@@ -40,7 +40,7 @@ class Alternatives:
     def __init__(self, result: Outcome, choice: MethodChoice, request: Request) -> None:
         self.answer, self.network = result.solutions[0], result.solutions[0].network
         self.is_proved, self.is_interrupted = result.status == "optimal", False
-        self.choice, self.request = choice, replace(request, target=None, top=5, within=None)
+        self.choice, self.request = choice, replace(request, target=None, gap=None, top=5, within=None)
         self.watch = request.watch()
         self.seen, self.integers = [self.answer], Integers(self.network)
         self._computed: WeakKeyDictionary[Solution, Array] = WeakKeyDictionary()

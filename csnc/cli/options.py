@@ -76,6 +76,7 @@ class SearchOptions:
     seed: Annotated[int | None, _search("Repeat an earlier search.", "S")] = None
     time: Annotated[float | None, _search("Search for this long, or until proved best.", "SECONDS")] = None
     target: Annotated[float | None, _search("Stop at this goodness, or at this cost if it minimises.", "G")] = None
+    gap: Annotated[float | None, _search("Stop within this share of the bound, such as 0.01.", "SHARE")] = None
     threads: Annotated[int | None, _search("Use N threads, not all the cores.", "N")] = None
     top: Annotated[str, _search("List up to K solutions (5 by default), or all.", "K|all")] = "5"
     cluster: Annotated[

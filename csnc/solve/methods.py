@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats
-from csnc.base.clock import loading
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.once import once
 from csnc.base.options import finite_number, whole_number
@@ -19,11 +18,9 @@ from csnc.lower.penalties import typical_weight
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
 from csnc.pipeline import flat_form, lower_to_matrix
-from csnc.solve.auto import BackEnds, auto, exact
+from csnc.solve.assembly import back_ends_for
+from csnc.solve.auto import auto, exact
 from csnc.solve.backend import BackEnd, Budget, Findings
-from csnc.solve.exact.enumeration import Enumeration
-from csnc.solve.exact.optimiser import Optimiser
-from csnc.solve.exact.satisfier import Satisfier
 from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.runtime.request import Request, Start
 from csnc.solve.settle import rules
@@ -106,8 +103,7 @@ class Solver:
         self.network = network
         self.flat: Callable[[], Flat] = once(lambda: flat_form(network))
         self.lowering: Callable[[], Lowering] = once(lambda: lower_to_matrix(network))
-        annealing = once(partial(_annealing, network, self.flat))  # A method would be a cycle, and be freed late.
-        self.back_ends = BackEnds(Enumeration(self.flat), annealing, Satisfier(self.flat), Optimiser(self.flat))
+        self.back_ends = back_ends_for(network, self.flat)
 
     def __reduce__(self) -> tuple[type[Solver], tuple[Network]]:
         """What it has derived is not worth sending."""
@@ -162,10 +158,3 @@ class Solver:
             start = np.full(self.network.size, np.nan)
             start[self.network.find(dynamics.start)] = high
         return Settler(choice.name, self.lowering(), dynamics, start)
-
-
-def _annealing(network: Network, flat: Callable[[], Flat]) -> BackEnd:
-    with loading():
-        from csnc.solve.anneal.rivals import annealing_for
-
-    return annealing_for(network, flat())

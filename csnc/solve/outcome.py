@@ -20,6 +20,18 @@ from csnc.model.labels import Labels
 from csnc.model.network import Network
 
 Status = Literal["optimal", "valid", "infeasible", "unknown"]
+Engine = Literal[
+    "annealing",
+    "weighting",
+    "tabu search",
+    "relaxation",
+    "neighbourhoods",
+    "CP-SAT",
+    "HiGHS",
+    "enumeration",
+    "settling",
+    "start",
+]
 Merit = tuple[int, float]  # Broken instances, and minus the goodness, so that the best sorts first.
 UNPACKED = 1 << 24  # Bytes of unpacked states held at once.
 CHEAP_TERMS = 1_000_000  # Python's integers add this many in well under a tenth of a second.
@@ -136,7 +148,7 @@ class Settling:
 class Outcome:
     """`seconds` leaves out loading and compiling kernels. A `truncated` list has fewer solutions than were asked for.
 
-    `history` has the seconds and the goodness of each improvement that annealing made. `notes` say why a search
+    `history` has the seconds and the goodness of each improvement. `notes` say why a search
     proved less than it might have.
     """
 
@@ -151,6 +163,19 @@ class Outcome:
     settling: Settling | None = None
     history: list[tuple[float, float]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    bound: float | None = None  # A goodness that no valid state passes, if one is proved.
+    found_by: Engine = "annealing"
+
+    @property
+    def gap(self) -> float | None:
+        """How far the best goodness is from the bound, as a share of the larger of the two."""
+        if self.bound is None or not self.solutions[0].valid:
+            return None
+        return relative_gap(self.solutions[0].goodness, self.bound)
+
+
+def relative_gap(goodness: float, bound: float) -> float:
+    return (bound - goodness) / max(abs(goodness), abs(bound)) if bound > goodness else 0.0
 
 
 class Tally:

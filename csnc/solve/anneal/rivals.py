@@ -7,19 +7,10 @@ move of what would be many, but the walk is several times quicker at each. So bo
 from collections.abc import Callable
 
 from csnc.base.arrays import Bools
-from csnc.base.once import once
-from csnc.lower.equivalences import computed_form
-from csnc.lower.flat import Flat
-from csnc.model.network import Network
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.search import Annealing
-from csnc.solve.backend import BackEnd, Budget, Findings
+from csnc.solve.backend import Budget, Findings
 from csnc.solve.outcome import Outcome
-
-
-def annealing_for(network: Network, flat: Flat) -> BackEnd:
-    written, computed = Annealing(network, flat), None if flat.circuit else computed_form(network)
-    return written if computed is None else Rivals(written, once(lambda: Annealing(network, computed)))
 
 
 class Rivals:
@@ -53,6 +44,5 @@ def _is_enough(found: Outcome, budget: Budget, findings: Findings) -> bool:
         return True
     if not found.solutions or not found.solutions[0].valid:
         return False
-    target = findings.request.target
-    goal = min(findings.bound, findings.ideal, findings.ideal if target is None else target)
+    goal = min(findings.bound, findings.ideal, findings.target)
     return budget.stop_at_first_valid or bool(found.solutions[0].goodness >= goal - findings.slack)

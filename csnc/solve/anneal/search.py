@@ -3,8 +3,6 @@
 from functools import partial
 from math import inf
 
-import numpy as np
-
 from csnc.base.arrays import Bools
 from csnc.lower.flat import Flat
 from csnc.model.evaluate import evaluate
@@ -18,7 +16,6 @@ from csnc.solve.outcome import Outcome, Tally
 from csnc.solve.runtime.block import Block
 from csnc.solve.runtime.workers import Workers
 
-EVALUATED = 100_000  # Beyond those asked for, solutions are kept while they have about this many items to score.
 SCORING = 3e-9  # Seconds to score one item of one solution, which a time limit must leave.
 
 
@@ -37,7 +34,7 @@ class Annealing:
 
     def report_bound(self, findings: Findings) -> None:
         if self.flat.is_exact and not self.annealer.reduction.contradiction:
-            findings.report_bound(findings.network.weights.unscaled(np.array([float(self.annealer.bound)]))[0])
+            findings.report_flat_bound(self.annealer.bound)
 
     def outcome(self, start: Bools | None, budget: Budget, findings: Findings) -> Outcome:
         return _BlockSearch(self.annealer, self.flat.scale, budget, findings).make(start)
@@ -56,10 +53,9 @@ class _BlockSearch:
     def __init__(self, annealer: Annealer, scale: float, budget: Budget, findings: Findings) -> None:
         self.annealer, self.scale, self.budget, self.findings = annealer, scale, budget, findings
         network, request, watch = annealer.network, findings.request, findings.watch
-        self.target = inf if request.target is None else request.target * scale
-        self.target = -inf if budget.stop_at_first_valid else self.target
+        self.target = -inf if budget.stop_at_first_valid else findings.target * scale
         self.goal = min(annealer.bound, self.target)
-        self.keep = max(request.listed, 5, min(1000, EVALUATED // (network.items + 1)))
+        self.keep = findings.most_kept
         scoring = SCORING * network.items * (budget.runs or min(self.keep, 10)) - watch.reserve
         self.started, self.seconds = watch.clock(), budget.share * max(watch.left - max(scoring, 0), watch.left / 2)
         self.workers = Workers(request, watch, self.started + self.seconds)
@@ -138,7 +134,7 @@ class _BlockSearch:
         if whole.broken[first]:
             return False
         estimate, network = float(whole.goodness[first][0]), self.annealer.network
-        self.findings.report_state("anneal", whole.states[first[0]], estimate / self.scale)
+        self.findings.report_state("anneal", "annealing", whole.states[first[0]], estimate / self.scale)
         if goal == inf or estimate < goal - 1e-9 * (abs(goal) + abs(self.annealer.offset)):
             return False
         goodness, broken = evaluate(network, whole.states[first, : network.size])

@@ -14,12 +14,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 from typing import Any, Literal
 
 Solver = Literal["cpsat", "highs"]
 Reply = tuple[Any, ...]
 LOOK = 0.01  # Seconds between looks at whether a job is still wanted.
-STOPPING = 0.05  # Seconds that a solver has to stop before it is killed. One that does can be used again.
+STOPPING = 0.5  # Seconds that a solver has to stop before it is killed. Starting another would take about as long.
 
 
 class Child:
@@ -33,13 +34,17 @@ class Child:
             env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), "OPENBLAS_NUM_THREADS": "1"},
         )
         self.replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
+        self.has_loaded = threading.Event()
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
         assert self.process.stdout
         with suppress(EOFError, OSError, pickle.UnpicklingError), self.process.stdout as stream:
             while True:
-                self.replies.put(pickle.load(stream))
+                if (reply := pickle.load(stream)) != ("loaded",):
+                    self.replies.put(reply)
+                self.has_loaded.set()
+        self.has_loaded.set()
         self.replies.put(("failed", "its process was killed, perhaps for want of memory"))
 
     def send(self, job: dict[str, Any] | None) -> None:
@@ -82,26 +87,45 @@ def _take(solver: Solver) -> Child:
     return Child(solver)
 
 
+def wait_for(solver: Solver, is_late: Callable[[], bool]) -> None:
+    """Until a child has loaded its solver, so that loading need not count against a short job."""
+    child = _take(solver)
+    while not child.has_loaded.wait(LOOK) and not is_late():
+        pass
+    _idle[os.getpid(), solver].append(child)
+
+
 def call(solver: Solver, job: dict[str, Any], is_late: Callable[[], bool]) -> Iterator[Reply]:
-    """The replies to a job. The last is "done" or "failed", unless the job was late and would not stop."""
-    child, is_reusable, is_stopping = _take(solver), False, False
+    """The replies to a job. The last is "done" or "failed", unless the job was late and slow to stop."""
+    child, last, is_stopping = _take(solver), "", False
     try:
         child.send(job)
-        while not is_reusable:
+        while last not in ("done", "failed"):
             if not is_stopping and (is_stopping := is_late()):
                 child.send(None)
             try:
-                reply = child.replies.get(timeout=STOPPING if is_stopping else LOOK)
+                reply = child.replies.get(timeout=LOOK)
             except queue.Empty:
                 if is_stopping:
                     return
                 continue
-            is_reusable = reply[0] == "done"
+            last = reply[0]
             yield reply
-            if reply[0] == "failed":
-                return
     finally:
-        if is_reusable:
+        if last == "done":
             _idle[os.getpid(), solver].append(child)
+        elif is_stopping and last != "failed":
+            threading.Thread(target=_retire, args=(solver, child), daemon=True).start()
         else:
             child.kill()
+
+
+def _retire(solver: Solver, child: Child) -> None:
+    """One that stops soon can be used again."""
+    deadline = monotonic() + STOPPING
+    with suppress(queue.Empty):
+        while (left := deadline - monotonic()) > 0:
+            if child.replies.get(timeout=left)[0] == "done":
+                _idle[os.getpid(), solver].append(child)
+                return
+    child.kill()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from csnc.lower.rules import Rules
 from csnc.solve.exact.program import ALWAYS, NO_LIMIT, IntegerProgram, Rows
 
 MOST_OVERLAPS = 20_000_000  # A sparse product of this many terms takes about a tenth of a second.
-MOST_NODES, MOST_EDGES = 30_000, 300_000  # Neighbours are bits of Python's integers. These keep to about a second.
+MOST_NODES, MOST_EDGES = 30_000, 300_000  # Neighbours are bits of Python's integers. These keep to half a second.
 
 
 def are_exclusive(groups: Items, hard: Rules) -> Bools:
@@ -43,10 +44,11 @@ def with_cliques(program: IntegerProgram) -> IntegerProgram:
     groups = matrix[is_group][:, nodes]
     if not 2 < len(nodes) <= MOST_NODES or np.square(np.diff(groups.indptr), dtype=np.int64).sum() > 4 * MOST_EDGES:
         return program
-    neighbours = [0] * len(nodes)
-    linked = (groups.T @ groups).tocoo()
-    for one, other in zip(linked.row.tolist(), linked.col.tolist(), strict=True):
-        neighbours[one] |= (one != other) << other
+    linked, neighbours = groups.T.tocsr() @ groups, []
+    for node, (begin, end) in enumerate(pairwise(linked.indptr.tolist())):
+        is_linked = np.zeros(len(nodes), bool)
+        is_linked[linked.indices[begin:end]], is_linked[node] = True, False
+        neighbours.append(int.from_bytes(np.packbits(is_linked, bitorder="little").tobytes(), "little"))
     found = list(_cover(neighbours, pairs.reshape(-1, 2)))
     items = Items(starts_of(np.array([len(clique) for clique in found])), 2 * nodes[np.concatenate(found)])
     return replace(program, rows=rows.where(~is_pair)).with_rows(Rows.of(items, 1, -NO_LIMIT, 1))

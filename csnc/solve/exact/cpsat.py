@@ -83,7 +83,7 @@ def solve(
     }
     if parameters["num_workers"] > 1 and effort.relaxation == 2:  # With few threads, this one would be left out.
         parameters["extra_subsolvers"] = ["max_lp"]
-    job = _job(program) | {"parameters": parameters, "hint": hint, "objective": objective, "wants_bounds": bool(found)}
+    job = _job(program) | {"parameters": parameters, "hint": hint, "objective": objective}
     job |= {"most_states": most_states or inf, "most_calls": CALLS_PER_STATE * (most_states or inf)}
     job["shown"] = slice(None) if shown is None else shown
     job["type"] = bool if program.lowest.min(initial=0) >= 0 and program.highest.max(initial=0) <= 1 else np.int64

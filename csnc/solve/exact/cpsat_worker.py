@@ -50,12 +50,12 @@ def _solve(cp_model: Any, job: Job) -> None:
         if isfinite(bound) and abs(bound) < 2**53:  # Such a float is the whole number that CP-SAT holds.
             job.reply("bound", -floor(bound))
 
-    if gains.any() and job["wants_bounds"]:
+    if gains.any():
         solver.best_bound_callback = report_bound
     job.stop = solver.stop_search
     if job.is_stopped:
         return job.reply("done", "open", 0.0)
-    status = solver.solve(model, Reporter() if job["wants_bounds"] or not gains.any() else None)
+    status = solver.solve(model, Reporter())
     if status == cp_model.MODEL_INVALID:
         raise ValueError(model.validate() or solver.solution_info())
     response = solver.response_proto

@@ -17,6 +17,7 @@ from csnc.lower.rules import Rules
 from csnc.model.circuit import Circuit
 from csnc.solve.exact.cliques import are_exclusive
 from csnc.solve.exact.intervals import take_intervals
+from csnc.solve.exact.lifting import with_switches
 from csnc.solve.exact.program import ALWAYS, NO_LIMIT, Function, IntegerProgram, Rows
 
 LARGEST_OBJECTIVE = 2.0**50  # Weights that are not exact are rounded so that the objective stays within this.
@@ -78,7 +79,8 @@ class Encoding:
     def program(self) -> IntegerProgram:
         gains = np.rint(self._weights * self._scale).astype(np.int64)
         rows = Rows.chain(self._rows, len(gains))
-        return IntegerProgram(self.lowest, self.highest, rows, gains, tuple(self._functions), self._apart)
+        program = IntegerProgram(self.lowest, self.highest, rows, gains, tuple(self._functions), self._apart)
+        return with_switches(program) if gains.any() else program
 
     @property
     def decisions(self) -> Ints:

@@ -54,8 +54,7 @@ class Enumeration:
                 own = own[(network.respelled(own) == own).all(axis=1)]
             own = _contenders(block, own, findings)
             if not len(own):
-                firsts = Index([hard.origins, hard.rows]).distinct
-                findings.conflict = conflict_of(network, hard, firsts, minimal=False)
+                findings.conflict = whole_conflict(network, hard)
                 return
             if block is network:
                 states = own
@@ -110,7 +109,7 @@ def _report_best(states: Bools, findings: Findings) -> None:
     count = next((place for place, gap in enumerate(gaps) if not request.wants(place, gap)), len(gaps))
     solutions = solutions_of(network, states[order[:count]], exactly=exact is not None)
     is_cut = count < len(gaps) and request.is_within_reach(gaps[count])
-    findings.report_list(Outcome("unknown", "exact", 1, solutions, 0, truncated=is_cut))
+    findings.report_list(Outcome("unknown", "exact", 1, solutions, 0, truncated=is_cut, found_by="enumeration"))
     findings.is_exhausted = True
     if network.weights.is_exact or exact is not None:
         findings.report_bound(float(solutions[0].goodness))
@@ -159,3 +158,7 @@ def valid_states(rules: Rules, size: int, effort: float, is_late: Callable[[], b
             branches.append(np.vstack([kept, np.full(kept.shape[1], value)]))
         states = np.hstack(branches)
     return states[np.argsort(order)].T
+
+
+def whole_conflict(network: Network, hard: Rules) -> Conflict:
+    return conflict_of(network, hard, Index([hard.origins, hard.rows]).distinct, minimal=False)

@@ -1,7 +1,8 @@
 """Gives a linear program to HiGHS. It works to tolerances, so what it says is only ever a lead, and never a proof."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,13 @@ OPTIONS = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "large_matrix
 LARGEST_GAIN = 2.0**20  # Larger gains are scaled down to this, for HiGHS's tolerances to suit them.
 MOST_ITERATIONS = 2**31 - 1
 ITERATIONS_PER_STEP = 10  # Setting up to solve again costs about this many.
+
+Method = Literal["simplex", "ipm", "pdlp"]
+METHODS: dict[Method, dict[str, Any]] = {
+    "simplex": {"solver": "simplex", "presolve": "off"},  # It has only a moment, which presolve could use up.
+    "ipm": {"solver": "ipx"},
+    "pdlp": {"solver": "hipdlp", "kkt_tolerance": 1e-4},  # Looser prices lose a little of the bound, and no more.
+}
 
 
 class Relaxation(NamedTuple):
@@ -30,21 +38,20 @@ class Call(NamedTuple):
     is_late: Callable[[], bool]
     seed: int
     steps: float
+    seconds: float = inf  # For the steps that HiGHS does not let be interrupted.
 
 
-def relax(program: IntegerProgram, call: Call, solver: str = "simplex") -> tuple[Relaxation | None, Answer]:
-    """By the dual simplex method, whose steps are iterations. If it is stopped, its prices still give a bound."""
-    options = {"simplex_iteration_limit": int(min(call.steps, MOST_ITERATIONS)), "solver": solver}
+def relax(program: IntegerProgram, call: Call, method: Method) -> tuple[Relaxation | None, Answer]:
+    """Its steps are iterations. If it is stopped short, its prices still give a bound."""
+    options = METHODS[method] | {f"{method}_iteration_limit": int(min(call.steps, MOST_ITERATIONS))}
     found: list[Relaxation] = []
     answer = _ask(program, call, {"action": "relax"}, options, found.append)
     return (found[0] if found else None), answer
 
 
-def dive(
-    program: IntegerProgram, call: Call, *, share: float, noise: float, priorities: Floats, floor: float
-) -> Answer:
+def dive(program: IntegerProgram, call: Call, *, share: float, noise: float, floor: float) -> Answer:
     """Rounds a `share` of the variables at a time, and gives up if the objective sinks below the `floor`."""
-    job = {"action": "dive", "share": share, "noise": noise, "priorities": priorities, "seed": call.seed}
+    job = {"action": "dive", "share": share, "noise": noise, "seed": call.seed}
     job |= {"iterations": int(min(call.steps, MOST_ITERATIONS)), "iterations_per_step": ITERATIONS_PER_STEP}
     return _ask(program, call, job | {"floor": floor * _scale(program)}, {})
 
@@ -54,11 +61,10 @@ def branch(
     call: Call,
     hint: Ints | None,
     found: Callable[[Answer], None] | None = None,
-    options: dict[str, Any] | None = None,
 ) -> Answer:
-    """Branch and cut. A step is one of HiGHS's looks at whether to stop."""
-    job = {"action": "branch", "looks": call.steps, "hint": None if hint is None else hint.astype(np.float64)}
-    return _ask(program, call, job, options or {}, found=found)
+    """Branch and cut. HiGHS has no measure of that work, so only time ends it."""
+    job = {"action": "branch", "hint": None if hint is None else hint.astype(np.float64)}
+    return _ask(program, call, job, {}, found=found)
 
 
 def _scale(program: IntegerProgram) -> float:
@@ -77,7 +83,7 @@ def _ask(
     if call.is_late():
         return answer
     job = job | {
-        "options": OPTIONS | options | {"random_seed": call.seed % 2**31},
+        "options": OPTIONS | options | {"time_limit": float(call.seconds), "random_seed": call.seed % 2**31},
         "matrix": (matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.data.astype(np.float64)),
         "low": np.where(rows.low <= -NO_LIMIT, -np.inf, rows.low),
         "high": np.where(rows.high >= NO_LIMIT, np.inf, rows.high),

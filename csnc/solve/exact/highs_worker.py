@@ -28,6 +28,9 @@ def _solve(highspy: Any, job: Job) -> None:
     limits = job["lowest"], job["highest"], job["low"], job["high"]
     kinds = np.full(size, job["action"] == "branch", np.int32)
     highs.passModel(*counts, *form, -job["gains"], *limits, starts, variables, factors, kinds)
+    is_branching = job["action"] == "branch"
+    for callback in [highs.cbMipInterrupt] if is_branching else [highs.cbSimplexInterrupt, highs.cbIpmInterrupt]:
+        callback.subscribe(lambda event: event.interrupt(job.is_stopped))
     {"relax": _relax, "dive": _dive, "branch": _branch}[job["action"]](highspy, highs, job)
 
 
@@ -35,10 +38,10 @@ def _relax(highspy: Any, highs: Any, job: Job) -> None:
     highs.run()
     solution, info = highs.getSolution(), highs.getInfo()
     is_optimal = highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
-    if solution.dual_valid and solution.value_valid:
+    if len(solution.col_value) == len(job["gains"]) and len(solution.row_dual) == len(job["low"]):
         job.reply("relaxation", np.array(solution.col_value), -np.array(solution.row_dual), is_optimal)
     is_infeasible = highs.getModelStatus() == highspy.HighsModelStatus.kInfeasible
-    work = info.simplex_iteration_count + info.crossover_iteration_count
+    work = max(getattr(info, f"{method}_iteration_count") for method in ("simplex", "ipm", "pdlp"))
     job.reply("done", "infeasible" if is_infeasible else "finished" if is_optimal else "open", work)
 
 
@@ -67,7 +70,7 @@ def _dive(highspy: Any, highs: Any, job: Job) -> None:
             break
         if (-highs.getInfo().objective_function_value) < job["floor"]:
             break
-        scores = values[open_] % 1 + job["noise"] * random.random(len(open_)) + job["priorities"][open_]
+        scores = values[open_] % 1 + job["noise"] * random.random(len(open_))
         step = open_[np.argsort(-scores)[: max(1, int(job["share"] * len(open_)))]]
         while True:
             before = lowest[step]
@@ -81,22 +84,12 @@ def _dive(highspy: Any, highs: Any, job: Job) -> None:
                 break
             highs.changeColsBounds(len(step), step.astype(np.int32), lowest[step], highest[step])
             step = step[: len(step) // 2]
-    job.reply("done", "open", iterations)
+    job.reply("done", "finished" if iterations < job["iterations"] and not job.is_stopped else "open", iterations)
 
 
 def _branch(highspy: Any, highs: Any, job: Job) -> None:
-    """HiGHS has no limit on work, so its own looks at whether to stop are counted."""
-    looks = 0
-
-    def look(event: Any) -> None:
-        nonlocal looks
-        looks += 1
-        if job.is_stopped or looks > job["looks"]:
-            event.interrupt()
-
     if job["hint"] is not None:
         highs.setSolution(len(job["hint"]), np.arange(len(job["hint"]), dtype=np.int32), job["hint"])
-    highs.cbMipInterrupt.subscribe(look)
     highs.cbMipImprovingSolution.subscribe(
         lambda event: job.reply("state", np.rint(event.data_out.mip_solution).astype(np.int64))
     )
@@ -104,7 +97,7 @@ def _branch(highspy: Any, highs: Any, job: Job) -> None:
     status, statuses = highs.getModelStatus(), highspy.HighsModelStatus
     if status == statuses.kOptimal:
         job.reply("state", np.rint(highs.getSolution().col_value).astype(np.int64))
-    job.reply("done", {statuses.kOptimal: "finished", statuses.kInfeasible: "infeasible"}.get(status, "open"), looks)
+    job.reply("done", {statuses.kOptimal: "finished", statuses.kInfeasible: "infeasible"}.get(status, "open"), 0)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ import numpy as np
 
 from csnc.base.arrays import Ints, owners_of, reduce_rows
 from csnc.language.literals import Items
-from csnc.solve.exact.cliques import with_cliques
 from csnc.solve.exact.program import ALWAYS, NO_LIMIT, IntegerProgram, Rows
 
 LARGEST_TERM = 2**40  # Past this, a row that bounds a product would be too badly scaled to be of use.
@@ -26,7 +25,7 @@ def relaxed(program: IntegerProgram) -> IntegerProgram:
             blocks.append(_at_least_each(items))
         elif kind == "int_prod":
             blocks += _envelope(items, program)
-    return with_cliques(replace(program, rows=Rows.chain(blocks, program.size), functions=(), apart=()))
+    return replace(program, rows=Rows.chain(blocks, program.size), functions=(), apart=())
 
 
 def _capped(rows: Rows, program: IntegerProgram) -> list[Rows]:

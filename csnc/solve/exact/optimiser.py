@@ -28,16 +28,16 @@ class Optimiser:
         encoding = Encoding.of(flat)
         threads = request.threads if request.time else 1  # Only one thread gives the same answer every time.
         is_late = cpsat.until(watch, watch.clock() + budget.share * watch.left)
-        effort = cpsat.Effort(is_late, request.seed, budget.effort, threads)
+        effort = cpsat.Effort(lambda: is_late() or findings.is_close_enough, request.seed, budget.effort, threads)
         if not encoding.is_exact and not network.roundings:
             findings.note(NOT_HELD)
 
         def report(answer: cpsat.Answer) -> None:
             if answer.values is not None:
                 goodness = encoding.flat_value(answer.objective) / flat.scale
-                findings.report_state("exact", encoding.state_from(answer.values), goodness)
+                findings.report_state("exact", "CP-SAT", encoding.state_from(answer.values), goodness)
             if not found and answer.bound is not None and encoding.is_exact:
-                findings.report_bound(network.weights.unscaled(np.array([encoding.flat_value(answer.bound)]))[0])
+                findings.report_flat_bound(encoding.flat_value(answer.bound))
 
         hint, ceiling = None if start is None else encoding.hint_for(start), NO_LIMIT
         found: list[Solution] = []
@@ -87,4 +87,5 @@ class Optimiser:
         gaps = (ranked[0].goodness - each.goodness - findings.slack for each in ranked)
         wanted = [each for place, (each, gap) in enumerate(zip(ranked, gaps, strict=True)) if request.wants(place, gap)]
         valid = [each for each in wanted if each.valid] or wanted[:1]
-        findings.report_list(Outcome("unknown", "exact", 1, valid, 0, truncated=not is_whole))
+        by = findings.found_by if valid[0] is earlier else "CP-SAT"
+        findings.report_list(Outcome("unknown", "exact", 1, valid, 0, truncated=not is_whole, found_by=by))

@@ -57,12 +57,13 @@ class Satisfier:
             if watch.clock() > started + seconds / 3 or watch.is_cancelled or instances.checks > MOST_CHECKS / 2:
                 break
         threads = findings.request.threads if findings.request.time else 1
-        state = instances.check(np.arange(instances.count), _Limits(started + seconds, budget.effort, threads))
+        limits = _Limits(started + seconds, budget.effort, threads)
+        state = False if findings.conflict else instances.check(np.arange(instances.count), limits)
         if state is False:
-            findings.conflict = instances.conflict(np.arange(instances.count), minimal=False)
             instances.shrink(np.argsort(instances.distances(seeds, instances.count), kind="stable"))
         elif state is not None:
-            findings.report_list(Outcome("unknown", "exact", 1, [solution_of(network, state[: network.size])], 0))
+            solutions = [solution_of(network, state[: network.size])]
+            findings.report_list(Outcome("unknown", "exact", 1, solutions, 0, found_by="CP-SAT"))
 
 
 class _HardInstances:

@@ -34,6 +34,7 @@ def serve(load: Callable[[], Callable[[Job], None]]) -> None:
     threading.Thread(target=_listen, daemon=True).start()
     try:
         solve = load()
+        reply("loaded")
         while True:
             job = _jobs.get()
             job.reply = reply

@@ -27,6 +27,12 @@ def checked_seed(seed: Any) -> int:
     return secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, 2**128)
 
 
+def _checked_gap(gap: Any) -> float:
+    if not 0 <= finite_number("gap", gap) < 1:
+        raise ProblemError(f"gap must be from 0 to under 1, not {gap!r}", None, "it is a share, so 1% is 0.01")
+    return float(gap)
+
+
 class Start(NamedTuple):
     """A state to begin from, which may be invalid. A unit that is not `is_given` was left free, and is false."""
 
@@ -41,6 +47,7 @@ class Request:
     runs: int | None = None
     time: float | None = None
     target: float | None = None
+    gap: float | None = None
     top: int | Literal["all"] = 5
     within: float | None = None  # For clustering, an exact list goes on to the states this far from the best.
     progress: Listener | None = field(default=None, compare=False)
@@ -56,6 +63,7 @@ class Request:
         runs: Any,
         time: Any = None,
         target: Any = None,
+        gap: Any = None,
         top: Any = 5,
         within: float | None = None,
         progress: Any = None,
@@ -79,6 +87,7 @@ class Request:
             None if runs is None else whole_number("runs", runs, 1, MOST_RUNS),
             None if time is None else finite_number("time", time, positive=True),
             None if target is None else finite_number("target", target),
+            None if gap is None else _checked_gap(gap),
             "all" if top == "all" else whole_number("top, unless it is 'all',", top, 1, MOST_RUNS),
             within,
             progress,

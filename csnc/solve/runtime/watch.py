@@ -1,13 +1,14 @@
 """Watches over one search: its time, its listeners, and cancelling it."""
 
 from collections.abc import Callable
+from inspect import signature
 from math import inf
 from threading import Event, Thread
 
 from csnc.base.clock import Clock
 
-Listener = Callable[[float, float | None], None]
-"""Called now and then with the share of the work done, and the best valid goodness so far."""
+Listener = Callable[..., None]
+"""Called now and then with the share of the work done and the best valid goodness so far, and any `bound` keyword."""
 
 HEARTBEAT = 0.05  # Seconds between looks at the clock. On Windows, Ctrl-C can break only a wait that has a limit.
 GRACE_SECONDS, GRACE_SHARE = 0.15, 0.04  # A search is left behind when it overruns its limit by both of these.
@@ -28,6 +29,7 @@ class Watch:
         self.clock, self.limit, self.reserve = clock, limit or inf, 0.0
         self.started = clock()
         self.history: list[tuple[float, float]] = []
+        self.bound: float | None = None
         self.is_cancelled = self.is_interrupted = False
         self._listener, self._share, self._news = listener, 0.0, Event()
 
@@ -84,4 +86,5 @@ class Watch:
             self._news.clear()
             if self._listener and (self._share or self.history or self.limit < inf):
                 share = self._share if self.limit == inf else self.spent / self.limit
-                self._listener(min(share, 1), self.history[-1][1] if self.history else None)
+                more = {"bound": self.bound} if "bound" in signature(self._listener).parameters else {}
+                self._listener(min(share, 1), self.history[-1][1] if self.history else None, **more)

@@ -164,4 +164,6 @@ class Settler:
             replace(block, deadline=workers.deadline) for block in workers.share(total, self.width, 1, timed=False)
         )
         workers.run(blocks, self._work, take, total)
-        findings.report_list(Outcome("unknown", self.name, tally.runs, tally.solutions(), 0, settling=settling))
+        findings.report_list(
+            Outcome("unknown", self.name, tally.runs, tally.solutions(), 0, settling=settling, found_by="settling")
+        )

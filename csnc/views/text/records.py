@@ -44,6 +44,7 @@ def solution(found: Solution, shown: Shown = ALL) -> dict[str, Any]:
 
 def outcome(found: Outcome, top: int, shown: Shown = ALL) -> dict[str, Any]:
     record = {key: getattr(found, key) for key in ("status", "method", "runs", "interrupted", "truncated", "notes")}
+    record |= {key: getattr(found, key) for key in ("bound", "gap", "found_by")}
     record |= {"distinct": len(found.solutions), "solutions": [solution(each, shown) for each in found.solutions[:top]]}
     if found.conflict:
         record |= {"conflict": list(map(instance, found.conflict.instances)), "minimal": found.conflict.minimal}

@@ -1,0 +1,1 @@
+"""Tabu search over the order of tasks that may not overlap, where the aim is to finish early."""
