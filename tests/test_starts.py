@@ -159,7 +159,7 @@ def test_stay_against_every_state(method, seed, monkeypatch):
 def test_the_answer_is_never_worse_than_a_valid_start(method, runs, monkeypatch):
     search = Annealing.search
     monkeypatch.setattr(Annealing, "search", lambda self, start, *rest: search(self, None, *rest))
-    monkeypatch.setattr("csnc.solve.exact.cpsat.warm_up", bool)
+    monkeypatch.setattr("csnc.solve.exact.child.warm_up", lambda *arguments: None)
     problem = csnc.compile("hypothesis x[1..60]  prefer all(x[*]) by 100  bias not x[*]")  # No climb leads to the best.
     result = problem.solve(method, start=["x[*]"], seed=1, runs=runs, target=100, threads=1)
     assert (result.best.goodness, result.best.changes) == (100, 0)

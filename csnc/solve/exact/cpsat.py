@@ -1,6 +1,6 @@
 """Gives an integer program to CP-SAT, which reasons in whole numbers. It is the only solver whose word is a proof."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from typing import Any, Literal, NamedTuple
 
@@ -33,6 +33,7 @@ class Answer(NamedTuple):
     bound: int | None = None
     work: float = 0
     failure: str | None = None
+    core: Sequence[int] = ()  # Assumed variables that are said to be enough to leave no answer.
 
 
 class Effort(NamedTuple):
@@ -61,6 +62,7 @@ def solve(
     shown: Ints | None = None,
     hint: Ints | None = None,
     objective: tuple[int, int] = (-NO_LIMIT, NO_LIMIT),
+    assumed: Sequence[int] = (),
     most_states: int | None = None,
     found: Callable[[Answer], None] | None = None,
 ) -> Answer:
@@ -83,7 +85,7 @@ def solve(
     }
     if parameters["num_workers"] > 1 and effort.relaxation == 2:  # With few threads, this one would be left out.
         parameters["extra_subsolvers"] = ["max_lp"]
-    job = _job(program) | {"parameters": parameters, "hint": hint, "objective": objective}
+    job = _job(program) | {"parameters": parameters, "hint": hint, "objective": objective, "assumed": assumed}
     job |= {"most_states": most_states or inf, "most_calls": CALLS_PER_STATE * (most_states or inf)}
     job["shown"] = slice(None) if shown is None else shown
     job["type"] = bool if program.lowest.min(initial=0) >= 0 and program.highest.max(initial=0) <= 1 else np.int64
@@ -92,6 +94,8 @@ def solve(
             answer = answer._replace(failure=f"The exact solver stopped early: {details[0]}.")
         elif kind == "done":
             answer = answer._replace(verdict=details[0], work=details[1])
+        elif kind == "core":
+            answer = answer._replace(core=details[0])
         elif kind == "bound":
             answer = answer._replace(bound=details[0])
         else:

@@ -62,6 +62,8 @@ def _solve(cp_model: Any, job: Job) -> None:
     if gains.any() and status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         report(response)
         job.reply("bound", -response.inner_objective_lower_bound)
+    if status == cp_model.INFEASIBLE and job["assumed"]:
+        job.reply("core", list(response.sufficient_assumptions_for_infeasibility))
     verdict = {cp_model.OPTIMAL: "finished", cp_model.INFEASIBLE: "infeasible"}.get(status, "open")
     job.reply("done", verdict, response.deterministic_time)
 
@@ -102,6 +104,7 @@ def _write(proto: Any, job: Job) -> None:
         proto.objective.vars.extend(used.tolist())
         proto.objective.coeffs.extend((-job["gains"][used]).tolist())
         proto.objective.domain.extend((-job["objective"][1], -job["objective"][0]))
+    proto.assumptions.extend(job["assumed"])
     if job["hint"] is not None:
         proto.solution_hint.vars.extend(range(len(job["hint"])))
         proto.solution_hint.values.extend(job["hint"].astype(np.int64).tolist())

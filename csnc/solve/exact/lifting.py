@@ -6,7 +6,6 @@ Both say the same of whole numbers, but only the second makes a relaxation pay f
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from csnc.base.arrays import Ints, owners_of, reduce_rows
 from csnc.language.literals import Items
@@ -15,6 +14,8 @@ from csnc.solve.exact.program import ALWAYS, NO_LIMIT, IntegerProgram, Rows
 
 
 def with_switches(program: IntegerProgram) -> IntegerProgram:
+    from scipy.sparse import csr_array
+
     rows, matrix = program.rows, program.rows.matrix
     is_binary = ((program.lowest == 0) & (program.highest == 1))[matrix.indices]
     is_load = reduce_rows(np.logical_and, is_binary & (matrix.data > 0), matrix.indptr)

@@ -22,13 +22,15 @@ from csnc.solve.exact.enumeration import conflict_of, valid_states
 from csnc.solve.outcome import Conflict, Outcome, solution_of
 
 MOST_CHECKS = 2500  # At a few milliseconds each, shrinking a conflict then takes seconds.
-UNDECIDED_COST = 200  # A check that gives up has taken about as long as this many.
+UNDECIDED_COST = 600  # A check that gives up has taken about as long as this many.
 CHECK_CONFLICTS = 20_000  # About a second, on a small neighbourhood.
 CHECK_SECONDS = 5  # Over wide integers, CP-SAT can narrow bounds step by step for ever, and meet no conflict.
 SEEDS = 24  # How many of a near miss's broken instances are searched around.
 NEARBY = 4000  # The most instances in such a neighbourhood.
 ENUMERATED_UNITS, ENUMERATED_STEPS = 64, 3e6  # Within these, enumerating takes less than a call of CP-SAT.
 CLAUSES_FIRST = 10_000  # Conflicts to try without the full linear relaxation, which slows clauses down.
+GLANCE = 2000  # Conflicts to try with no presolve at all. Most checks are over before one would be.
+BARE = {"cp_model_presolve": False, "symmetry_level": 0, "cp_model_probing_level": 0, "use_sat_inprocessing": False}
 
 Verdict = Bools | Literal[False] | None
 """A state that keeps some rules; or False if it is proved that there is none; or None if that is not known."""
@@ -124,7 +126,10 @@ class _HardInstances:
         """
         findings, limits = self.findings, _Limits(conflicts=CHECK_CONFLICTS)
         findings.conflict, self.checks = self.conflict(conflict, minimal=False), 0
-        needed, doubtful, minimal, stride = conflict[:0], conflict, True, max(1, len(conflict) // 2)
+        stride = max(1, len(conflict) // 2)
+        if len(core := self._core(conflict)) < len(conflict) and self.check(core, limits) is False:
+            conflict, stride = core, 1
+        needed, doubtful, minimal = conflict[:0], conflict, True
         while len(doubtful) and self.checks < MOST_CHECKS and findings.watch.left > 0:
             stride = min(stride, len(doubtful))
             state = self.check(np.concatenate([needed, doubtful[:-stride]]), limits)
@@ -138,6 +143,17 @@ class _HardInstances:
                 needed, doubtful, minimal = np.append(needed, doubtful[-1]), doubtful[:-1], False
             stride = max(1, stride // 2)
         findings.conflict = self.conflict(np.concatenate([needed, doubtful]), minimal=minimal and not len(doubtful))
+
+    def _core(self, conflict: Ints) -> Ints:
+        """The instances that one proof happens to use. CP-SAT's word on that is only a lead (or-tools #5141)."""
+        if self.flat.circuit or len(conflict) <= ENUMERATED_UNITS:
+            return conflict
+        inside = np.isin(self.of_rules, conflict)
+        program = Encoding(self.rules.where(inside), self.size + self.count, 0).program()
+        program.rows.conditions = 2 * (self.size + self.of_rules[inside])
+        effort = cpsat.Effort(cpsat.until(self.findings.watch), 0, CHECK_CONFLICTS, relaxation=0, settings=BARE)
+        core = cpsat.solve(program, effort, assumed=(self.size + conflict).tolist()).core
+        return conflict[np.isin(self.size + conflict, core)] if core else conflict
 
     def _shown_needed(self, state: Bools, conflict: Ints) -> Ints:
         """If the state breaks just one of the instances: that one, and any that flips lead to breaking alone.
@@ -199,7 +215,8 @@ def _ask(encoding: Encoding, limits: _Limits, findings: Findings) -> Verdict:
     is_late, program = cpsat.until(findings.watch, limits.deadline), encoding.program()
     effort = cpsat.Effort(is_late, findings.request.seed, limits.conflicts, limits.threads)
     quick = effort._replace(conflicts=min(effort.conflicts or CLAUSES_FIRST, CLAUSES_FIRST), threads=1, relaxation=1)
-    for attempt in (quick, effort):
+    glance = quick._replace(conflicts=min(quick.conflicts or GLANCE, GLANCE), relaxation=0, settings=BARE)
+    for attempt in (glance, quick, effort):
         answer = cpsat.solve(program, attempt, shown=encoding.decisions)
         findings.note(answer.failure)
         if answer.values is not None:

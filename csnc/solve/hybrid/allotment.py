@@ -13,10 +13,17 @@ class Allotment:
         self.arms, self.board = arms, board
         self.spent = 0.0  # By the tasks that have ended.
 
-    def choose(self, left: float) -> tuple[Arm, Step, float] | None:
-        """The arm that can soonest afford its next task, and that task's step and seconds, which are at most `left`."""
+    def choose(self, left: float, *, may_idle: bool) -> tuple[Arm, Step, float] | None:
+        """The arm that can soonest afford its next task, and that task's step and seconds, which are at most `left`.
+
+        If it `may_idle`, an arm that is in debt gets no time just because those that deserve it are running.
+        """
         free = [arm for arm in self.arms if arm.is_ready(self.board.known) and not (arm.is_serial and arm.running)]
-        plans = {arm: arm.next(self.spent) for arm in [arm for arm in free if arm.wait <= self.spent] or free}
+        free = [arm for arm in free if not (may_idle and arm.credit < -tuning.MOMENT)]
+        plans = {
+            arm: arm.next(self.spent)
+            for arm in [arm for arm in free if arm.wait <= self.spent or not any(each.running for each in self.arms)]
+        }
         if not plans:
             return None
         # A task that starts afresh is no use unless it can be longer than the last.

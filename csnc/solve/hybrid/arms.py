@@ -103,7 +103,9 @@ class Annealing(Restarts):
         if faults:
             gain, lag = earlier_faults - faults, float(faults - board.best.faults)
         else:
-            gain, lag = earlier_loss - loss, 0 if earlier_faults else loss - board.best.merit[1]
+            worst = next(loss for _, (faults, loss) in self.records if not faults)
+            gain = earlier_loss - loss + tuning.MEMORY * (worst - loss)
+            lag = 0 if earlier_faults else loss - board.best.merit[1]
         return self.prior * (max(tuning.LEAST_ANNEALING, (gain / (gain + lag)) ** 2) if lag > 0 else 1)
 
 
@@ -132,16 +134,20 @@ class Relaxing(Arm):
 
 @dataclass(eq=False, kw_only=True)
 class Diving(Arm):
-    """Only where the simplex method was quick, since a dive uses it again at every step."""
+    """A dive uses the simplex method at every step, so that must be quick, unless there is no valid state yet."""
 
     relaxing: Relaxing
 
     def is_ready(self, known: Known) -> bool:
-        return not self.is_done and known.relaxation is not None and self.relaxing.issued == 1
+        is_worth_it = self.relaxing.issued == 1 or (not known.is_valid and self.relaxing.later == "ipm")
+        return not self.is_done and known.relaxation is not None and is_worth_it
 
     def next(self, elapsed: float) -> tuple[Step, float]:
         noise = tuning.DIVE_NOISE if self.issued else 0
         return partial(exact_steps.dive, noise), max(self.first, tuning.DIVE_LENGTH * self.relaxing.spent)
+
+    def promise(self, board: Board) -> float:
+        return super().promise(board) if board.known.is_valid else tuning.URGENCY
 
 
 @dataclass(eq=False, kw_only=True)
@@ -185,7 +191,7 @@ class Core(Arm):
 
     def promise(self, board: Board) -> float:
         """It is the likeliest source of a first valid state, unless the relaxation has left too much open."""
-        urgency = 1 if board.known.is_valid else tuning.CORE_URGENCY
+        urgency = 1 if board.known.is_valid else tuning.URGENCY
         return urgency * super().promise(board) / (1 + (board.fractions / tuning.MANY_FRACTIONS) ** 2)
 
 

@@ -30,14 +30,14 @@ class RowGraph:
         """
         is_reached, is_met = np.zeros(len(self.uses), bool), np.zeros(len(self.members), bool)
         waiting, times, found, unused = np.zeros(0, np.int64), np.zeros(0), 0, iter(seeds[:, None])
+        haste = 1  # Rows in reach have ever fewer new members, so ever more are taken at a time.
         while found < wanted:
             if len(waiting):
-                order = np.argsort(times)
-                waiting, times = waiting[order], times[order]
-                fitting = np.searchsorted(self.lengths[waiting].cumsum(), wanted - found)
-                taken = max(1, min(fitting, np.searchsorted(times, times[0] + 1)))
-                fresh, now = np.unique(self.members.select(waiting[:taken]).literals), times[taken - 1]
-                waiting, times = waiting[taken:], times[taken:]
+                soon = np.flatnonzero(times < times.min() + 1)
+                soon = soon[np.argsort(times[soon])]
+                taken = soon[: 1 + np.searchsorted(self.lengths[waiting[soon]].cumsum(), haste * (wanted - found))]
+                fresh, now = np.unique(self.members.select(waiting[taken]).literals), times[taken[-1]]
+                waiting, times = np.delete(waiting, taken), np.delete(times, taken)
             else:
                 fresh, now = next(unused, seeds[:0]), 0
                 if not len(fresh):
@@ -45,10 +45,12 @@ class RowGraph:
             fresh = fresh[~is_reached[fresh]]
             if counted[fresh].sum() > 2 * (wanted - found):  # One long row should not be the whole neighbourhood.
                 fresh = random.permutation(fresh)[: max(wanted - found, wanted // 4)]
-            is_reached[fresh], found = True, found + int(counted[fresh].sum())
-            rows = np.unique(self.uses.select(fresh).literals)
-            rows = rows[~is_met[rows]]
-            is_met[rows] = True
+            gained = int(counted[fresh].sum())
+            haste = 1 if 2 * gained >= min(wanted - found, len(waiting)) else min(2 * haste, len(is_met))
+            is_reached[fresh], found = True, found + gained
+            was_met, is_met = is_met, is_met.copy()
+            is_met[self.uses.select(fresh).literals] = True
+            rows = np.flatnonzero(is_met & ~was_met)
             crossings = random.exponential(np.log2(self.lengths[rows] + 1) / 2)
             crossings[~self.is_equation[rows]] *= drag
             waiting, times = np.append(waiting, rows), np.append(times, now + crossings)

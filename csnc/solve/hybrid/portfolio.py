@@ -69,7 +69,7 @@ class _Portfolio:
 
     def deciding(self) -> list[Arm]:
         """Local search has a moment first, since it settles most easy problems before a solver has even loaded."""
-        wait = tuning.MOMENT + tuning.HEAD_START * self.loading
+        wait = tuning.MOMENT / 2 + tuning.HEAD_START * self.loading
         prior = tuning.PRIORS["deciding"]
         clauses = self._whole("clauses", Setup("cpsat", 0, SHUFFLED), prior, wait)
         clauses.is_urgent, clauses.growth = True, tuning.DECIDING_GROWTH

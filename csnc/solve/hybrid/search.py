@@ -132,7 +132,10 @@ class _Search:
             patience = max(tuning.LEAST_STALL * self.effort, tuning.STALL * self.paid_at)
             enough = min(self.effort, self.paid_at + patience) if board.known.is_valid else self.effort
             left = (enough - self.allotment.spent) / self.lanes
-        if (left < tuning.SHORTEST_RUN and self.issued) or not (chosen := self.allotment.choose(max(left, 0))):
+        if left < tuning.SHORTEST_RUN and self.issued:
+            return None
+        may_idle = not self.is_timed and len(self.out) >= tuning.BUSY_LANES
+        if not (chosen := self.allotment.choose(max(left, 0), may_idle=may_idle)):
             return None
         arm, step, seconds = chosen
         numbers = self.issued, 1, inf, request.seed, self.deadline, arm.issued

@@ -2,6 +2,7 @@
 
 # With no time limit.
 LANES = 4  # Tasks that are out at once. More would use more cores, but each would know less of the others.
+BUSY_LANES = 2  # Those that never idle. On two cores, filling the others would only slow the tasks that matter.
 EFFORT = 19  # On two cores, about as long as someone will wait.
 LEAST_STALL, STALL = (
     0.15,
@@ -30,8 +31,9 @@ PAIRS_PER_DECISION = 2  # With so many weights, each of which is a variable to a
 HEAD_START = 10  # Times the solvers' loading, for which the annealer has such a problem to itself.
 PATIENCE = 0.07  # Of the time so far, times its prior. An arm that is dry for so long is down to a quarter.
 GAP_DOUBT = 2  # A gap of a half halves the weights of the arms that rest on bounds.
-CLOSING = 0.7  # A task has paid, too, if the gap is down to this share of what it was.
+CLOSING = 0.9  # A task has paid, too, if the gap is down to this share of what it was.
 LOOK_BACK = 4  # Annealing's gain is over its runs of up to a quarter of the length. Less would be lost in the noise.
+MEMORY = 0.1  # Of its whole gain, which counts too, since near the best it gains in rare single steps.
 LEAST_ANNEALING = 0.05  # Of its prior, since a much longer run sometimes surprises.
 
 # The lengths of tasks.
@@ -53,7 +55,7 @@ DIVE_SHARE, DIVE_LENGTH = 0.03, 4  # Of the fractions, rounded in a step. A dive
 DIVE_NOISE = 0.3  # Added to each fraction, so that a second dive goes another way.
 FIRST_CORE, FIRST_CORE_SHARE = 25, 0.03  # Decisions, or a share of them if that is more. CP-SAT takes no time on these.
 CORE_SECONDS, CORE_GROWTH = 0.3, 1.5  # Half as many decisions again take some five times as long.
-CORE_URGENCY = 3  # While no state is valid.
+URGENCY = 3  # Times the weight of the core and of diving, while no state is valid.
 MANY_FRACTIONS = 500  # With so many, even the smallest core is hard.
 
 # Neighbourhoods.

@@ -11,7 +11,7 @@ from csnc.solve.weighting.kernel import COUNTERS, NONE, Climber, Landscape, Spar
 
 # Runs take turns. The first is the best all round, and the second on timetables that are hard to satisfy at all.
 STYLES = Style(2, 20, 0.03), Style(1, 50, 0.0), Style(3, 20, 0.0)
-VISIT = 2.0  # Rough nanoseconds.
+VISIT = 2.5  # Rough nanoseconds.
 
 
 def landscape_of(program: IntegerProgram) -> Landscape:

@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Collection, Iterable, Sequence
-from decimal import Decimal
+from decimal import ROUND_CEILING, Context, Decimal
 
 from csnc.base.diagnostics import display_width, plural, printable
 from csnc.base.numerals import Numeral
@@ -93,3 +93,8 @@ def share_of_runs(count: int, runs: int) -> str:
 
 def clip(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def percent(share: float) -> str:
+    """Rounded up to two figures, so that a gap never looks smaller than it is."""
+    return f"{Context(2, ROUND_CEILING).create_decimal(f'{100 * share:.12g}').normalize():f}%"

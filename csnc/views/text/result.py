@@ -9,10 +9,10 @@ from csnc.language.values import spell
 from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
 from csnc.views.text.changes import describe_changes
-from csnc.views.text.layout import columns, indent, number, page_width, share_of_runs
+from csnc.views.text.layout import columns, indent, number, page_width, percent, share_of_runs
 from csnc.views.text.settling import describe_activations, describe_attractors, describe_settling
 from csnc.views.text.shown import ALL, Shown
-from csnc.views.text.terms import merit
+from csnc.views.text.terms import merit, merit_number
 from csnc.views.text.values import describe_solution
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ MEANINGS = {
     "infeasible": "the hard statements cannot all hold",
     "unknown": "no valid state was found, though there may be one",
 }
+ENGINES = {"start": "the start itself", "relaxation": "found through the relaxation"}
 
 
 def _headline(outcome: Outcome) -> str:
@@ -36,15 +37,27 @@ def _headline(outcome: Outcome) -> str:
     return f"{outcome.status}: " + (f"{own} ({meaning})" if best.valid else meaning)
 
 
+def _describe_gap(outcome: Outcome) -> str:
+    best, bound, gap = outcome.solutions[0], outcome.bound, outcome.gap
+    if bound is None or gap is None:
+        return "no bound is proved, so more --time may find better"
+    network, gain = best.network, number(float(f"{bound - best.goodness:.12g}"))
+    return f"bound {merit_number(network, bound)}, gap {percent(gap)}: more --time could gain at most {gain}"
+
+
 def describe_search(outcome: Outcome, seed: int) -> list[str]:
     """The status and goodness, and then how they were found."""
     facts = [outcome.method]
-    if outcome.method != "exact":
+    if outcome.method == "auto":
+        facts += [ENGINES.get(outcome.found_by, f"found by {outcome.found_by}")] if outcome.solutions[0].valid else []
+    elif outcome.method != "exact":
         facts.append(plural(outcome.runs, "run"))
     if outcome.solutions[0].valid:
         facts.append(plural(len(outcome.solutions), "distinct solution"))
     facts += [f"seed {seed}", f"{outcome.seconds:.2f} s"]
     lines = [_headline(outcome), ", ".join(facts) + (", interrupted" if outcome.interrupted else "")]
+    if outcome.status == "valid" and not outcome.settling:
+        lines.append(_describe_gap(outcome))
     if outcome.settling:
         lines.append(describe_settling(outcome.settling, outcome.runs))
     return [*lines, *map(printable, outcome.notes)]
