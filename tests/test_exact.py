@@ -107,7 +107,7 @@ def test_auto_enumerates_only_small_problems_and_never_with_runs():
 
 
 @pytest.mark.parametrize("options", [{}, {"runs": 3}])
-def test_auto_anneals_on_from_the_exact_solvers_answer(options, monkeypatch):
+def test_a_huge_problem_is_annealed_on_from_the_exact_solvers_answer(options, monkeypatch):
     search, starts = Annealing.search, []
 
     def only_from_a_start(annealing, start, *rest):
@@ -117,6 +117,7 @@ def test_auto_anneals_on_from_the_exact_solvers_answer(options, monkeypatch):
             search(annealing, start, *rest)
 
     monkeypatch.setattr(Annealing, "search", only_from_a_start)
+    monkeypatch.setattr("csnc.solve.auto.MOST_ITEMS", 0)
     monkeypatch.setattr("csnc.solve.anneal.search.fixed_effort", lambda *sizes: 8)
     text = """hypothesis x[1..24], y[1..40] bias y[*] exclusive y[i], y[i + 1] for i in 1..39
     exactly sum((i ** k + k) % 29 for i in 1..24 where i % 3 != 1) of {((i ** k + k) % 29) * x[i] for i in 1..24}

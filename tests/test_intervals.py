@@ -28,7 +28,7 @@ def test_every_way_of_writing_it_makes_one_group(form):
 @pytest.mark.parametrize("seed", range(25))
 def test_the_best_schedules_are_those_of_brute_force(seed, monkeypatch):
     monkeypatch.setattr("csnc.solve.auto._enumerate", lambda *given: False)
-    monkeypatch.setattr("csnc.solve.methods._annealing", lambda network, flat: Satisfier(flat))
+    monkeypatch.setattr("csnc.solve.anneal.search.Annealing", lambda network, flat: Satisfier(lambda: flat))
     draw = random.Random(seed)
     lengths, costs = [draw.choice([0, 1, 2, 2, 3, 3]) for _ in range(4)], [draw.randint(-2, 3) for _ in range(4)]
     pairs = [pair for pair in combinations(range(4), 2) if draw.random() < 0.9]

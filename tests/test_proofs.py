@@ -85,6 +85,11 @@ def test_verdicts_agree_with_brute_force(make, no_enumeration):
     assert verdicts == ({"optimal", "infeasible"} if make is tight_budget else {"optimal"})
 
 
+@pytest.mark.parametrize("make", [tight_budget, decimal_quota])
+def test_the_default_methods_verdicts_agree_with_brute_force(make, no_enumeration):
+    assert "optimal" in {check_verdict(make, seed, "auto") for seed in range(25)}
+
+
 def test_a_budget_that_tolerances_get_wrong():
     text = """hypothesis x[0..3] bias x[i] by w for (i, w) in {(0, 39), (1, 32), (2, 8), (3, 14)}
     at most 346171.85 of 247113.97 * x[0], 99057.88 * x[1], 0.01 * x[2], 0.02 * x[3]"""

@@ -13,6 +13,10 @@ import pytest
 import csnc
 from csnc.model.evaluate import evaluate
 from csnc.solve.exact.enumeration import Enumeration
+from csnc.solve.hybrid.arms import Neighbourhood, Restarts, Whole
+from csnc.solve.hybrid.forms import Forms
+from csnc.solve.hybrid.portfolio import arms_for
+from csnc.solve.hybrid.task import Known, Task, perform
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
 TOP = 3
@@ -111,6 +115,36 @@ def check_anneal(case):
         assert result.best.goodness == pytest.approx(case.goodness[case.valid].max())
 
 
+def check_hybrid(case):
+    with past_enumeration():
+        result = case.problem.solve(seed=case.seed)
+    case.check_result(result)
+    assert result.status == ("optimal" if case.valid.any() else "infeasible")
+
+
+def check_engines(case):
+    """Each exact engine by itself, from the worst valid state: what it finds is no worse, and what it proves is so."""
+    network, flat = case.problem.network, case.problem.solver.flat()
+    forms, rows = Forms(network, flat, [None]), np.flatnonzero(case.valid)
+    if not len(rows) or not forms.program.gains.any():
+        return
+    worst, best = rows[case.goodness[rows].argmin()], case.goodness[rows].max()
+    for values in map(forms.encoding.values_for, case.states[rows[:: 1 + len(rows) // 20]]):
+        totals = forms.tight.rows.matrix @ values
+        assert (forms.tight.rows.low <= totals).all() and (totals <= forms.tight.rows.high).all()
+    known = Known(case.states[worst], is_valid=True)
+    for arm in arms_for(forms, has_start=False, is_timed=False):
+        if not isinstance(arm, Restarts) and arm.is_ready(known):
+            step, _ = arm.next(0)
+            report = perform(forms, Task(0, 1, np.inf, case.seed, step=step, known=known, seconds=1, is_timed=False))
+            assert report.failure is None and (report.bound is None or report.bound / flat.scale >= best - 1e-9)
+            if report.relaxation is not None:
+                known = known._replace(relaxation=report.relaxation, pricing=report.pricing)
+            if isinstance(arm, Neighbourhood | Whole):
+                goodness, lines = case.twin.score(report.states[0])
+                assert not lines and goodness >= (best if report.is_final else case.goodness[worst]) - 1e-9
+
+
 def check_replace(case):
     """More hypotheses, bits or computed variables move the numbers of all that follow."""
     top = int(case.twin.params["top"])
@@ -151,7 +185,15 @@ def cases():
 
 @pytest.mark.parametrize(
     ("check", "count"),
-    [(check_evaluator, 100), (check_exact, 60), (check_cpsat, 40), (check_anneal, 30), (check_replace, 30)],
+    [
+        (check_evaluator, 100),
+        (check_exact, 60),
+        (check_cpsat, 40),
+        (check_anneal, 30),
+        (check_hybrid, 30),
+        (check_engines, 40),
+        (check_replace, 30),
+    ],
 )
 def test_seeded_problems(check, count, cases):
     for case in cases[:count]:

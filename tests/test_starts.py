@@ -10,6 +10,7 @@ import pytest
 
 import csnc
 from csnc.solve import auto
+from csnc.solve.anneal.annealer import Annealer
 from csnc.solve.anneal.search import Annealing
 
 TEXT = """set Nurse = {Ann, Bo}  set Day = {"2025-03-01", "2025-03-13"}
@@ -167,8 +168,8 @@ def test_the_answer_is_never_worse_than_a_valid_start(method, runs, monkeypatch)
 
 @pytest.mark.parametrize("method", ["auto", "anneal(sweeps = 1)", "exact"])
 def test_the_annealer_is_given_a_partial_and_invalid_start(method, monkeypatch):
-    search, starts = Annealing.search, []
-    monkeypatch.setattr(Annealing, "search", lambda self, *rest: starts.append(rest[0]) or search(self, *rest))
+    anneal, starts = Annealer.anneal, []
+    monkeypatch.setattr(Annealer, "anneal", lambda self, *rest: starts.append(rest[-1]) or anneal(self, *rest))
     problem = csnc.compile("hypothesis x[1..60], y[1..60]  exactly 20 of x[*]  at most 20 of y[*]")
     assert problem.solve(method, start=["x[7]"], seed=1, threads=1, top=1).best.valid
     assert np.flatnonzero(starts[0]).tolist() == [6]

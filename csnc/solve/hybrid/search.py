@@ -140,7 +140,9 @@ class _Search:
         arm, step, seconds = chosen
         numbers = self.issued, 1, inf, request.seed, self.deadline, arm.issued
         task = Task(*numbers, clock=watch.clock, step=step, known=board.known, seconds=seconds, is_timed=self.is_timed)
-        turn = _Turn(task, arm, self.now + seconds, min(seconds, arm.guess), board.outcome(), board.gap)
+        likely = min(seconds, arm.guess)
+        due = self.now + (seconds if isinstance(arm, Whole) else likely)  # No other task should wait for a long shot.
+        turn = _Turn(task, arm, due, likely, board.outcome(), board.gap)
         if self.is_timed and request.executor is None:
             task.tell = partial(self._tell, turn)
         arm.running, arm.issued, self.issued = arm.running + 1, arm.issued + 1, self.issued + 1
@@ -193,7 +195,11 @@ class _Search:
         assert report is not None
         self.out.remove(turn)
         self._take(turn, report)
-        self.board.tasks, self.now, allotment.spent = self.board.tasks + 1, turn.due, allotment.spent + report.seconds
+        self.board.tasks, self.now, allotment.spent = (
+            self.board.tasks + 1,
+            max(self.now, turn.due),
+            allotment.spent + report.seconds,
+        )
         if turn.has_paid:
             self.paid_at = allotment.spent
         has_closed_in = report.bound is not None and self.board.gap < tuning.CLOSING * turn.gap
