@@ -1,6 +1,8 @@
 """The default method: its engines together, its bounds and gaps, and one answer for a seed."""
 
 import json
+import sys
+from collections import defaultdict
 from itertools import product
 
 import numpy as np
@@ -91,6 +93,21 @@ def test_a_listener_that_takes_a_bound_is_given_it(brief):
     result = csnc.compile(knapsacks()).solve(seed=1, progress=lambda share, best, bound: calls.append(bound))
     assert calls[-1] >= result.bound and calls == sorted(calls, reverse=True)
     assert _label(-971, -957, as_cost=True) == "best cost 971, bound 957, gap 1.5%"
+
+
+def test_a_listener_may_be_built_in(brief):
+    assert csnc.compile(knapsacks()).solve(seed=1, progress="{} {}".format).status == "valid"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="memory is not watched there")
+def test_a_solver_that_runs_away_with_memory_is_stopped(brief, monkeypatch):
+    monkeypatch.setattr(tuning, "STUCK_BYTES", 2e7)
+    monkeypatch.setattr(child, "_idle", defaultdict(list))  # An old child may have had a higher peak.
+    text = """integer s[1..3] in 0..1000000000  minimize s[1]
+    require s[1] + 1 <= s[2] or s[1] + 2 <= s[3]  require s[2] + 1 <= s[1]  require 2 * s[3] <= s[1] + s[2]"""
+    result = csnc.compile(text).solve(seed=1)
+    assert result.status == "infeasible" or "far more memory" in str(result)
+    child._dismiss()
 
 
 def test_runs_stay_varied_and_are_joined_by_better_states(monkeypatch):

@@ -32,6 +32,7 @@ NEIGHBOURHOODS = (30, 300)  # Hypotheses left free around the one in question. A
 MOST_ROUNDS = 4  # Of searching nearby again, because the answer has improved.
 NO_CHANCE = ("iac", "echo")  # These have no luck to remove, and their answer is where they settle, good or not.
 MOST_RESTORED = 300  # Tries at putting an integer back. Each scores a whole state.
+EFFORT = 0.25  # Of the usual, for each search. There may be two for each name.
 
 
 class Alternatives:
@@ -40,7 +41,7 @@ class Alternatives:
     def __init__(self, result: Outcome, choice: MethodChoice, request: Request) -> None:
         self.answer, self.network = result.solutions[0], result.solutions[0].network
         self.is_proved, self.is_interrupted = result.status == "optimal", False
-        self.choice, self.request = choice, replace(request, target=None, gap=None, top=5, within=None)
+        self.choice, self.request = choice, replace(request, target=None, gap=None, top=5, within=None, effort=EFFORT)
         self.watch = request.watch()
         self.seen, self.integers = [self.answer], Integers(self.network)
         self._computed: WeakKeyDictionary[Solution, Array] = WeakKeyDictionary()

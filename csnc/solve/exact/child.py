@@ -87,12 +87,20 @@ def _take(solver: Solver) -> Child:
     return Child(solver)
 
 
+def _rest(solver: Solver, child: Child) -> None:
+    """Each holds about 100 MB, so no more are kept than could work at once."""
+    if len(idle := _idle[os.getpid(), solver]) <= (os.cpu_count() or 1):
+        idle.append(child)
+    else:
+        child.kill()
+
+
 def wait_for(solver: Solver, is_late: Callable[[], bool]) -> None:
     """Until a child has loaded its solver, so that loading need not count against a short job."""
     child = _take(solver)
     while not child.has_loaded.wait(LOOK) and not is_late():
         pass
-    _idle[os.getpid(), solver].append(child)
+    _rest(solver, child)
 
 
 def call(solver: Solver, job: dict[str, Any], is_late: Callable[[], bool]) -> Iterator[Reply]:
@@ -113,7 +121,7 @@ def call(solver: Solver, job: dict[str, Any], is_late: Callable[[], bool]) -> It
             yield reply
     finally:
         if last == "done":
-            _idle[os.getpid(), solver].append(child)
+            _rest(solver, child)
         elif is_stopping and last != "failed":
             threading.Thread(target=_retire, args=(solver, child), daemon=True).start()
         else:
@@ -126,6 +134,6 @@ def _retire(solver: Solver, child: Child) -> None:
     with suppress(queue.Empty):
         while (left := deadline - monotonic()) > 0:
             if child.replies.get(timeout=left)[0] == "done":
-                _idle[os.getpid(), solver].append(child)
+                _rest(solver, child)
                 return
     child.kill()

@@ -49,6 +49,7 @@ class Effort(NamedTuple):
     relaxation: int = 2  # CP-SAT's linearization_level. At 2 its linear relaxation has the clauses too.
     work: float = inf
     settings: Mapping[str, Any] = {}
+    memory: float | None = None  # Bytes that it may grow by.
 
 
 def until(watch: Watch, deadline: float = inf) -> Callable[[], bool]:
@@ -87,6 +88,7 @@ def solve(
         parameters["extra_subsolvers"] = ["max_lp"]
     job = _job(program) | {"parameters": parameters, "hint": hint, "objective": objective, "assumed": assumed}
     job |= {"most_states": most_states or inf, "most_calls": CALLS_PER_STATE * (most_states or inf)}
+    job["most_memory"] = effort.memory
     job["shown"] = slice(None) if shown is None else shown
     job["type"] = bool if program.lowest.min(initial=0) >= 0 and program.highest.max(initial=0) <= 1 else np.int64
     for kind, *details in child.call("cpsat", job, effort.is_late):

@@ -18,6 +18,7 @@ class Job(dict[str, Any]):
     is_stopped = False
     stop: Callable[[], object] = staticmethod(lambda: None)
     reply: Callable[..., None]
+    is_over: threading.Event
 
 
 def serve(load: Callable[[], Callable[[Job], None]]) -> None:
@@ -38,7 +39,11 @@ def serve(load: Callable[[], Callable[[Job], None]]) -> None:
         while True:
             job = _jobs.get()
             job.reply = reply
+            job.is_over = threading.Event()
+            if job.get("most_memory"):
+                threading.Thread(target=_watch_memory, args=(job,), daemon=True).start()
             solve(job)
+            job.is_over.set()
     except Exception as error:
         reply("failed", f"{type(error).__name__}: {error}")
         os._exit(1)
@@ -55,3 +60,16 @@ def _listen() -> None:
                 _jobs.put(job := Job(message))
     finally:
         os._exit(0)  # The parent has gone, so stop even in the middle of a solve.
+
+
+def _watch_memory(job: Job) -> None:
+    """Over wide integers, CP-SAT can narrow a bound one step at a time, and keep a record of every step."""
+    if sys.platform == "win32":
+        return
+    from resource import RUSAGE_SELF, getrusage
+
+    unit, before = 1 if sys.platform == "darwin" else 1024, getrusage(RUSAGE_SELF).ru_maxrss
+    while not job.is_over.wait(0.1):
+        if (getrusage(RUSAGE_SELF).ru_maxrss - before) * unit > job["most_memory"]:
+            job.reply("failed", "it was taking far more memory than the problem's size explains")
+            os._exit(1)

@@ -19,15 +19,14 @@ class Board:
         self.forms, self.findings, self.known = forms, findings, Known()
         self.solutions: list[Solution] = []  # The best first, and of equals the earliest.
         self.found_by: Engine = findings.found_by
-        self.tasks = 0
         self.fractions = 0  # How many decisions the relaxation leaves between whole numbers.
 
     def outcome(self) -> Outcome:
         valid = [each for each in self.solutions if each.valid]
-        return Outcome("unknown", "auto", self.tasks, valid or self.solutions[:], 0, found_by=self.found_by)
+        return Outcome("unknown", "auto", 1, valid or self.solutions[:], 0, found_by=self.found_by)
 
     def return_to(self, earlier: Outcome) -> None:
-        self.solutions, self.tasks, self.found_by = earlier.solutions[:], earlier.runs, earlier.found_by
+        self.solutions, self.found_by = earlier.solutions[:], earlier.found_by
 
     @property
     def best(self) -> Solution | None:

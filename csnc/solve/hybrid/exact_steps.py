@@ -66,6 +66,8 @@ def solve(restrict: Restrict, setup: Setup, forms: Forms, task: Task) -> Report:
     hint = None if values is None else values[part.kept].clip(program.lowest, program.highest)
     outside = int(part.values @ whole.gains) - int(part.values[part.kept] @ program.gains)
     each, loading = pace.deterministic_time(program, setup.relaxation), pace.loading(program)
+    if is_proof:
+        loading *= tuning.FULL_PRESOLVE
 
     def report_of(answer: cpsat.Answer) -> Report:
         report = _report(answer, part, forms)._replace(seconds=cutting + loading + each * answer.work)
@@ -83,9 +85,15 @@ def solve(restrict: Restrict, setup: Setup, forms: Forms, task: Task) -> Report:
     found = None if tell is None else lambda answer: tell(report_of(answer))
     if setup.solver == "highs":
         return report_of(highs.branch(program, _call(task, each, loading), hint, found))
-    effort = cpsat.Effort(lambda: task.is_late, task.own_seed, None, 1, setup.relaxation, task.steps(each, loading))
+    effort = cpsat.Effort(
+        lambda: task.is_late,
+        task.own_seed,
+        relaxation=setup.relaxation,
+        work=task.steps(each, loading),
+        settings=setup.settings,
+        memory=tuning.STUCK_BYTES + tuning.BYTES_PER_ITEM * pace.size(program),
+    )
     least = -NO_LIMIT if hint is None else int(hint @ program.gains)
-    effort = effort._replace(settings=setup.settings)
     return report_of(cpsat.solve(program, effort, hint=hint, objective=(least, NO_LIMIT), found=found))
 
 

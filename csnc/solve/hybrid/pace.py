@@ -5,22 +5,22 @@ from csnc.solve.exact.highs import Method
 from csnc.solve.exact.program import IntegerProgram
 
 
-def _size(program: IntegerProgram) -> int:
+def size(program: IntegerProgram) -> int:
     return program.rows.matrix.nnz + program.size + len(program.rows) + sum(len(group) ** 2 for group in program.apart)
 
 
 def cutting(program: IntegerProgram) -> float:
     """Choosing a part of it."""
-    return 0.001 + 5e-8 * _size(program)
+    return 0.001 + 5e-8 * size(program)
 
 
 def loading(program: IntegerProgram) -> float:
     """Sending it to a solver, and the presolve."""
-    return 0.003 + 1e-6 * _size(program)
+    return 0.003 + 1e-6 * size(program)
 
 
 def iteration(program: IntegerProgram, method: Method) -> float:
-    return {"simplex": 1.5e-9, "ipm": 1.5e-7, "pdlp": 1.5e-9}[method] * (_size(program) + 10_000)
+    return {"simplex": 1.5e-9, "ipm": 1.5e-7, "pdlp": 1.5e-9}[method] * (size(program) + 10_000)
 
 
 def deterministic_time(program: IntegerProgram, relaxation: int) -> float:

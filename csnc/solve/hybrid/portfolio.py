@@ -120,7 +120,7 @@ class _Portfolio:
         return arms
 
     def _whole(self, name: str, setup: Setup, prior: float, wait: float) -> Whole:
-        first = max(tuning.SHORTEST_WHOLE, 8 * self.loading)
+        first = max(tuning.SHORTEST_WHOLE, 2 * tuning.FULL_PRESOLVE * self.loading)
         engine: Engine = "HiGHS" if setup.solver == "highs" else "CP-SAT"
         return Whole(
             name=name, engine=engine, prior=prior, first=first, wait=wait, guess=10 * self.loading, setup=setup

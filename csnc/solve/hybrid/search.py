@@ -23,7 +23,7 @@ from csnc.solve.exact.enumeration import whole_conflict
 from csnc.solve.exact.optimiser import NOT_HELD
 from csnc.solve.hybrid import tuning
 from csnc.solve.hybrid.allotment import Allotment
-from csnc.solve.hybrid.arms import Arm, Whole
+from csnc.solve.hybrid.arms import Arm, Core, Whole
 from csnc.solve.hybrid.board import Board
 from csnc.solve.hybrid.forms import Forms
 from csnc.solve.hybrid.portfolio import arms_for
@@ -73,6 +73,15 @@ class _Turn:
     found: list[Solution] = field(default_factory=list)
     has_paid: bool = False
 
+    @property
+    def may_prove(self) -> bool:
+        """Whether its proof would be taken as soon as it came, and not when it is due."""
+        return isinstance(self.arm, Whole) and (self.arm.is_urgent or self.task.seconds <= tuning.LONGEST_AWAITED)
+
+    @property
+    def has_proved(self) -> bool:
+        return self.may_prove and self.report is not None and self.report.is_final
+
 
 class _Search:
     def __init__(self, forms: Forms, budget: Budget, findings: Findings) -> None:
@@ -80,7 +89,10 @@ class _Search:
         self.forms, self.findings, self.board = forms, findings, Board(forms, findings)
         self.is_timed, self.deadline = bool(request.time), watch.clock() + budget.share * watch.left
         self.allotment = Allotment(arms_for(forms, request.start is not None, self.is_timed), self.board)
-        self.lanes, self.effort = request.threads if self.is_timed else tuning.LANES, budget.effort or tuning.EFFORT
+        self.lanes, self.effort = (
+            request.threads if self.is_timed else tuning.LANES,
+            request.effort * (budget.effort or tuning.EFFORT),
+        )
         self.out: list[_Turn] = []
         self.news: queue.SimpleQueue[tuple[_Turn, Report | Future[Report]]] = queue.SimpleQueue()
         self.now = self.paid_at = 0.0
@@ -115,11 +127,7 @@ class _Search:
 
     def _is_over(self) -> bool:
         findings, best = self.findings, self.board.best
-        if (
-            findings.watch.is_cancelled
-            or self.is_final
-            or any(turn.report and turn.report.is_final for turn in self.out)
-        ):
+        if findings.watch.is_cancelled or self.is_final or any(turn.has_proved for turn in self.out):
             return True
         return (
             best is not None and best.valid and best.goodness >= min(findings.target, self.board.bound) - findings.slack
@@ -138,8 +146,19 @@ class _Search:
         if not (chosen := self.allotment.choose(max(left, 0), may_idle=may_idle)):
             return None
         arm, step, seconds = chosen
-        numbers = self.issued, 1, inf, request.seed, self.deadline, arm.issued
-        task = Task(*numbers, clock=watch.clock, step=step, known=board.known, seconds=seconds, is_timed=self.is_timed)
+        task = Task(
+            number=self.issued,
+            runs=1,
+            sweeps=inf,
+            seed=request.seed,
+            deadline=self.deadline,
+            variant=arm.issued,
+            clock=watch.clock,
+            step=step,
+            known=board.known,
+            seconds=seconds,
+            is_timed=self.is_timed,
+        )
         likely = min(seconds, arm.guess)
         due = self.now + (seconds if isinstance(arm, Whole) else likely)  # No other task should wait for a long shot.
         turn = _Turn(task, arm, due, likely, board.outcome(), board.gap)
@@ -169,15 +188,15 @@ class _Search:
         self.findings.watch.note_progress(0 if self.is_timed else self.allotment.spent / self.effort)
 
     def _hear_out(self) -> None:
-        """A proof is taken at once, without waiting until it is due. So that this is repeatable, the first call that
-        can give one is always heard to the end, and whatever came in while it ran is then forgotten."""
-        proving = [turn for turn in self.out if isinstance(turn.arm, Whole)]
+        """So that an early proof is repeatable, every call that may give one is heard in turn. The first that does
+        gives the answer, and whatever came in while it ran is forgotten."""
+        proving = [turn for turn in self.out if turn.may_prove]
         for turn in self.out:
             turn.task.stopped = turn not in proving
         for turn in proving:
             while not (turn.report or self.is_timed or self.findings.watch.is_cancelled):
                 self._listen()
-            if turn.report and turn.report.is_final:
+            if turn.has_proved:
                 if not self.is_timed:
                     self.board.return_to(turn.before)
                 self._finish(turn)
@@ -195,15 +214,14 @@ class _Search:
         assert report is not None
         self.out.remove(turn)
         self._take(turn, report)
-        self.board.tasks, self.now, allotment.spent = (
-            self.board.tasks + 1,
-            max(self.now, turn.due),
-            allotment.spent + report.seconds,
-        )
+        self.now, allotment.spent = max(self.now, turn.due), allotment.spent + report.seconds
         if turn.has_paid:
             self.paid_at = allotment.spent
         has_closed_in = report.bound is not None and self.board.gap < tuning.CLOSING * turn.gap
         arm.learn(report, turn.found, turn.has_paid or has_closed_in)
+        if report.failure:  # What has stopped one long call would stop the next.
+            for other in allotment.arms:
+                other.is_done |= isinstance(other, Whole | Core)
         allotment.charge(arm, report.seconds - turn.charged)
         arm.running -= 1
         log.debug("%s: %.3f s, best %s, bound %s", arm.name, report.seconds, self.board.best, self.board.bound)

@@ -4,11 +4,12 @@
 LANES = 4  # Tasks that are out at once. More would use more cores, but each would know less of the others.
 BUSY_LANES = 2  # Those that never idle. On two cores, filling the others would only slow the tasks that matter.
 EFFORT = 19  # On two cores, about as long as someone will wait.
-LEAST_STALL, STALL = (
-    0.15,
-    1.5,
-)  # It stops after this share of the effort with no gain, or this many times the way there.
-STUCK_SECONDS, STUCK_RATIO = 20, 20  # Over wide integers CP-SAT can work without counting it. No other task is so late.
+LEAST_STALL = 0.18  # It stops when it has spent this share of the effort with no gain,
+STALL = 1.5  # and also this many times what it took to reach the best.
+
+# Over wide integers CP-SAT can work for ever without counting it. No other task comes near these.
+STUCK_SECONDS, STUCK_RATIO = 10, 15
+STUCK_BYTES, BYTES_PER_ITEM = 7e8, 3000
 
 # Sharing out the time. A prior is a first weight, for a problem that suits the engine.
 PRIORS = {
@@ -20,10 +21,10 @@ PRIORS = {
     "dive": 0.3,
     "neighbourhoods": 1.5,  # Between all their kinds.
     "disputed": 0.5,
-    "rows": 0.9,  # CP-SAT on the whole problem, with its full relaxation,
-    "cores": 0.15,  # and working up from the bound by conflicts, as MaxSAT solvers do,
-    "schedule": 1.0,  # and with no relaxation, which is best for a schedule,
-    "deciding": 1.8,  # and with nothing to optimise. It alone can then show that no state is valid.
+    "rows": 0.9,  # CP-SAT on the whole problem, with its full relaxation.
+    "cores": 0.15,  # CP-SAT working up from the bound by conflicts, as MaxSAT solvers do.
+    "schedule": 1.0,  # CP-SAT with no relaxation, on a schedule.
+    "deciding": 1.8,  # The same with nothing to optimise. It alone can then show that no state is valid.
     "HiGHS": 0.6,
 }
 UNLIKELY = 0.1  # Of the prior, for a problem that does not suit the engine.
@@ -42,6 +43,8 @@ SHORTEST_RUN, SHORTEST_PART, SHORTEST_WHOLE = 0.005, 0.08, 0.3  # Any less, and 
 SLICE = 0.015  # Of the time so far, for a neighbourhood. They grow, since the small ones get used up.
 ANNEALING_GROWTH, RESTART_GROWTH, WHOLE_GROWTH = 1.0, 0.4, 2.0  # A task is this many times all its arm's earlier ones.
 DECIDING_GROWTH = 4  # With nothing to optimise, a fresh start learns nothing from the other engines.
+FULL_PRESOLVE = 5  # Times as long as the lean one that a part gets.
+LONGEST_AWAITED = 1.5  # With no time limit, an answer may be kept waiting for a call that could also give one.
 LAST_TASK = 0.6  # One that would take this share of what is left takes it all, as there is no room for another.
 POLISH_SHARE = 0.1  # What a last annealing run leaves, for neighbourhoods to polish its state.
 TRIFLE = 0.1  # A part that is solved in this share of its time was far too small.

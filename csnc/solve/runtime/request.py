@@ -50,6 +50,7 @@ class Request:
     gap: float | None = None
     top: int | Literal["all"] = 5
     within: float | None = None  # For clustering, an exact list goes on to the states this far from the best.
+    effort: float = 1  # The share of its usual effort that a hybrid search with no time limit makes.
     progress: Listener | None = field(default=None, compare=False)
     executor: Executor | None = field(default=None, compare=False)
     clock: Clock = field(default=working_time, compare=False)
@@ -90,9 +91,9 @@ class Request:
             None if gap is None else _checked_gap(gap),
             "all" if top == "all" else whole_number("top, unless it is 'all',", top, 1, MOST_RUNS),
             within,
-            progress,
-            executor,
-            clock,
+            progress=progress,
+            executor=executor,
+            clock=clock,
         )
 
     @property

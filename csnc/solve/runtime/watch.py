@@ -81,10 +81,18 @@ class Watch:
 
     def _wait(self, ended: Event) -> None:
         grace = inf if self._waits else max(GRACE_SECONDS, GRACE_SHARE * self.limit)
+        takes_bound = self._listener is not None and _takes_bound(self._listener)
         while not ended.is_set() and self.spent < self.limit + grace - self.reserve / 2:
             self._news.wait(HEARTBEAT)
             self._news.clear()
             if self._listener and (self._share or self.history or self.limit < inf):
                 share = self._share if self.limit == inf else self.spent / self.limit
-                more = {"bound": self.bound} if "bound" in signature(self._listener).parameters else {}
+                more = {"bound": self.bound} if takes_bound else {}
                 self._listener(min(share, 1), self.history[-1][1] if self.history else None, **more)
+
+
+def _takes_bound(listener: Listener) -> bool:
+    try:
+        return "bound" in signature(listener).parameters
+    except (TypeError, ValueError):  # Some built-in functions have no signature.
+        return False
