@@ -9,8 +9,8 @@ from csnc.base.text import read_bytes, tidy
 from csnc.formats.builder import GraphBuilder
 from csnc.formats.compression import inner_suffix
 from csnc.formats.dimacs import read_cnf, read_colouring, read_cut, read_wcnf
-from csnc.formats.highs import read_with_highs
 from csnc.formats.lines import decode
+from csnc.formats.lp_mps import read_with_highs
 from csnc.formats.npz import read_npz
 from csnc.formats.opb import read_opb
 from csnc.formats.program import add_program

@@ -70,7 +70,7 @@ def read_with_highs(source: Source, format: str) -> Program:
 
 
 def _run_worker(name: str, text: str, format: str) -> dict[str, Any]:
-    script = Path(__file__).with_name("highs_worker.py")
+    script = Path(__file__).with_name("lp_mps_worker.py")
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
     with TemporaryDirectory() as folder:
         path = Path(folder, f"model.{format}")
