@@ -83,7 +83,50 @@ def test_ground_statements_mean_the_same(load):
 def test_added_statements_can_name_variables(load):
     best = load(LP, statements=['require binary["x#1"]', "require n == 4"]).solve("exact").best
     assert (best.active, best.values["n"]) == (["x#1"], 4)
-    assert load(lp(), statements=["require y"]).solve("exact").best.active == ["y"]
+    assert best.values == {"n": 4}
+    result = load(lp(), statements=["require y"]).solve("exact")
+    assert (result.best.active, result.best.values, result.to_dict()["families"]) == (["y"], {}, ["binary"])
+    assert result.network.families_in(len(result.network.statements) - 1) == ["binary"]
+
+
+def test_tables_and_starts_use_the_files_names(load, tmp_path):
+    problem, path = load(LP), tmp_path / "start.csv"
+    assert list(problem.solve("exact").best.frame("general").columns) == ["variable", "value"]
+    for heading in ("variable", "name"):
+        path.write_text(f"{heading},value\nx#1,1\nn,4\n")
+        best = problem.solve("exact", start=path, stay=100).best
+        assert (best.active, best.values, best.changes) == (["x#1"], {"n": 4}, 0)
+
+
+def test_the_files_objective_leaves_out_the_cost_of_staying(load):
+    problem = load(lp("0.1 x + 4.7 y", "c: y >= 1"))
+    best = problem.solve("exact", start={"x": 1, "y": 0}, stay=0.2).to_dict()["solutions"][0]
+    assert (best["objective"], best["cost"], best["goodness"]) == (4.8, 5, -5)
+
+
+@pytest.mark.parametrize(
+    ("objective", "rows", "bounds", "cost"),
+    [
+        ("3 m + 5 n + a", "2 m + 3 n + 2 a >= 13", "", 18),
+        ("n + m", "m + 9 a >= 7\n m - 8 a >= -2\n n - 2 m >= 0", "n free", 18),
+        ("- n", "n + 9 a <= -4\n n - 2 m <= -30", "n free\n m <= 3", 24),
+        ("m + 2 n + 20 a", "5 a + m - n = 14", "n >= 3", 23),
+        ("m + 2 n - 90 a", "25 a + m - n = 4", "", -48),
+        ("m + n", "m - n + 99 a >= 7\n n - m - 99 a >= -94\n m >= 20\n n >= 20", "", 45),
+    ],
+)
+def test_the_objective_gives_a_missing_bound(load, objective, rows, bounds, cost):
+    text = lp(objective, rows, f"Bounds\n {bounds}\nGeneral\n m n\nBinary\n a")
+    result = load(text, statements=["bias a by 0"]).solve("exact", top=1)
+    assert (result.status, result.best.goodness) == ("optimal", -cost)
+
+
+def test_added_statements_cannot_pass_a_bound_from_the_objective(load):
+    text = lp("n", "c: n + m >= 3", "Bounds\n m <= 2\nGeneral\n m n")
+    assert load(text, statements=['require general["m"] == 0']).solve("exact").best.cost == 3
+    for statement in ("require n >= 9", 'require general["n"] >= 9', "require sum(general[*]) >= 9"):
+        with pytest.raises(csnc.ProblemError, match="'n' lacks a bound"):
+            load(text, statements=[statement])
 
 
 def test_binaries_need_no_circuit(load):
@@ -174,7 +217,9 @@ def test_opb_names_and_lines(load):
     [
         (lp(rest="Binary\n x"), "lp", ":2:11: error: the variable 'y' is continuous"),
         (lp(rest="Bounds\n x <= 4\nGeneral\n x y\nSemi\n x"), "lp", "'x' is semi-integer"),
-        (lp(rows="c: x - y <= 1", rest="General\n x y"), "lp", "'x' has no upper bound"),
+        (lp("- x + 2 y", "c: x - y <= 1", "General\n x y"), "lp", "'x' has no upper bound"),
+        (lp("x + [ -2 x * y ] / 2", "c: x + y >= 1", "General\n x\nBinary\n y"), "lp", "'x' has no upper bound"),
+        (lp("x + y", "c: x - 2 y >= 1\n d: y >= 3\n e: 3 y - x >= 0", "General\n x y"), "lp", "no upper bound"),
         (lp(rest="Bounds\n x <= -2\nGeneral\n x y"), "lp", "'x' has no whole value"),
         (lp(rows="c: x + 3 <= 1"), "lp", ":4:7: error: a constant on the left"),
         (lp(rows="x + x <= 1\n" * 12 + "x + 3 <= 1"), "lp", ":16:5: error: a constant on the left"),

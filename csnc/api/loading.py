@@ -14,6 +14,7 @@ from csnc.base.diagnostics import ADDED, Source
 from csnc.base.limits import Limits
 from csnc.base.output import Inputs
 from csnc.base.text import opened, read_stream, tidy
+from csnc.formats.bounds import refuse_dominated
 from csnc.formats.compression import expanded
 from csnc.formats.names import define_own_names
 from csnc.formats.objects import read_bqm, read_graph
@@ -46,6 +47,7 @@ def load(
             stream = expanded(file, name, limits)
             if format != "csn":
                 graph = read_problem(stream, name, format, params or {}, maximize, limits)
+                refuse_dominated(graph.graph.get("dominated", ()), added)
                 return compile_sources(added, {}, define_own_names(graph, added))
             source = Source(name, tidy(read_stream(stream, name, limits)), folder)
         return _from_text(source, added, params, limits)

@@ -12,8 +12,8 @@ from csnc.base.diagnostics import Mistake, ProblemError
 from csnc.base.index import Index
 from csnc.base.limits import Limits
 from csnc.base.numbers import FEW, Numbers, as_meant, calculate, totals_by
+from csnc.formats.bounds import require_bounds
 from csnc.formats.builder import NOWHERE, GraphBuilder
-from csnc.formats.implied import require_bounds
 from csnc.formats.names import names_for
 from csnc.formats.program import Program, Rows, add_program, objective_of
 from csnc.language.literals import Gate, Items
@@ -104,7 +104,7 @@ class _Reader:
             for bounds, binds, end in ((self.low, self.has_low, -np.inf), (self.high, self.has_high, np.inf))
         )
         rows = Rows([self.row_names[row] for row in chosen], chosen + 1, items, totals.coefficients, *ends)
-        proviso = require_bounds(self.names, low, high, rows, self._forbid)
+        proviso, _ = require_bounds(self.names, low, high, rows, self._forbid)
 
         objective, _ = self._polynomial([self.cqm.objective], np.zeros(1), ["objective"])
         pairs = np.column_stack([objective.first, objective.second])

@@ -14,8 +14,8 @@ import numpy as np
 from csnc.base.arrays import Bools, Floats, owners_of
 from csnc.base.diagnostics import ProblemError, Source, listing
 from csnc.base.numbers import Numbers
+from csnc.formats.bounds import require_bounds
 from csnc.formats.decimals import Decimals
-from csnc.formats.implied import require_bounds
 from csnc.formats.lines import find_name
 from csnc.formats.lp_text import LpText
 from csnc.formats.mps_text import MpsText
@@ -63,9 +63,12 @@ def read_with_highs(source: Source, format: str) -> Program:
     note = "the lower bound is 0 unless the file gives another, even if the upper one is negative"
     forbid(low > high, "has no whole value between its bounds", note)
     is_binary = (low >= 0) & (high <= 1)
-    proviso = require_bounds(names, low, high, rows, forbid)
+    terms, weights = _objective(model, decimals, is_binary)
+    costs = -model["costs"] if model["maximises"] else model["costs"].copy()
+    costs[terms.literals[(terms.lengths > 1).repeat(terms.lengths)] >> 1] = np.nan
+    proviso, dominated = require_bounds(names, low, high, rows, forbid, costs)
     return Program(
-        names, low, high, is_binary, rows, *_objective(model, decimals, is_binary), model["maximises"], proviso=proviso
+        names, low, high, is_binary, rows, terms, weights, model["maximises"], proviso=proviso, dominated=dominated
     )
 
 

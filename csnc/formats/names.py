@@ -54,10 +54,14 @@ def names_for(labels: Sequence[Hashable]) -> list[str]:
     return names
 
 
+def words_in(source: Source) -> set[str]:
+    return set(re.findall(r"\w+", re.sub(STRING, "", source.text)))
+
+
 def define_own_names(graph: Graph, added: Sequence[Source]) -> Graph:
     """Lets added statements say `x1` for `binary["x1"]`. A node for every variable would be too slow to read."""
     declared = graph.graph["declared"]
-    words = {word for source in added for word in re.findall(r"\w+", re.sub(STRING, "", source.text))}
+    words = {word for source in added for word in words_in(source)}
     words -= {*declared, *keywords()}
     for family in (*of_kind(graph, "family"), *of_kind(graph, "integer")):
         if not (words and family.has_own_names):
@@ -69,7 +73,7 @@ def define_own_names(graph: Graph, added: Sequence[Source]) -> Graph:
                     alias.quantity = family.quantity.select(member)
                 else:
                     alias.literals = 2 * (family.first + member)
-                graph.add_node(name, kind="definition", definition=alias, log=Log())
+                graph.add_node(name, kind="definition", definition=alias, alias_of=family.name, log=Log())
                 graph.add_edge(family.name, name, is_for_weight=False)
                 declared[name] = Declared("definition", declared[family.name].location)
     return graph

@@ -47,10 +47,12 @@ class Program:
     maximises: bool
     products: Items = field(default_factory=lambda: Items.chain([]))
     proviso: str = ""  # What a conflict among the rows takes for granted.
+    dominated: Sequence[str] = ()  # The integers with a bound that rests on the objective.
 
 
 def add_program(builder: GraphBuilder, program: Program) -> Ints:
     """Gives the literal of each variable."""
+    builder.graph.graph["dominated"] = program.dominated
     try:
         statements = _Statements(builder, program)
         statements.add_fixings()

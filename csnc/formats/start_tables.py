@@ -184,6 +184,10 @@ def _add_shared(start: StartValues, table: Table) -> None:
         places[name].append(place)
     folded = {heading_key(name): name for name in start.families}
     for name, own in places.items():
+        if len(table.columns) == 2 and heading_key(name) not in folded:  # As in `x[1]`, or an LP file's own name.
+            for place in (place for place in own if values[place] != ""):
+                start.add_name(name, values[place])
+            continue
         family = start.add_family(name if name in start.families else folded.get(heading_key(name), name))
         if family and not is_definition(family):
             columns = [_texts(_column(table, heading)) for heading in shared_headings(start.network, family)]

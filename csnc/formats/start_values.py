@@ -73,7 +73,10 @@ class StartValues:
         if is_definition(family):
             return
         if (label := self.label_of(family, indices)) is None:
-            self.gone.append(f"{family.name}[{','.join(map(spell, indices))}]")
+            if family.has_own_names and len(indices) == 1:  # Its name may be in the file's other family.
+                self.add_name(str(indices[0]), value)
+            else:
+                self.gone.append(f"{family.name}[{','.join(map(spell, indices))}]")
             return
         before = self.values[label]
         self._put(label, value)

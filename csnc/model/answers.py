@@ -119,6 +119,8 @@ def headings_of(network: Network, family: Family, reserved: Collection[str] = ()
 
 
 def _index_names(network: Network, family: Family) -> list[str]:
+    if family.has_own_names:
+        return ["variable"]
     written = network.graph.nodes[family.name].get("written")
     node = written.node if written else None
     names = []

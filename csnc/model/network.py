@@ -78,7 +78,7 @@ class Network:
 
     def _number_variables(self, blocks: list[Definitions]) -> None:
         numbering = Numbering(self.hypotheses, self.size)
-        kinds = ((data["kind"], data) for _, data in self.graph.nodes(data=True))
+        kinds = ((data["kind"], data) for _, data in self.graph.nodes(data=True) if "alias_of" not in data)
         self.computed = [numbering.family(data[kind]) for kind, data in kinds if kind in ("integer", "definition")]
         self.families += [family.bits for family in self.computed if family.bits]
         self.circuit = Circuit.of(self.size, map(numbering.definitions, blocks)) if blocks else None
@@ -109,7 +109,8 @@ class Network:
 
     def families_in(self, position: int | str) -> list[str]:
         """The families of hypotheses, integers and definitions that a statement or a definition mentions."""
-        return [used for used in self.graph.pred[position] if self.graph.nodes[used]["kind"] in VARIABLES]
+        used = (name for name in self.graph.pred[position] if self.graph.nodes[name]["kind"] in VARIABLES)
+        return list(dict.fromkeys(self.graph.nodes[name].get("alias_of", name) for name in used))
 
     def statements_about(self, unit: int) -> list[Statement]:
         """Those that mention this unit's family, or a definition that depends on it."""

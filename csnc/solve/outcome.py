@@ -115,6 +115,16 @@ class Solution:
         """Minus the goodness, if every soft statement is a `minimize`."""
         return 0 - self.goodness if self.network.minimises else None
 
+    @property
+    def figure(self) -> float | None:
+        """What `network.terms` names: a format's own, such as `cut`, leaves out what staying costs, unlike `cost`."""
+        if not (terms := self.network.terms):
+            return None
+        own = self
+        if self.earlier and self.earlier.network is not self.network and terms.name != "cost":
+            own = solution_of(self.earlier.network, self.state)
+        return terms.sign * own.goodness + 0
+
     @cached_property
     def activations(self) -> dict[str, float] | None:
         """Under a graded method, each hypothesis's final value in the first run that ended here."""

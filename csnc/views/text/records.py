@@ -31,7 +31,7 @@ def solution(found: Solution, shown: Shown = ALL) -> dict[str, Any]:
     record["values"] = {name: value for name, value in found.values.items() if shown.has_name(name)}
     record["broken"] = list(map(instance, found.broken))
     if terms := found.network.terms:
-        record[terms.name] = terms.sign * found.goodness + 0
+        record[terms.name] = found.figure
     if found.cost is not None:
         record["cost"] = found.cost
     if found.activations is not None:
