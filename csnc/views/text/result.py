@@ -31,7 +31,7 @@ def _headline(outcome: Outcome) -> str:
     best, meaning = outcome.solutions[0], MEANINGS[outcome.status]
     own = merit(best.network, best.goodness)
     if (terms := best.network.terms) and not best.network.minimises:
-        own += f", {terms.name} {number(terms.sign * best.goodness)}"
+        own += f", {terms.name} {number(best.figure)}"
     if best.changes is not None:
         own += f", {plural(best.changes, 'change')}"
     return f"{outcome.status}: " + (f"{own} ({meaning})" if best.valid else meaning)
