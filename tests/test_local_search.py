@@ -31,7 +31,7 @@ def test_each_weighting_step_is_scored_and_recorded_as_its_twin_says():
         counters = climber.counters[0]
         for _ in range(40):
             before, weights, greed = climber.values.copy(), climber.weights[:-1].copy(), counters["objective_weight"]
-            climb(land, climber, Style(2, 3, 0.1), 1)
+            climb(land, climber, Style(2, 3, 0.0, 0.1), 1)
             misses = naive_misses(program, climber.values)
             assert sorted(climber.broken[: counters["broken"]]) == np.flatnonzero(misses).tolist()
             assert (program.lowest <= climber.values).all() and (climber.values <= program.highest).all()

@@ -80,7 +80,7 @@ class Restarts(Arm):
         self.is_done |= report.is_finished
 
     def promise(self, board: Board) -> float:
-        return 1
+        return 1 if board.known.is_valid else tuning.URGENCY
 
 
 @dataclass(eq=False, kw_only=True)
@@ -167,6 +167,9 @@ class Whole(Arm):
         self.is_done |= report.is_finished
         self.guess = 0 if self.is_urgent else inf
 
+    def promise(self, board: Board) -> float:
+        return super().promise(board) ** 2
+
 
 @dataclass(eq=False, kw_only=True)
 class Core(Arm):
@@ -204,6 +207,7 @@ class Neighbourhood(Arm):
     setup: Setup
     share: float
     needs_relaxation: bool = False
+    success: float = 0  # How often it has paid lately.
     is_serial = False
     is_around_centre = True
 
@@ -216,10 +220,11 @@ class Neighbourhood(Arm):
 
     def learn(self, report: Report, found: list[Solution], has_paid: bool) -> None:
         super().learn(report, found, has_paid)
+        self.success += (1 - tuning.SUCCESS_MEMORY) * (has_paid - self.success)
         fast, slow = tuning.RESIZING
         is_trifle = report.seconds < tuning.TRIFLE * self.first
         factor = 1 + (fast if is_trifle else max(slow, fast / self.issued**0.5))
         self.share = min(1, self.share * factor) if report.is_finished else self.share / factor
 
     def promise(self, board: Board) -> float:
-        return 1
+        return 1 + tuning.SUCCESS_BONUS * self.success

@@ -1,13 +1,11 @@
 """Which engines a problem gets, and their first shares of the time. It goes by the problem's structure alone."""
 
-from collections.abc import Callable
 from functools import partial
 
 from csnc.solve.hybrid import local_steps, neighbourhoods, pace, tuning
 from csnc.solve.hybrid.arms import Annealing, Arm, Core, Diving, Neighbourhood, Relaxing, Restarts, Whole
 from csnc.solve.hybrid.exact_steps import Setup
 from csnc.solve.hybrid.forms import Forms
-from csnc.solve.hybrid.task import Report, Task
 from csnc.solve.outcome import Engine
 
 # CP-SAT's settings. A part is solved in a moment, so most of the presolve would not pay for itself.
@@ -49,23 +47,18 @@ class _Portfolio:
                 wait=tuning.MOMENT if forms.shop else 0,
                 step=partial(local_steps.anneal, form),
                 returns=3 if has_start else 0,
-                growth=tuning.ANNEALING_GROWTH,
+                growth=tuning.RUN_GROWTH,
             )
             for form in range(len(forms.annealers))
         ]
         if forms.shop:
-            arms.append(self._restarts("tabu search", local_steps.sequence, tuning.PRIORS["tabu search"], first))
+            tabu = partial(Restarts, name="tabu search", engine="tabu search", step=local_steps.sequence)
+            arms.append(tabu(prior=tuning.PRIORS["tabu search"], first=first / 4, returns=2, growth=tuning.TABU_GROWTH))
         elif not self.is_schedule and all(kind == "lin_max" for kind, _ in self.program.functions):
-            arms.append(
-                self._restarts("weighting", local_steps.weigh, tuning.PRIORS["weighting"] * self.exactness, first)
-            )
-            arms[-1].wait = tuning.MOMENT / 4 + self.wait
+            weighting = partial(Restarts, name="weighting", engine="weighting", step=local_steps.weigh, returns=3)
+            prior, wait = tuning.PRIORS["weighting"] * self.exactness, tuning.MOMENT / 4 + self.wait
+            arms.append(weighting(prior=prior, first=4 * first, wait=wait, guess=0, growth=tuning.RUN_GROWTH))
         return arms
-
-    def _restarts(self, engine: Engine, step: Callable[[bool, Forms, Task], Report], prior: float, first: float) -> Arm:
-        return Restarts(
-            name=engine, engine=engine, prior=prior, first=first, step=step, returns=2, growth=tuning.RESTART_GROWTH
-        )
 
     def deciding(self) -> list[Arm]:
         """Local search has a moment first, since it settles most easy problems before a solver has even loaded."""

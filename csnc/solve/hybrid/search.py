@@ -207,7 +207,14 @@ class _Search:
         turn.found += board.take(report, turn.arm.engine, turn.task.known.centre if turn.arm.is_around_centre else None)
         if board.best and board.best.valid and (before is None or self.findings.beats(board.best, before)):
             turn.has_paid = True
+            if self.is_timed and (before is None or not before.valid):
+                self._call_off()
         self.is_final |= report.is_final
+
+    def _call_off(self) -> None:
+        """Once a state is valid, long tasks that began without one are a poor use of their cores."""
+        for turn in self.out:
+            turn.task.stopped |= turn.arm.engine != "relaxation" and turn.task.seconds > tuning.LONG_TASK
 
     def _finish(self, turn: _Turn) -> None:
         arm, report, allotment = turn.arm, turn.report, self.allotment
@@ -217,7 +224,9 @@ class _Search:
         self.now, allotment.spent = max(self.now, turn.due), allotment.spent + report.seconds
         if turn.has_paid:
             self.paid_at = allotment.spent
-        has_closed_in = report.bound is not None and self.board.gap < tuning.CLOSING * turn.gap
+        has_closed_in = report.bound is not None and self.board.gap < min(
+            tuning.CLOSING * turn.gap, tuning.WIDEST_CLOSED
+        )
         arm.learn(report, turn.found, turn.has_paid or has_closed_in)
         if report.failure:  # What has stopped one long call would stop the next.
             for other in allotment.arms:

@@ -13,7 +13,7 @@ STUCK_BYTES, BYTES_PER_ITEM = 7e8, 3000
 
 # Sharing out the time. A prior is a first weight, for a problem that suits the engine.
 PRIORS = {
-    "annealing": 1.2,
+    "annealing": 2.0,
     "weighting": 0.6,
     "tabu search": 4.0,  # Where it applies, nothing else comes close.
     "relaxation": 4.0,  # It is solved once, and three other arms wait for it.
@@ -28,11 +28,13 @@ PRIORS = {
     "HiGHS": 0.6,
 }
 UNLIKELY = 0.1  # Of the prior, for a problem that does not suit the engine.
-PAIRS_PER_DECISION = 2  # With so many weights, each of which is a variable to a solver, the solvers' priors halve.
+PAIRS_PER_DECISION = 1  # With so many weights, each of which is a variable to a solver, the solvers' priors halve.
 HEAD_START = 10  # Times the solvers' loading, for which the annealer has such a problem to itself.
 PATIENCE = 0.07  # Of the time so far, times its prior. An arm that is dry for so long is down to a quarter.
+SUCCESS_MEMORY, SUCCESS_BONUS = 0.75, 4  # A neighbourhood that pays every time has five times its weight.
 GAP_DOUBT = 2  # A gap of a half halves the weights of the arms that rest on bounds.
 CLOSING = 0.9  # A task has paid, too, if the gap is down to this share of what it was.
+WIDEST_CLOSED = 0.2  # But not if the gap is still wider than this, since a proof is then far off.
 LOOK_BACK = 4  # Annealing's gain is over its runs of up to a quarter of the length. Less would be lost in the noise.
 MEMORY = 0.1  # Of its whole gain, which counts too, since near the best it gains in rare single steps.
 LEAST_ANNEALING = 0.05  # Of its prior, since a much longer run sometimes surprises.
@@ -41,10 +43,13 @@ LEAST_ANNEALING = 0.05  # Of its prior, since a much longer run sometimes surpri
 MOMENT = 0.1  # About the least that a person notices. Short waits are counted in these.
 SHORTEST_RUN, SHORTEST_PART, SHORTEST_WHOLE = 0.005, 0.08, 0.3  # Any less, and most of the task would be setting up.
 SLICE = 0.015  # Of the time so far, for a neighbourhood. They grow, since the small ones get used up.
-ANNEALING_GROWTH, RESTART_GROWTH, WHOLE_GROWTH = 1.0, 0.4, 2.0  # A task is this many times all its arm's earlier ones.
+RUN_GROWTH = 1.0  # A run is this many times as long as all its arm's earlier ones, so most time goes to the longest.
+TABU_GROWTH = 0.4  # Tabu search gains more from fresh starts than from length.
+WHOLE_GROWTH = 2.0  # What CP-SAT has learned is lost at each start, so it has few.
 DECIDING_GROWTH = 4  # With nothing to optimise, a fresh start learns nothing from the other engines.
 FULL_PRESOLVE = 5  # Times as long as the lean one that a part gets.
 LONGEST_AWAITED = 1.5  # With no time limit, an answer may be kept waiting for a call that could also give one.
+LONG_TASK = 1.0  # One that is longer is called off when the first valid state is found.
 LAST_TASK = 0.6  # One that would take this share of what is left takes it all, as there is no room for another.
 POLISH_SHARE = 0.1  # What a last annealing run leaves, for neighbourhoods to polish its state.
 TRIFLE = 0.1  # A part that is solved in this share of its time was far too small.
@@ -58,7 +63,7 @@ DIVE_SHARE, DIVE_LENGTH = 0.03, 4  # Of the fractions, rounded in a step. A dive
 DIVE_NOISE = 0.3  # Added to each fraction, so that a second dive goes another way.
 FIRST_CORE, FIRST_CORE_SHARE = 25, 0.03  # Decisions, or a share of them if that is more. CP-SAT takes no time on these.
 CORE_SECONDS, CORE_GROWTH = 0.3, 1.5  # Half as many decisions again take some five times as long.
-URGENCY = 3  # Times the weight of the core and of diving, while no state is valid.
+URGENCY = 3  # Times the weight of the core, diving and weighting, while no state is valid.
 MANY_FRACTIONS = 500  # With so many, even the smallest core is hard.
 
 # Neighbourhoods.

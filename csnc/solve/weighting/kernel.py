@@ -53,10 +53,12 @@ class Climber(NamedTuple):
 
 
 class Style(NamedTuple):
-    """How many rows a step looks at, and moves in each; and how the objective gains weight while any is broken."""
+    """How many rows a step looks at, and moves in each. The objective's first weight, and the share of a rise that it
+    gets while any row is broken, are in its own steps."""
 
     rows: int
     moves: int
+    first_weight: float
     greed: float
 
 

@@ -9,8 +9,10 @@ from csnc.solve.exact.program import NO_LIMIT, IntegerProgram
 from csnc.solve.runtime.block import Block
 from csnc.solve.weighting.kernel import COUNTERS, NONE, Climber, Landscape, Sparse, Style, climb
 
-# Runs take turns. The first is the best all round, and the second on timetables that are hard to satisfy at all.
-STYLES = Style(2, 20, 0.03), Style(1, 50, 0.0), Style(3, 20, 0.0)
+# Runs take turns. Covering likes a light and quick step, flows a wide look and a costly objective, and timetables that
+# are hard to satisfy at all a single row.
+OPTIMISING = Style(2, 20, 0.0, 0.03), Style(8, 20, 10.0, 0.001)
+SATISFYING = Style(2, 20, 0.0, 0.0), Style(1, 50, 0.0, 0.0)
 VISIT = 2.5  # Rough nanoseconds.
 
 
@@ -38,9 +40,10 @@ def climber_at(program: IntegerProgram, land: Landscape, values: Ints, seed: int
 
 def search(program: IntegerProgram, start: Ints | None, block: Block) -> Ints:
     """The best values that it meets in the block's sweeps, each of which is one visit to a factor."""
-    land, style = landscape_of(program), STYLES[block.variant % len(STYLES)]
+    land, style = landscape_of(program), (OPTIMISING if program.gains.any() else SATISFYING)[block.variant % 2]
     values = (np.zeros_like(program.lowest) if start is None else start).clip(program.lowest, program.highest)
     climber = climber_at(program, land, values, int(block.generator().integers(2**63)))
+    climber.counters["objective_weight"] = style.first_weight * land.steps[-1]
     load_for(climb, land, climber, style, 0)
     for visits, _, _ in block.stretches(block.sweeps, VISIT, block.deadline):
         if not climb(land, climber, style, visits):

@@ -30,7 +30,7 @@ ENGINES = {"start": "the start itself", "relaxation": "found through the relaxat
 def _headline(outcome: Outcome) -> str:
     best, meaning = outcome.solutions[0], MEANINGS[outcome.status]
     own = merit(best.network, best.goodness)
-    if (terms := best.network.terms) and not best.network.minimises:
+    if (terms := best.network.terms) and best.figure is not None and not best.network.minimises:
         own += f", {terms.name} {number(best.figure)}"
     if best.changes is not None:
         own += f", {plural(best.changes, 'change')}"
