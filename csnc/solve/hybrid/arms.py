@@ -69,7 +69,11 @@ class Restarts(Arm):
     step: Callable[[bool, Forms, Task], Report]
     returns: int
     growth: float
+    needs_valid: bool = False
     is_serial = False
+
+    def is_ready(self, known: Known) -> bool:
+        return not self.is_done and (known.is_valid or not self.needs_valid)
 
     def next(self, elapsed: float) -> tuple[Step, float]:
         from_centre = bool(self.returns) and self.issued % self.returns == 0
@@ -88,11 +92,30 @@ class Annealing(Restarts):
     """A long run may win at a stroke, so what counts is whether runs are catching up with the best as they grow."""
 
     records: list[tuple[float, Merit]] = field(default_factory=list)  # Its own best, after so many seconds.
+    best_length: float = inf  # Of the run that found that.
+    longest: float = 0
+    owed: float = 0  # Seconds of restarts, before a longer run is tried again.
+
+    def next(self, elapsed: float) -> tuple[Step, float]:
+        """Where a much longer run has done no better, the problem is rugged, and restarts pay."""
+        step, seconds = super().next(elapsed)
+        if self.owed > 0:
+            return step, max(self.best_length, tuning.MOMENT) * (1 + self.issued // 2 % 2)
+        return step, min(seconds, max(self.first, 2 * self.longest))
 
     def learn(self, report: Report, found: list[Solution], has_paid: bool) -> None:
         super().learn(report, found, has_paid)
-        if merits := [*(merit for _, merit in self.records[-1:]), *(solution.merit for solution in found)]:
-            self.records.append((self.spent, min(merits)))
+        if not found:
+            return
+        merit, self.owed = min(solution.merit for solution in found), self.owed - report.seconds
+        if not self.records or merit < self.records[-1][1]:
+            self.best_length = report.seconds
+        else:
+            merit = self.records[-1][1]
+        if report.seconds > self.longest:
+            is_rugged = not merit[0] and report.seconds > tuning.RUGGED * max(self.best_length, tuning.MOMENT)
+            self.longest, self.owed = report.seconds, is_rugged * tuning.RESTART_RATIO * report.seconds
+        self.records.append((self.spent, merit))
 
     def weight(self, board: Board, elapsed: float) -> float:
         earlier = [merit for spent, merit in self.records if spent <= self.spent / tuning.LOOK_BACK]

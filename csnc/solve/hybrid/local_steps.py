@@ -3,6 +3,7 @@
 import numpy as np
 
 from csnc.base.clock import loading
+from csnc.solve.hybrid import tuning
 from csnc.solve.hybrid.forms import Forms
 from csnc.solve.hybrid.task import Report, Task
 
@@ -17,6 +18,12 @@ def anneal(form: int, from_centre: bool, forms: Forms, task: Task) -> Report:
     whole = annealer.assemble(annealer.anneal(task, False, annealer.bound, start), 1)
     bound = annealer.bound if forms.is_exact and not annealer.reduction.contradiction else None
     return Report(list(whole.states[:, : forms.units]), task.seconds, bound=bound)
+
+
+def reheat(form: int, from_centre: bool, forms: Forms, task: Task) -> Report:
+    """A run that begins part of the way down, so that it keeps the outline of the centre."""
+    task.first = task.generator().uniform(*tuning.REHEATS)
+    return anneal(form, from_centre, forms, task)
 
 
 def weigh(from_centre: bool, forms: Forms, task: Task) -> Report:

@@ -51,6 +51,12 @@ class _Portfolio:
             )
             for form in range(len(forms.annealers))
         ]
+        if not forms.shop and self.program.gains.any():
+            reheating = partial(Restarts, name="reheating", engine="annealing", step=partial(local_steps.reheat, -1))
+            prior, growth = tuning.PRIORS["reheating"], tuning.REHEAT_GROWTH
+            arms.append(
+                reheating(prior=prior, first=tuning.MOMENT + 4 * first, returns=1, growth=growth, needs_valid=True)
+            )
         if forms.shop:
             tabu = partial(Restarts, name="tabu search", engine="tabu search", step=local_steps.sequence)
             arms.append(tabu(prior=tuning.PRIORS["tabu search"], first=first / 4, returns=2, growth=tuning.TABU_GROWTH))

@@ -14,6 +14,7 @@ STUCK_BYTES, BYTES_PER_ITEM = 7e8, 3000
 # Sharing out the time. A prior is a first weight, for a problem that suits the engine.
 PRIORS = {
     "annealing": 2.0,
+    "reheating": 1.0,
     "weighting": 0.6,
     "tabu search": 4.0,  # Where it applies, nothing else comes close.
     "relaxation": 4.0,  # It is solved once, and three other arms wait for it.
@@ -44,6 +45,8 @@ MOMENT = 0.1  # About the least that a person notices. Short waits are counted i
 SHORTEST_RUN, SHORTEST_PART, SHORTEST_WHOLE = 0.005, 0.08, 0.3  # Any less, and most of the task would be setting up.
 SLICE = 0.015  # Of the time so far, for a neighbourhood. They grow, since the small ones get used up.
 RUN_GROWTH = 1.0  # A run is this many times as long as all its arm's earlier ones, so most time goes to the longest.
+RUGGED, RESTART_RATIO = 1.5, 3  # A run so much longer than the best one, and no better, earns restarts this much time.
+REHEAT_GROWTH, REHEATS = 0.25, (0.25, 0.7)  # Any earlier in the schedule is a fresh start, and any later is frozen.
 TABU_GROWTH = 0.4  # Tabu search gains more from fresh starts than from length.
 WHOLE_GROWTH = 2.0  # What CP-SAT has learned is lost at each start, so it has few.
 DECIDING_GROWTH = 4  # With nothing to optimise, a fresh start learns nothing from the other engines.

@@ -30,6 +30,7 @@ class Block:
     seed: int
     deadline: float = inf
     variant: int = 0
+    first: float = 0.0  # Where in the schedule its runs begin.
     stopped: bool = False
     done: float = 0.0
     clock: Clock = working_time
@@ -43,7 +44,7 @@ class Block:
 
     def stretches(self, sweeps: float, work: float, deadline: float, least: int = 1) -> Iterator[Stretch]:
         """A run in at least `least` pieces, squeezed if need be so that it ends cold by the deadline."""
-        started, made, position = self.clock(), 0, 0.0
+        started, made, position = self.clock(), 0, self.first
         while position < 1 and not self.stopped:
             now = self.clock()
             speed = made / (now - started) if made and now > started else 1e9 / work
