@@ -1,9 +1,11 @@
 """HiGHS as a peer, and as a reader of LP and MPS files. It runs as a script, as OR-Tools cannot share a process."""
 
+import os
 import pickle
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 from time import perf_counter
 
@@ -16,6 +18,12 @@ def call(name, *arguments):
     if run.returncode:
         raise RuntimeError(run.stderr.decode())
     return pickle.loads(run.stdout)
+
+
+def answer(result):
+    pickle.dump(result, sys.stdout.buffer)
+    sys.stdout.flush()
+    os._exit(0)
 
 
 def read(highspy, suffix, content):
@@ -56,8 +64,11 @@ def solve(highspy, costs, limits, matrix, ranges, seconds, seed):
             found[:] = np.rint(event.data_out.mip_solution).astype(int).tolist(), perf_counter() - started
 
     highs.cbMipImprovingSolution.subscribe(improved)
+    overrun = threading.Timer(seconds + 1, lambda: answer((*found, seconds, False)))  # It can ignore its limit.
     started = perf_counter()
+    overrun.start()
     highs.run()
+    overrun.cancel()
     spent, status, statuses = perf_counter() - started, highs.getModelStatus(), highspy.HighsModelStatus
     if status == statuses.kOptimal and found[0] is None:
         found = np.rint(highs.getSolution().col_value).astype(int).tolist(), spent
@@ -68,4 +79,4 @@ if __name__ == "__main__":
     import highspy
 
     name, arguments = pickle.load(sys.stdin.buffer)
-    pickle.dump(globals()[name](highspy, *arguments), sys.stdout.buffer)
+    answer(globals()[name](highspy, *arguments))

@@ -2,7 +2,7 @@
 
 import re
 
-HEADING = "# Solving: results\n\nWritten by `benchmarks/solving.py`. [benchmarks.md](benchmarks.md) gives the method."
+HEADING = "# Solving: results\n\n[benchmarks.md](benchmarks.md) gives the method."
 
 
 def write_section(path, title, lines):

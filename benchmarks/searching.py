@@ -6,6 +6,7 @@ It rewrites its own sections of solving-results.md, and no others.
 """
 
 import argparse
+import warnings
 from math import inf
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -17,6 +18,7 @@ from contestants import merit, middle, run_csnc, run_solvers
 from results import write_section
 
 PEER_SECONDS, HALF = 10, 5
+MISSED = 20  # Seconds that a run is charged if it does not reach the peer's answer.
 MIPLIB = {"air03": 340160, "air04": 56137, "cap6000": -2451377, "l152lav": 4722, "mod008": 307, "p0201": 7615}
 MIPLIB |= {"p2756": 3124, "seymour": 423}
 QOBLIB = {"Addition_003_Small": 0, "Addition_005_Medium": 0, "frb53-24-1": 53, "ms_04_100_003": 0}
@@ -78,32 +80,24 @@ def heading(*cells):
 
 def race(instance, options):
     """A line of the table, how many times as long csnc takes to reach the peer's answer, and any loss."""
-    attempts = run_solvers(instance, PEER_SECONDS, range(options.peer_seeds))
+    attempts = run_solvers(instance, PEER_SECONDS, range(options.long_seeds))
     peer, theirs = max(attempts.items(), key=lambda item: (item[1].goodness, -item[1].history[0][0]))
     seeds, wanted = range(options.seeds), theirs.goodness
     run_csnc(instance, 0, None, threads=2, time=0.5)
     brief = [run_csnc(instance, seed, None, threads=2, time=HALF) for seed in seeds]
     long = [
         trial if trial.proved else run_csnc(instance, seed, None, threads=2, time=PEER_SECONDS)
-        for seed, trial in enumerate(brief)
+        for seed, trial in enumerate(brief[: options.long_seeds])
     ]
-    default = middle([run_csnc(instance, seed, None, threads=2) for seed in range(options.peer_seeds)])
-    # A run that never reaches the peer's answer is charged twice the whole time.
-    times = (
-        min(first.time_to(wanted), second.time_to(wanted), 2 * PEER_SECONDS)
-        for first, second in zip(brief, long, strict=True)
-    )
-    ours, found, behind = median(times), theirs.history[0][0], sum(trial.goodness < wanted for trial in brief)
+    default = middle([run_csnc(instance, seed, None, threads=2) for seed in range(options.long_seeds)])
+    ours, found = median(min(trial.time_to(wanted), MISSED) for trial in brief), theirs.history[0][0]
+    behind = sum(trial.goodness < wanted for trial in brief)
     bound = middle(long).bound
     line = row(
         instance.name[:20],
         "" if instance.record is None else f"{abs(instance.record):,}",
         shown(max(attempts.values(), key=merit)),
-        *(
-            ("", "", "")
-            if wanted == -inf
-            else (peer, f"{found:.2g}", f"{ours:.2g}" if ours <= PEER_SECONDS else "never")
-        ),
+        *(("", "", "") if wanted == -inf else (peer, f"{found:.2g}", f"{ours:.2g}" if ours < MISSED else "not")),
         shown(middle(brief)),
         shown(middle(long)),
         "" if bound is None else f"{abs(bound):,.0f}",
@@ -143,7 +137,7 @@ def optimising(options, suites):
 def deciding(options):
     lines = heading("Instance", "Answer", "CP-SAT s", "csnc s", "Within 2t + 1")
     for instance in (public.read(path, 0) for name in CLAUSES if (path := find(options, f"{name}.cnf"))):
-        attempts = run_solvers(instance, PEER_SECONDS, range(options.peer_seeds), cpsat.SETTINGS)
+        attempts = run_solvers(instance, PEER_SECONDS, range(options.long_seeds), cpsat.SETTINGS)
         theirs = min((trial.seconds for trial in attempts.values() if trial.proved), default=inf)
         run_csnc(instance, 0, None, threads=2, time=0.5)
         tries = [run_csnc(instance, seed, None, threads=2) for seed in range(options.seeds)]
@@ -161,11 +155,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--suite", nargs="+", choices=suites, default=suites)
-    parser.add_argument("--seeds", type=int, default=3, help="for csnc's runs under a time limit")
-    parser.add_argument("--peer-seeds", type=int, default=1, help="for each peer, and for csnc's default effort")
+    parser.add_argument("--seeds", type=int, default=3, help="for csnc's runs of 5 s")
+    parser.add_argument("--long-seeds", type=int, default=1, help="for each peer, and csnc's other runs")
     parser.add_argument("--instance-seed", type=int, default=7)
     parser.add_argument("--out", type=Path, default=Path(), help="where solving-results.md goes")
     options = parser.parse_args()
+    warnings.filterwarnings("ignore", "(?s).*yields nothing")  # Some instances leave part of a shared model empty.
     optimising(options, [suite for suite in options.suite if suite != "clauses"])
     if "clauses" in options.suite:
         deciding(options)

@@ -139,7 +139,7 @@ def test_independent_blocks_are_enumerated_apart():
     one, five = (csnc.compile("".join(map(block.format, names))).solve(top=3) for names in ("a", "abcde"))
     assert (five.method, five.status, five.best.goodness) == ("exact", "optimal", 5 * one.best.goodness)
     tied = csnc.compile("".join(map(block.format, "abcde")) + "bias a[1], b[1], c[1], d[1], e[1] by 0").solve(seed=1)
-    assert tied.method == "anneal"
+    assert tied.method == "auto"
 
 
 def test_a_problem_can_be_sent_to_another_process():
