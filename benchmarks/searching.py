@@ -107,7 +107,8 @@ def race(instance, options):
     return line, None if wanted == -inf else ours / found, loss
 
 
-def optimising(options, suites):
+def optimising(options, suite):
+    """Gives the ratios of the times."""
     lines = heading(
         "Instance",
         "Best known",
@@ -120,18 +121,18 @@ def optimising(options, suites):
         "Its bound",
         "csnc, default",
     )
-    races = [race(instance, options) for suite in suites for instance in cases(options, suite)]
+    races = [race(instance, options) for instance in cases(options, suite)]
     if not races:
-        return
+        return []
     ratios, losses = [ratio for _, ratio, _ in races if ratio], [loss for *_, loss in races if loss]
     summary = [
         f"\nTime to the peer's answer, over the peer's own: geometric mean {geometric_mean(ratios):.2f}.",
         f"Behind the peer at {HALF} s, in so many seeds: {', '.join(losses) or 'none'}.",
     ]
     print(*summary, sep="\n")
-    write_section(
-        options.out / "solving-results.md", "The default method", lines + [line for line, *_ in races] + summary
-    )
+    table = [*lines, *(line for line, *_ in races), *summary]
+    write_section(options.out / "solving-results.md", f"The default method: {suite}", table)
+    return ratios
 
 
 def deciding(options):
@@ -147,7 +148,7 @@ def deciding(options):
             row(instance.name, answer, f"{theirs:.2g}", f"{ours:.2g}", "yes" if ours <= 2 * theirs + 1 else "no")
         )
     if len(lines) > 2:
-        write_section(options.out / "solving-results.md", "Clauses", lines)
+        write_section(options.out / "solving-results.md", "The default method: clauses", lines)
 
 
 def main():
@@ -161,7 +162,8 @@ def main():
     parser.add_argument("--out", type=Path, default=Path(), help="where solving-results.md goes")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "(?s).*yields nothing")  # Some instances leave part of a shared model empty.
-    optimising(options, [suite for suite in options.suite if suite != "clauses"])
+    if ratios := [ratio for suite in options.suite if suite != "clauses" for ratio in optimising(options, suite)]:
+        print(f"\nOver all {len(ratios)} instances, the geometric mean is {geometric_mean(ratios):.2f}.\n")
     if "clauses" in options.suite:
         deciding(options)
 

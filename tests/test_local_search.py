@@ -48,7 +48,7 @@ def test_weighting_finds_the_best_of_small_programs():
     for seed in range(60):
         program = relaxed(random_program(np.random.default_rng(seed)))
         if len(values := answers(program)):
-            found = weighting.search(program, None, Block(0, 1, 100_000, seed))
+            found = weighting.search(program, None, weighting.OPTIMISING[0], Block(0, 1, 100_000, seed))
             hits.append(not naive_misses(program, found).any() and found @ program.gains == max(values @ program.gains))
     assert np.mean(hits) > 0.9
 

@@ -92,30 +92,11 @@ class Annealing(Restarts):
     """A long run may win at a stroke, so what counts is whether runs are catching up with the best as they grow."""
 
     records: list[tuple[float, Merit]] = field(default_factory=list)  # Its own best, after so many seconds.
-    best_length: float = inf  # Of the run that found that.
-    longest: float = 0
-    owed: float = 0  # Seconds of restarts, before a longer run is tried again.
-
-    def next(self, elapsed: float) -> tuple[Step, float]:
-        """Where a much longer run has done no better, the problem is rugged, and restarts pay."""
-        step, seconds = super().next(elapsed)
-        if self.owed > 0:
-            return step, max(self.best_length, tuning.MOMENT) * (1 + self.issued // 2 % 2)
-        return step, min(seconds, max(self.first, 2 * self.longest))
 
     def learn(self, report: Report, found: list[Solution], has_paid: bool) -> None:
         super().learn(report, found, has_paid)
-        if not found:
-            return
-        merit, self.owed = min(solution.merit for solution in found), self.owed - report.seconds
-        if not self.records or merit < self.records[-1][1]:
-            self.best_length = report.seconds
-        else:
-            merit = self.records[-1][1]
-        if report.seconds > self.longest:
-            is_rugged = not merit[0] and report.seconds > tuning.RUGGED * max(self.best_length, tuning.MOMENT)
-            self.longest, self.owed = report.seconds, is_rugged * tuning.RESTART_RATIO * report.seconds
-        self.records.append((self.spent, merit))
+        if merits := [*(merit for _, merit in self.records[-1:]), *(solution.merit for solution in found)]:
+            self.records.append((self.spent, min(merits)))
 
     def weight(self, board: Board, elapsed: float) -> float:
         earlier = [merit for spent, merit in self.records if spent <= self.spent / tuning.LOOK_BACK]

@@ -34,9 +34,12 @@ def weigh(from_centre: bool, forms: Forms, task: Task) -> Report:
     if (part := program.within(program.lowest, program.highest)) is None:
         return Report(is_finished=True)
     start = forms.encoding.values_for(centre)[part.kept] if from_centre and centre is not None else None
+    usual, other = search.OPTIMISING if program.gains.any() else search.SATISFYING
+    is_hard_to_satisfy = program.gains.any() and not task.known.is_valid and task.seconds > tuning.MOMENT
+    style = other if is_hard_to_satisfy or task.variant % 2 else usual
     task.begin()
     task.sweeps = np.ceil(task.steps(search.VISIT * NANOSECOND))
-    return Report([forms.state_of(part.whole(search.search(part.program, start, task)))], task.seconds)
+    return Report([forms.state_of(part.whole(search.search(part.program, start, style, task)))], task.seconds)
 
 
 def sequence(from_centre: bool, forms: Forms, task: Task) -> Report:

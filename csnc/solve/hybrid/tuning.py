@@ -45,7 +45,6 @@ MOMENT = 0.1  # About the least that a person notices. Short waits are counted i
 SHORTEST_RUN, SHORTEST_PART, SHORTEST_WHOLE = 0.005, 0.08, 0.3  # Any less, and most of the task would be setting up.
 SLICE = 0.015  # Of the time so far, for a neighbourhood. They grow, since the small ones get used up.
 RUN_GROWTH = 1.0  # A run is this many times as long as all its arm's earlier ones, so most time goes to the longest.
-RUGGED, RESTART_RATIO = 1.5, 3  # A run so much longer than the best one, and no better, earns restarts this much time.
 REHEAT_GROWTH, REHEATS = 0.25, (0.25, 0.7)  # Any earlier in the schedule is a fresh start, and any later is frozen.
 TABU_GROWTH = 0.4  # Tabu search gains more from fresh starts than from length.
 WHOLE_GROWTH = 2.0  # What CP-SAT has learned is lost at each start, so it has few.

@@ -38,9 +38,9 @@ def climber_at(program: IntegerProgram, land: Landscape, values: Ints, seed: int
     return Climber(counters, values.copy(), values.copy(), totals, land.steps.copy(), tabu, broken, places)
 
 
-def search(program: IntegerProgram, start: Ints | None, block: Block) -> Ints:
+def search(program: IntegerProgram, start: Ints | None, style: Style, block: Block) -> Ints:
     """The best values that it meets in the block's sweeps, each of which is one visit to a factor."""
-    land, style = landscape_of(program), (OPTIMISING if program.gains.any() else SATISFYING)[block.variant % 2]
+    land = landscape_of(program)
     values = (np.zeros_like(program.lowest) if start is None else start).clip(program.lowest, program.highest)
     climber = climber_at(program, land, values, int(block.generator().integers(2**63)))
     climber.counters["objective_weight"] = style.first_weight * land.steps[-1]
