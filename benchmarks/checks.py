@@ -51,6 +51,11 @@ def tour(on, n, Distance):
     return stop and -sum(d for a, b, d in Distance if stop[b] == stop[a] % n + 1)
 
 
+def labs(on, n):
+    spins = np.array([1 if (i,) in on else -1 for i in range(1, n + 1)])
+    return -sum(int(spins[k:] @ spins[:-k]) ** 2 for k in range(1, n))
+
+
 def knapsack(on, capacity, Item):
     taken = [(weight, value) for i, weight, value in Item if (i,) in on]
     return sum(value for _, value in taken) if sum(weight for weight, _ in taken) <= capacity else None

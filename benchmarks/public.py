@@ -3,6 +3,7 @@
 import gzip
 import lzma
 from itertools import groupby
+from math import isqrt
 
 import highs_peer
 import numpy as np
@@ -41,7 +42,7 @@ def _shifts(name, lines, record):
 
 
 def read(path, record):
-    """An instance in Gset, qbsolv, DIMACS, QAPLIB, TSPLIB (EUC_2D), JSPLIB or Curtois and Qu's form.
+    """An instance in Gset, qbsolv, DIMACS, QAPLIB, TSPLIB (EUC_2D or a full matrix), JSPLIB or Curtois and Qu's form.
 
     `record` is in its own terms.
     """
@@ -74,6 +75,10 @@ def read(path, record):
         n, *numbers = (int(word) for line in lines for word in line)
         flow, distance = np.reshape(numbers, (2, n, n))
         return Instance(name, "assignment", {"n": n, "Flow": cells(flow), "Distance": cells(distance)}, -record)
+    if suffix == ".atsp":
+        numbers = [int(word) for line in lines if line[0].isdigit() for word in line]
+        distances = np.reshape(numbers, (n := isqrt(len(numbers)), n)) * (1 - np.eye(n, dtype=int))
+        return Instance(name, "tour", {"n": n, "Distance": cells(distances)}, -record)
     return tour(name, np.array([line[1:] for line in lines if line[0].isdigit()], float), -record)
 
 

@@ -16,14 +16,16 @@ from csnc.lower.flat import Flat
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
 from csnc.model.statements import LARGEST_WEIGHT
-from csnc.solve.anneal.lanes import Lanes
+from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob
+from csnc.solve.anneal.spins.engine import Spins
 from csnc.solve.runtime.block import Block
 from csnc.solve.runtime.request import MOST_RUNS, Request
 from csnc.solve.runtime.workers import Workers
 
 OPTIONS = ["beta_range", "beta_schedule", "num_reads", "num_sweeps", "num_sweeps_per_beta", "seed", "threads"]
 OPTIONS += ["initial_states", "initial_states_generator", "interrupt_function"]
+ENDS = np.array([0.0, 1.0])
 
 
 class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
@@ -66,10 +68,10 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
             )
             given, reads = parsed.initial_states, parsed.num_reads
             starts = given.record.sample[:, list(map(given.variables.index, variables))] > 0
-        lanes = _Scheduled(bqm, schedule) if variables and schedule.sweeps else None
+        reader = _Reader(bqm, schedule, starts) if variables and schedule.sweeps else None
         prepared = perf_counter_ns()
-        if lanes:
-            states = lanes.read(request, reads, starts, interrupt_function)
+        if reader:
+            states = reader.read(request, reads, interrupt_function)
         else:
             states = np.asarray(starts)[: _interrupted_after(reads, interrupt_function)]
         sampled = perf_counter_ns()
@@ -77,7 +79,7 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         result = dimod.SampleSet.from_samples_bqm((samples, variables), bqm, sort_labels=False)
         times = {"preprocessing_ns": prepared - started, "sampling_ns": sampled - prepared}
         result.info.update(seed=request.seed, timing=times | {"postprocessing_ns": perf_counter_ns() - sampled})
-        ends = schedule.at(np.array([0.0, 1.0]), lanes.usual_betas).tolist() if lanes else beta_range
+        ends = reader.beta_range if reader else None
         result.info.update(beta_range=ends if beta_range is None else beta_range, beta_schedule_type=schedule.kind)
         return result
 
@@ -87,37 +89,50 @@ def _interrupted_after(reads: int, interrupt: Callable[[], bool] | None) -> int 
     return next((read for read in range(1, reads + 1) if interrupt()), None) if interrupt else None
 
 
-class _Scheduled(Lanes):
-    """The lanes engine for a dimod model, with its own temperatures or else the caller's."""
+class _Reader:
+    """The spins engine for a dimod model. Temperatures or first states from the caller need its Metropolis kernel."""
 
-    def __init__(self, bqm: Any, schedule: Schedule) -> None:
+    def __init__(self, bqm: Any, schedule: Schedule, starts: Bools | None) -> None:
         first, second, weights, biases, offset = bqm_terms(bqm)
         if not all((np.abs(part) <= LARGEST_WEIGHT).all() for part in (weights, biases)):
             raise ProblemError(f"a bias is not a number within the limit of {LARGEST_WEIGHT:g}")
         terms = Quadratic(len(biases))
         terms.add_products(2 * first, 2 * second, weights)
-        super().__init__(Flat(Quadratic.of(terms.matrix(), biases, offset), Rules.chain([])))
-        self.schedule, self.usual_betas = schedule, 1 / super().temperatures(np.array([0.0, 1.0]), 0)
+        self.spins = Spins(Flat(Quadratic.of(terms.matrix(), biases, offset), Rules.chain([])))
+        self.schedule, self.starts = schedule, starts
+        self.is_scheduled = schedule.kind != "geometric" or schedule.betas is not None
+        self.is_metropolis = self.is_scheduled or starts is not None or self.spins.is_lopsided
+        self.width = self.spins.metropolis.width if self.is_metropolis else self.spins.width
 
-    def temperatures(self, positions: Floats, variant: int) -> Floats:
-        if self.schedule.kind == "geometric" and self.schedule.betas is None:
-            return super().temperatures(positions, variant)
+    @property
+    def beta_range(self) -> list[float] | None:
+        return self._betas(ENDS).tolist() if self.is_metropolis else None
+
+    def _betas(self, positions: Floats) -> Floats:
+        return self.schedule.at(positions, 1 / self.spins.metropolis.temperatures(ENDS))
+
+    def _temperatures(self, positions: Floats) -> Floats:
         with np.errstate(divide="ignore"):  # The kernel takes an infinite temperature.
-            return 1 / self.schedule.at(positions, self.usual_betas)
+            return 1 / self._betas(positions)
 
-    def read(self, request: Request, reads: int, starts: Bools | None, interrupt: Callable[[], bool] | None) -> Bools:
+    def read(self, request: Request, reads: int, interrupt: Callable[[], bool] | None) -> Bools:
+        starts, sweeps = self.starts, self.schedule.sweeps
         tries = max(1, self.width // reads) if starts is None else 1
         early: dict[int, Bools] = {}
         found: list[Bools] = []
-        workers, sweeps = Workers(request, request.watch()), self.schedule.sweeps
+        workers = Workers(request, request.watch())
+        if not self.is_metropolis:
+            sweeps = -(-sweeps // tuning.METROPOLIS_SWEEPS)
 
         def work(block: Block) -> Bools:
             job = PartJob(block, block.generator(), block.runs * tries, sweeps, np.inf, True, np.inf)
             job.start = None if starts is None else starts[block.number * self.width :][: block.runs]
-            results = self.anneal(job)
-            return results.select(
-                np.arange(block.runs) * tries + results.goodness.reshape(-1, tries).argmax(axis=1)
-            ).states
+            if self.is_metropolis:
+                results = self.spins.metropolis_runs(job, self._temperatures if self.is_scheduled else None)
+            else:
+                results = self.spins.anneal(job)
+            best = results.goodness.reshape(-1, tries).argmax(axis=1)
+            return results.select(np.arange(block.runs) * tries + best).states
 
         def take(block: Block, states: Bools) -> None:
             """Reads are handed over in order, so that those before an interruption do not depend on the threads."""

@@ -7,72 +7,17 @@ import naive
 import numpy as np
 import pytest
 from clocks import TickingClock
+from glasses import signs, spin_glass
 
 import csnc
 from csnc.base.resources import shipped
 from csnc.lower.flatten import flatten
-from csnc.solve.anneal import lanes_kernel, walk_kernel, walk_phases
-from csnc.solve.anneal.lanes import Lanes, _noise
+from csnc.solve.anneal import walk_kernel, walk_phases
 from csnc.solve.anneal.reduction import reduce
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.descent import Couplings, descend
 
 pytestmark = pytest.mark.filterwarnings("ignore::csnc.ProblemWarning")
-
-
-def spin_glass(size, degree, weights, seed=0, more=""):
-    random = np.random.default_rng(seed)
-    ends = random.integers(size, size=(size * degree // 2, 2)).tolist()
-    edges = [(*pair, weight) for pair, weight in zip(ends, weights(random, len(ends)).tolist(), strict=True)]
-    text = f"set E = {{}} hypothesis x[0..{size - 1}] prefer x[a] xor x[b] by w for (a, b, w) in E {more}"
-    return csnc.compile(text, {"E": edges})
-
-
-def signs(random, count):
-    return random.choice([-1.0, 1.0], count)
-
-
-def splitmix(seed):
-    bits = seed = (seed + 0x9E3779B97F4A7C15) % 2**64
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        bits = (bits ^ bits >> shift) * factor % 2**64
-    return seed, bits
-
-
-WEIGHTS = {
-    np.int8: lambda random, count: signs(random, count) * 0.3,
-    np.int16: lambda random, count: random.integers(-200, 200, count) * 1e-9,
-    np.int32: lambda random, count: random.integers(-(10**5), 10**5, count) * (random.random(count) < 0.1) + 1.0,
-}
-
-
-@pytest.mark.parametrize("dtype", WEIGHTS)
-def test_a_sweep_of_the_lanes_is_metropolis_in_each_lane(dtype):
-    flat = flatten(spin_glass(30, 6, WEIGHTS[dtype], more="bias x[a] by w for (a, _, w) in E").network)
-    lanes = Lanes(flat)
-    quantised, states = lanes.quantised, lanes._random_states(np.random.default_rng(1))
-    assert (quantised.dtype, quantised.exact) == (dtype, True)
-    weights, biases = np.rint(flat.weights.toarray() / quantised.quantum), np.rint(flat.biases / quantised.quantum)
-    expected, seed, temperature = (states[quantised.places] != 0).T.copy(), 5, np.abs(weights).max() / 2
-    for unit in np.argsort(quantised.places):
-        seed, bits = splitmix(seed)
-        for lane, state in enumerate(expected):
-            gain = (weights[unit] @ state + biases[unit]) * (-1 if state[unit] else 1)
-            state[unit] ^= gain >= -int(np.float32(temperature) * _noise()[(bits >> 52) + lane])
-    limits = np.empty(len(_noise()), dtype)
-    lanes_kernel.sweep(quantised.rows, states, np.array([temperature]), 1, _noise(), limits, np.uint64(5))
-    assert np.array_equal(lanes._states_of(states, np.arange(lanes.width)), expected)
-    np.testing.assert_allclose(lanes._scores(states), naive.goodness(flat.weights.toarray(), flat.biases, expected))
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_crossing_gains_what_it_says_and_matches_both_parents(seed):
-    flat = flatten(spin_glass(40, 2, lambda random, count: random.normal(size=count), seed, "bias x[*] by 0.2").network)
-    parents = np.random.default_rng(seed).random((2, 40)) < 0.5
-    child = parents[0].copy()
-    gain = Lanes(flat)._cross(child, parents[1:])
-    first, second, crossed = naive.goodness(flat.weights.toarray(), flat.biases, np.vstack([parents, child]))
-    assert crossed == pytest.approx(first + gain) and crossed >= max(first, second) - 1e-9
 
 
 def test_threshold_cycles_match_their_twin_and_never_lower_goodness():

@@ -12,19 +12,24 @@ from csnc.base.clock import loading
 from csnc.lower.bounds import ideal_bound, rounding_slack
 from csnc.lower.flat import Flat
 from csnc.model.network import Network
+from csnc.solve.anneal.conflicts.engine import TabuWalk
 from csnc.solve.anneal.hardening import HardenedWalk, heavy_rules
-from csnc.solve.anneal.lanes import Lanes
 from csnc.solve.anneal.part import Engine, PartJob, RunResults
+from csnc.solve.anneal.permutations.engine import permutation_engine
+from csnc.solve.anneal.permutations.table import find_table
 from csnc.solve.anneal.reduction import Reduction, reduce, split
-from csnc.solve.anneal.walk import Walk
+from csnc.solve.anneal.slack import find_slack
+from csnc.solve.anneal.spins.engine import Spins
 from csnc.solve.runtime.block import Block
 
 
 def _circuit_engine(network: Network, flat: Flat) -> Engine:
     with loading():
         from csnc.solve.anneal.circuit.engine import CircuitWalk
+        from csnc.solve.anneal.circuit.lanes import in_lanes
 
-    return CircuitWalk(network, flat)
+    walk = CircuitWalk(network, flat)
+    return in_lanes(walk) or walk
 
 
 class Annealer:
@@ -35,13 +40,14 @@ class Annealer:
 
     def __init__(self, network: Network, flat: Flat) -> None:
         self.network = network
+        self.slack_bits = None if flat.circuit else find_slack(flat := flat.with_cliques_as_squares())
         if flat.circuit:
             self.units = [np.arange(network.size)]
             is_impossible = bool((flat.hard.items.lengths == 0).any())
             self.reduction = Reduction(flat, self.units[0], np.zeros(network.size, bool), is_impossible)
             self.engines = [_circuit_engine(network, flat)]
         else:
-            self.reduction = reduce(flat.with_cliques_as_squares())
+            self.reduction = reduce(self.slack_bits.flat if self.slack_bits else flat)
             parts = [(self.reduction.free[units], part) for units, part in split(self.reduction.flat)]
             self.units = [units for units, _ in parts]
             self.engines = [self._engine(units, part) for units, part in parts]
@@ -62,9 +68,11 @@ class Annealer:
 
     def _engine(self, units: Ints, flat: Flat) -> Engine:
         if not len(flat.rules):
-            return Lanes(flat)
+            return Spins(flat)
+        if (table := find_table(flat)) is not None:
+            return permutation_engine(flat, table)
         coordinates, heavy = self.network.coordinates(units), heavy_rules(flat)
-        return HardenedWalk(flat, coordinates, heavy) if heavy.any() else Walk(flat, coordinates)
+        return HardenedWalk(flat, coordinates, heavy) if heavy.any() else TabuWalk(flat, coordinates)
 
     def anneal(self, block: Block, independent: bool, goal: float, start: Bools | None) -> list[RunResults]:
         """The results of each part. A part may stop once it has done its share toward `goal`."""
@@ -98,6 +106,8 @@ class Annealer:
             whole.states[:, slice(None) if len(units) == whole.states.shape[1] else units] = repeated.states
             whole.goodness[:] += repeated.goodness
             whole.broken[:] += repeated.broken
+        if self.slack_bits:
+            self.slack_bits.fill(whole.states)
         return whole
 
     def merge(self, best: Sequence[RunResults] | None, found: Sequence[RunResults]) -> list[RunResults]:

@@ -1,25 +1,30 @@
-"""A 64-byte vector of integers for numba kernels, which LLVM maps to whatever SIMD the processor has.
+"""A 64-byte vector for numba kernels, which LLVM maps to whatever SIMD the processor has.
 
-numba's own loop vectoriser cannot keep a running sum for 64 lanes in registers, which is all the lanes
-kernel does.
+numba's own loop vectoriser cannot keep a running sum for each lane in registers, which is all that these kernels do.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
+from csnc.base.arrays import Array
+
 BYTES = 64
 Typed = tuple[Any, Callable[..., Any]]
+Emit = Callable[..., Any]
 
 
 class Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, bits: int) -> None:
-        self.llvm = ir.VectorType(ir.IntType(bits), 8 * BYTES // bits)
-        super().__init__(f"Vector(int{bits})")
+    def __init__(self, element: Any) -> None:
+        self.is_real, bits = isinstance(element, types.Float), element.bitwidth
+        real = ir.FloatType() if bits == 32 else ir.DoubleType()
+        self.llvm = ir.VectorType(real if self.is_real else ir.IntType(bits), 8 * BYTES // bits)
+        super().__init__(f"Vector({'float' if self.is_real else 'int'}{bits})")
 
 
 @register_model(Vector)
@@ -28,9 +33,16 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, vector.llvm)
 
 
+def aligned(vectors: int, dtype: Any) -> Array:
+    """Room for so many vectors, each of which is one cache line."""
+    memory = np.empty((vectors + 1) * BYTES, np.uint8)
+    room: Array = memory[-memory.__array_interface__["data"][0] % BYTES :][: vectors * BYTES].view(dtype)
+    return room
+
+
 def _address(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [start]), Vector(array_type.dtype.bitwidth).llvm.as_pointer())
+    return builder.bitcast(builder.gep(data, [start]), Vector(array_type.dtype).llvm.as_pointer())
 
 
 def _load(typing: Any, array: Any, start: Any) -> Typed:
@@ -39,7 +51,7 @@ def _load(typing: Any, array: Any, start: Any) -> Typed:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, array, *values), align=1)
 
-    return Vector(array.dtype.bitwidth)(array, types.uint64), generate
+    return Vector(array.dtype)(array, types.uint64), generate
 
 
 def _store(typing: Any, array: Any, start: Any, vector: Any) -> Typed:
@@ -50,29 +62,56 @@ def _store(typing: Any, array: Any, start: Any, vector: Any) -> Typed:
 
 
 def _spread(typing: Any, word: Any, array: Any) -> Typed:
-    """A 32-bit word repeated to fill a vector of the array's type. Words broadcast faster than bytes do."""
-    vector = Vector(array.dtype.bitwidth)
+    """A number in every lane of a vector of the array's type. Integers come as 32-bit words, which are fastest."""
+    vector = Vector(array.dtype)
+    element = array.dtype if vector.is_real else types.int32
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        zeros = ir.Constant(Vector(32).llvm, None)
-        first = builder.insert_element(zeros, values[0], ir.IntType(32)(0))
+        blank = ir.Constant(Vector(element).llvm, None)
+        first = builder.insert_element(blank, values[0], ir.IntType(32)(0))
+        zeros = ir.Constant(ir.VectorType(ir.IntType(32), blank.type.count), None)
         return builder.bitcast(builder.shuffle_vector(first, first, zeros), vector.llvm)
 
-    return vector(types.int32, array), generate
+    return vector(element, array), generate
 
 
-def _define(operation: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
+def _where_greater(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Typed:
+    """For real vectors: in each lane, `then if left > right else otherwise`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *values[:2]), *values[2:])
+
+    return left(left, left, left, left), generate
+
+
+def _positives(typing: Any, vector: Any) -> Typed:
+    """For a real vector: a bit for each lane, which is set if the lane is above zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = builder.fcmp_ordered(">", values[0], ir.Constant(vector.llvm, None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(vector.llvm.count)), ir.IntType(64))
+
+    return types.uint64(vector), generate
+
+
+def _define(operation: Any, on_integers: Emit, on_reals: Emit | None = None) -> None:
     def typed(typing: Any, left: Any, right: Any) -> Typed:
-        return left(left, left), lambda context, builder, signature, values: emit(builder, *values)
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            if left.is_real and on_reals:  # A product and a sum may become one instruction.
+                return on_reals(builder, *values, flags=("contract",))
+            return on_integers(builder, *values)
+
+        return left(left, left), generate
 
     apply = intrinsic(typed)
     overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if isinstance(a, Vector) else None)
 
 
-load, store, spread = map(intrinsic, (_load, _store, _spread))
-_define(operator.add, ir.IRBuilder.add)
-_define(operator.sub, ir.IRBuilder.sub)
+load, store, spread, where_greater, positives = map(intrinsic, (_load, _store, _spread, _where_greater, _positives))
+_define(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.xor, ir.IRBuilder.xor)
-# A comparison gives -1, all bits set, in each lane where it holds.
+# A comparison of integers gives -1, all bits set, in each lane where it holds.
 _define(operator.ge, lambda builder, a, b: builder.sext(builder.icmp_signed(">=", a, b), a.type))

@@ -25,6 +25,28 @@ class CircuitVariant(NamedTuple):
     weight_decay: float
 
 
+class Motion(NamedTuple):
+    """The constants of mean-field annealing. spins/mean_field.py has the equations."""
+
+    step: float
+    first_pull: float  # At about 1, the levels begin to leave zero.
+    last_pull: float
+    hold: float  # How much of the pull's fall a spin at a wall is spared.
+    first_kept: float  # Of a speed. Past 1, it feeds the spins that are still in doubt, since the walls stop the rest.
+    last_kept: float
+    first_level: float
+    jitter: float  # Or else replicas would fall into step while they are all near zero.
+
+
+class TabuStyle(NamedTuple):
+    """An option that is dropped is tabu for up to `tenure` moves, and more for each group that is left out."""
+
+    tenure: float
+    tenure_per_open: float
+    temperature: float  # Of the noise on each loss. A little only breaks ties.
+    weight_growth: int  # Of the worth of one group that is left out, at each move.
+
+
 # The walk. No variant is best everywhere, so runs take turns: random problems want heat, and structured ones repairs.
 SATISFYING = Variant((4.0, 6.0), 0.5, 0.005, 0.9), Variant((2.5, 7.0), 0.9, 0.025, 0.85)
 OPTIMISING = Variant((2.5, 6.0), 0.5, 0.05, 0.98), Variant((1.8, 5.0), 0.5, 0.07, 0.98, (0.7, 0.005))
@@ -90,14 +112,66 @@ MAX_WOKEN = 3  # Integers of one test that try to slide. The first takes most of
 LEAN_REACH = 100  # Comparisons that a lean is passed along. Each costs a pass over all the tests.
 TRIAL_SHARE, TRIAL_SWEEPS = 0.1, 64  # Of the time, and in a run, to see which of two forms of a problem anneals better.
 
-# The lanes. A temperature is a share of how widely one unit's net input varies over random states. A run moves from
-# the units where it varies most to those where it varies least, so no single weight decides either end.
+# The thermostat, for permutations and for a circuit in lanes. A rate is the share of proposals that go downhill.
+RESPONSES = 0.01, 0.5  # The least and the most that log temperature moves in a round.
+STEADY_COUNT = 5  # Downhill moves. A round that should have fewer says little, so it moves the temperature less.
+LAYOUT_RATES = 0.04, 3  # At the start, and at the end times the rows squared: a move or two in a sweep.
+TOUR_RATES = 0.03, 0.0005  # Lower, since most proposals do not close the tour.
+LANE_RATES = 0.12, 0.015  # The best state is kept, so a run need not end cold. Low autocorrelation likes 0.05.
+
+# Permutations.
+MOST_PRODUCTS = 4  # Of flows and distances. One-way tables take two, and a second objective two more.
+FEWEST_STOPS = 6  # For fewer, swaps do as well as a tour's moves.
+NEAR_RANKS = 4  # Half of the proposals go to one of so many nearest cities.
+PROPOSALS_PER_CITY = 50  # In a sweep, which then does about as much as one of the walk.
+
+# A circuit in lanes.
+CONE_OVERLAP = 10  # How many flips may reach a node, on average. Past that, computing only what changes is as quick.
+MOST_IN_CONES = 10_000_000  # Nodes listed, which is some hundreds of megabytes while they are sorted.
+LANE_VISIT = 1.5  # Nanoseconds.
+LAST_SWEEPS = 4  # At no temperature, for a large problem whose best state is its last.
+
+# Tabu search over conflicts.
+TABU_SWEEPS = 200  # The walk has every shorter run, since it is quicker to set up.
+TABU_PIECES = 16  # Of a run, at least, so that it can change its style.
+TABU_VECTORS = 256  # That a move looks at, so that many groups left out do not slow it.
+USUALLY_OPEN = 8  # Groups that are left out at a time, for an estimate of the work.
+GROUP_WORTH, WORTH_KEPT = 64, 0.7  # Without any weight; and the share of the weights that is kept when they fall.
+WEIGHTED = TabuStyle(10.0, 0.6, 0.05, 2)  # It solves structured colourings at once, and random ones hardly ever.
+WEIGHTED_SHARE = 0.15  # So it has the start of a run.
+PLAIN = TabuStyle(10.0, 0.6, 1.0, 0)  # Bloechliger and Zufferey's tenures.
+GENERATION = 6  # Moves for each group, to improve a child. Three times as many took over twice as long.
+CYCLE = 10  # Generations between the returns of an elder, as Moalic and Gondran have it.
+ALIKE = 0.02  # Parents that differ in fewer of the groups have no more to give each other.
+PACKING = TabuStyle(4.0, 0.0, 0.0, 0)
+UNIFORM_HEAT, VARIED_HEAT = (0.22, 0.18), (0.25, 0.03)  # In median gains. Equal gains leave nothing to cool for.
+
+# Mean-field annealing. An evolution strategy fitted the motion to fifteen graphs, at lengths from 80 to 3,000 sweeps.
+MOTION = Motion(2.7, 1.06, 0.1, 0.53, 0.976, 1.04, 0.2, 1e-3)
+INERTIA = 0.42  # A spin's step shrinks by this power of its reaction over its spread, so hubs move slowly.
+LEAST_REACTION = 0.2  # In spreads. A spin beside only hubs would otherwise take wild steps.
+FIRST_LEVELS = 4096  # Random numbers that the first levels are drawn from. Chaos soon hides the repeats.
+DENSE = 0.35  # Of all pairs. From here on, summing whole rows is quicker than looking up each neighbour.
+LOPSIDED = 1.5  # Spreads. Where most spins have a stronger field than this, the biases are a penalty's.
+LONG_RUN = 1000  # Sweeps. On a graph that is not sparse, population annealing catches up at about this length.
+METROPOLIS_SWEEPS = 4  # About so many are as good as one sweep of mean-field annealing.
+
+# Shrinking and recombining.
+LEAST_ELIMINATED = 0.03  # Of the spins, in a round. For fewer, copying the graph costs more than it saves.
+PARENTS = 16, 8, 4, 2  # The more, the better the child, if they still have enough in common.
+CONTRACTED = 0.6  # Of the spins, at most, so that all the levels together cost about as much as the first.
+RECOMBINING_SWEEPS = 300  # Recombining costs some tens of sweeps, and on a random graph it gains little.
+RECOMBINING_SHARE = 0.3  # The most of a run's time that is kept back for it.
+INNER_SWEEPS, INNER_SWEEPS_PER_SPIN = 300, 2  # For a contracted graph. Longer runs leave less variety for the next.
+MERGE_SWEEPS = 32  # Two states leave a graph that elimination all but solves.
+
+# Metropolis in lanes. A temperature is a share of how widely one unit's net input varies over random states. A run
+# moves from the units where it varies most to those where it varies least, so no single weight decides either end.
 SPREAD_QUANTILES = 1, 0.95, 0.25, 0.03
-SPREAD_SHARES = (0.38, 0.38, 0.1, 0.04), (0.27, 0.27, 0.07, 0.04)  # For each variant of run.
+SPREAD_SHARES = 0.35, 0.35, 0.09, 0.04
 HUB_TIME, MAX_HUB_TIME = 0.08, 0.3  # A few hubs can decide the whole state, so they get time by how far they stand out.
 SELECTION = 0.4  # Below population annealing's own 1, which leaves too little variety in so few lanes.
 STAGE_SWEEPS, MAX_STAGES = 25, 50  # Copies need some sweeps to drift apart, and each selection loses variety.
-SWEEPS_PER_DONOR = 5  # A crossing costs about this many, so it takes at most half of a short run.
 TABLE_WORK, MIN_TEMPERATURES = 4000, 16  # A new temperature fills a table, so on a small problem it serves many sweeps.
 ROUNDING = 0.05  # Of a small weight: the quantum at which rounding is lost in the thermal noise.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from math import inf
 
@@ -64,15 +65,26 @@ class Walk:
         return RunResults(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
 
     def anneal(self, job: PartJob) -> RunResults:
+        return self.run(job, job.block.variant)
+
+    def run(self, job: PartJob, turn: int) -> RunResults:
         walker = self._walker(job.random, job.start)
         counters = walker.counters[0]
         if not self._completes(begin, walker, job):  # The state has no score, so it ranks below any that has.
             return self._results(walker.chosen, -inf, len(walker.place))
-        self._walk(walker, job)
+        self._walk(walker, job, turn)
         if not self._completes(restore, walker, job):
             return self._results(walker.best, counters["best_goodness"], counters["fewest_broken"])
         self._polish(walker, job)
         return self._results(walker.chosen, counters["goodness"], counters["broken"])
+
+    def finish(self, job: PartJob, chosen: Ints) -> RunResults:
+        """Scores and polishes options that were chosen in some other way."""
+        walker = self._walker(job.random)
+        walker.chosen[:] = chosen
+        begin(self.space, walker, 0, sys.maxsize)
+        self._polish(walker, job)
+        return self._results(walker.chosen, walker.counters[0]["goodness"], walker.counters[0]["broken"])
 
     def _completes(self, phase: Callable[[SearchSpace, Walker, int, int], int], walker: Walker, job: PartJob) -> bool:
         """Runs a phase until it is done or late. A small problem's is one piece, and so is never cut short."""
@@ -82,12 +94,12 @@ class Walk:
                 return False
         return True
 
-    def _walk(self, walker: Walker, job: PartJob) -> None:
+    def _walk(self, walker: Walker, job: PartJob, turn: int) -> None:
         counters, left = walker.counters[0], job.deadline - job.block.clock()
         reserve = min(tuning.POLISH_COST * self.work * 1e-9, tuning.POLISH_SHARE * max(left, 0))
         for rounds, start, stop in job.stretches(self.work / self.rounds, per_sweep=self.rounds, reserve=reserve):
             length = rounds / (stop - start)  # Of the whole run, at this pace.
-            schedule = self._schedule(job.block.variant, length, job.goal)
+            schedule = self._schedule(turn, length, job.goal)
             is_squeezed, proposals_left = length < job.sweeps * self.rounds - 1, (1 - stop) * length * tuning.ROUND
             if is_squeezed and proposals_left < tuning.RESCUE_PROPOSALS * counters["fewest_broken"]:
                 counters["penalty_scale"] = max(counters["penalty_scale"], self.largest_scale)

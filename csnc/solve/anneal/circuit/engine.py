@@ -25,6 +25,7 @@ class CircuitWalk:
     def __init__(self, network: Network, flat: Flat) -> None:
         assert flat.circuit is not None
         self.circuit, self.bound = flat.circuit, ideal_bound(network) - flat.offset
+        self.is_exact = flat.is_exact
         definitions, clamps = with_equivalences(flat), flat.rules.clamps
         is_input, is_clamped, is_on = np.zeros((3, flat.size), bool)
         is_input[: network.hypotheses] = is_clamped[clamps >> 1] = is_on[clamps[clamps & 1 == 0] >> 1] = True
@@ -110,7 +111,12 @@ class CircuitWalk:
                 restore(walker)
                 counters["temperature"], is_climbing = 0, True
             anneal(walker, schedule, rounds, max(start, tuning.CIRCUIT_QUENCH) if is_climbing else start, stop)
+        return self.results(walker)
+
+    def results(self, walker: Walker) -> RunResults:
+        """Its best state."""
         restore(walker)
+        counters = walker.counters[0]
         return RunResults(self.state_of(walker), np.array([counters["goodness"]]), np.array([counters["broken"]], int))
 
     def state_of(self, walker: Walker) -> Bools:

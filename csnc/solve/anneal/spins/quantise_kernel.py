@@ -4,19 +4,8 @@ import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.jit import kernel
-from csnc.solve.anneal.lanes_kernel import LaneRows
+from csnc.solve.anneal.spins.metropolis_kernel import LaneRows
 from csnc.solve.descent import Couplings
-
-
-@kernel
-def sum_rows(couplings: Couplings, sums: Floats) -> None:
-    """For each unit, the sum of its weights, of their sizes, and of their squares."""
-    starts, _, weights, _ = couplings
-    for unit in range(len(starts) - 1):
-        plain = size = square = 0.0
-        for weight in weights[starts[unit] : starts[unit + 1]]:
-            plain, size, square = plain + weight, size + abs(weight), square + weight * weight
-        sums[0, unit], sums[1, unit], sums[2, unit] = plain, size, square
 
 
 @kernel
@@ -34,18 +23,6 @@ def common_divisor(numbers: Floats, quantum: float, reach: float) -> float:
         if not abs(number - quantum * np.rint(number * inverse)) <= 1e-15 * reach:
             return 0.0
     return quantum
-
-
-@kernel
-def colour(couplings: Couplings, colours: Ints, taken: Ints) -> None:
-    """Greedy colours, from 1, so that neighbours can be kept apart in the sweep."""
-    starts, columns, _, _ = couplings
-    for unit in range(len(colours)):
-        for entry in range(starts[unit], starts[unit + 1]):
-            taken[colours[columns[entry]]] = unit + 1
-        colours[unit] = 1
-        while taken[colours[unit]] == unit + 1:
-            colours[unit] += 1
 
 
 @kernel

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.jit import inlined, kernel
 from csnc.solve.anneal.simd import BYTES, load, spread, store
+from csnc.solve.anneal.thermostat import DRAWS
 from csnc.solve.splitmix import next_bits
 
-TABLE = 4096
 ONE = np.uint64(1)
 
 
@@ -48,7 +48,7 @@ def sweep(
                 net, state = _net_input(rows, states, unit), load(states, unit * lanes)
                 seed, bits = next_bits(seed)
                 gain = (net ^ state) - state
-                store(states, unit * lanes, state ^ (gain >= load(limits, bits >> np.uint64(52))))
+                store(states, unit * lanes, state ^ (gain >= load(limits, bits % DRAWS)))
 
 
 @kernel
@@ -72,7 +72,9 @@ def copy_lanes(states: Array, sources: Array, targets: Array) -> None:
 
 
 @kernel
-def read_lanes(states: Array, places: Array, lanes: Ints, found: Bools) -> None:
+def read_lanes(states: Array, places: Array, lanes: Ints, bits: Array) -> None:
     for unit in range(len(places)):
+        own = 0
         for run in range(len(lanes)):
-            found[run, unit] = states[places[unit], np.uint8(lanes[run])] != 0
+            own |= states[places[unit], np.uint8(lanes[run])] & 1 << run
+        bits[unit] = own

@@ -3,41 +3,34 @@
 import numpy as np
 
 from csnc.base.arrays import Floats
-from csnc.solve.anneal import quantise_kernel, tuning
-from csnc.solve.anneal.lanes_kernel import LaneRows
+from csnc.solve.anneal import tuning
 from csnc.solve.anneal.simd import BYTES
+from csnc.solve.anneal.spins import quantise_kernel
+from csnc.solve.anneal.spins.metropolis_kernel import LaneRows
+from csnc.solve.anneal.spins.order import sweep_order
 from csnc.solve.descent import Couplings
 
 DTYPES: tuple[np.dtype[np.signedinteger], ...] = (np.dtype(np.int8), np.dtype(np.int16), np.dtype(np.int32))
-SPARSE = 13  # Neighbours. With more, the order of a sweep makes no difference to its speed.
-NEARBY = 8192  # Units are reordered only within runs of this many, to keep what locality they have.
 
 
 class QuantisedWeights:
-    """Couplings as the lanes kernel takes them. The integer 1 stands for `quantum`, and unit u is at `places[u]`.
+    """Couplings as the Metropolis kernel takes them. The integer 1 stands for `quantum`, and unit u is at `places[u]`.
 
     `spreads` is how widely each unit's net input varies over random states, in order, leaving out zeros.
     """
 
-    def __init__(self, couplings: Couplings) -> None:
+    def __init__(self, couplings: Couplings, sums: Floats) -> None:
         size, lengths = len(couplings.biases), np.diff(couplings.starts)
-        sums = np.empty((3, size))
-        quantise_kernel.sum_rows(couplings, sums)
         # With units as spins, net input is the bias plus or minus half of each weight.
         spin_biases = couplings.biases + sums[0] / 2
         reach = float((np.abs(spin_biases) + sums[1] / 2).max()) or 1.0
-        self.bound = float(np.maximum(couplings.biases + (sums[0] + sums[1]) / 4, 0).sum())
         spreads = np.sort(np.sqrt(sums[2])) / 2
         self.spreads: Floats = spreads[spreads > 1e-12 * spreads[-1]] if spreads[-1] else np.array([1e-4 * reach])
         tolerable = tuning.ROUNDING * self.spreads[len(self.spreads) // 4] / np.sqrt(lengths.mean() + 1)
         self.quantum, self.dtype, self.exact = _choose_quantum(couplings, reach, int(lengths.max()), tolerable)
         self.lanes = BYTES // self.dtype.itemsize
 
-        # Like rows together, so that loops predict, and neighbours apart, so that no update waits.
-        colours = np.zeros(size, np.int32)
-        if len(couplings.columns) <= SPARSE * size:
-            quantise_kernel.colour(couplings, colours, np.zeros(size + 2, np.int32))
-        order = np.lexsort([colours, lengths, np.arange(size) // NEARBY])
+        order = sweep_order(couplings.starts, couplings.columns)
         self.places = np.empty(size, np.uint32)
         self.places[order] = np.arange(size)
         entries = len(couplings.columns)

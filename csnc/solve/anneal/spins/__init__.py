@@ -1,0 +1,1 @@
+"""Annealing for units that no rule touches."""
