@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from csnc.art.table import cluster_table
     from csnc.base.diagnostics import ProblemError
     from csnc.solve.outcome import Solution
+    from csnc.solve.settle.run import Run
 
-__all__ = ["ART1", "ART2", "Families", "Problem", "ProblemError", "ProblemWarning", "Result", "Solution"]
+__all__ = ["ART1", "ART2", "Families", "Problem", "ProblemError", "ProblemWarning", "Result", "Run", "Solution"]
 __all__ += [
     "cluster_table",
     "compile",

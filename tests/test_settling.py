@@ -188,7 +188,7 @@ def test_the_command_prints_attractors_and_bars_and_writes_a_trace(csnc_command)
 def test_a_clamps_penalty_is_no_part_of_a_traces_goodness():
     trace = csnc.compile("hypothesis a, b bias a support a, b require not b").solve("iac").trace
     a, b = trace.activations[-1]
-    assert trace.goodness[-1] == pytest.approx(a + a * b)
+    assert trace.goodness[-1] == pytest.approx(a) and b == -0.2
 
 
 def test_a_run_that_time_cuts_short_says_so_and_traces_only_what_it_did(cube):

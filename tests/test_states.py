@@ -53,7 +53,7 @@ def test_a_dimod_sample_may_have_hidden_units(vartype):
         ({0: 1}, "named by a string"),
         ({"d": 0}, "unknown hypothesis"),
         ({"~1": 0}, "~1"),
-        (3, "expected names"),
+        (3, "expected names|from 0 to 1"),
     ],
 )
 def test_bad_states(state, message):

@@ -19,7 +19,8 @@ from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
 from csnc.solve.outcome import Solution
 from csnc.solve.runtime.request import checked_seed
-from csnc.solve.settle.settler import Settler, Trace
+from csnc.solve.settle.settler import Settler
+from csnc.solve.settle.trace import Trace
 from csnc.views.figures import VIEWS
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
@@ -32,11 +33,13 @@ from csnc.model.graph import of_kind
 from csnc.model.network import Network
 from csnc.model.statements import LARGEST_WEIGHT, MethodChoice
 from csnc.pipeline import linear_form, read_method, replace_params
-from csnc.solve.methods import SETTLING, Levels, Solver, checked_options
+from csnc.solve.methods import SETTLING, Solver, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.solve.runtime.request import Request, Start, checked_seed
 from csnc.solve.runtime.watch import Listener
-from csnc.solve.settle.settler import Step
+from csnc.solve.settle.engine import Levels
+from csnc.solve.settle.run import Run
+from csnc.solve.settle.trace import Step
 from csnc.views.text.explanation import Explanation
 from csnc.views.text.ground import ground_lines
 from csnc.views.text.summary import Summary, summarise
@@ -166,11 +169,16 @@ class Problem:
         """Every state's goodness, and the local maxima, for a small network."""
         return survey(self.network)
 
-    def steps(
-        self, method: str | None = None, *, seed: int | None = None, start: State | None = None
-    ) -> Iterator[Step]:
-        """Settles once, a cycle at a time, beginning with the starting state."""
-        return self.solver.settler(self._choice(method), read_start(self.solver, start)).steps(checked_seed(seed))
+    def settle(
+        self, method: str | None = None, *, seed: int | None = None, start: State | float | None = None, **options: Any
+    ) -> Run:
+        """A run of a settling rule, at cycle 0, to be stepped by hand. Any other keyword is an option of the rule."""
+        choice, state = self._choice(method, options, start)
+        return self.solver.settler(choice, read_start(self.solver, state)).run(checked_seed(seed))
+
+    def steps(self, method: str | None = None, **options: Any) -> Iterator[Step]:
+        """Settles once, a cycle at a time, beginning with the starting state. The keywords are those of `settle`."""
+        return self.settle(method, **options).to_the_end()
 
     def explain(self, *hypotheses: str, **options: Any) -> Explanation:
         """Solves with the options of `solve`, and then explains the result."""
@@ -179,8 +187,13 @@ class Problem:
             options["time"] = finite_number("time", options["time"], positive=True) / 2
         return self.solve(**options).explain(*hypotheses)
 
-    def _choice(self, method: str | None) -> MethodChoice:
-        return self.method if method is None else read_method(str(method))
+    def _choice(self, method: str | None, options: dict[str, Any], start: Any) -> tuple[MethodChoice, Any]:
+        """The method with all its options, and the start unless that is one of them."""
+        choice = self.method if method is None else self.method.overridden_by(read_method(str(method)))
+        is_random = isinstance(start, str) and start == "random" and start not in self.network.names
+        if choice.name in SETTLING and (is_random or isinstance(start, Real)):
+            options, start = options | {"start": start}, None
+        return choice.overridden_by(MethodChoice(choice.name, options)) if options else choice, start
 
     def save(self, path: str | PathLike[str], *, penalty_scale: float = 1) -> None:
         """Writes the matrix in the format that the extension names, or for .lp, an integer program."""
@@ -207,17 +220,20 @@ class Problem:
         cluster: bool = False,
         vigilance: float | None = None,
         within: float | None = None,
-        start: State | Outcome | PathLike[str] | None = None,
+        start: State | Outcome | PathLike[str] | float | None = None,
         stay: float | None = None,
         executor: Any = None,
         progress: Listener | None = None,
         clock: Clock = working_time,
+        **options: Any,
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result.
 
         `start` is an earlier answer to begin from, and `stay` the cost of each change from it.
+        Any other keyword is an option of the method.
         """
-        choice, stay = self._choice(method), _checked_stay(stay, start)
+        choice, start = self._choice(method, options, start)
+        stay = _checked_stay(stay, start)
         earlier, levels, notes = self._read_start(start, choice, stay)
         solver = Solver(earlier.staying(stay)) if earlier and stay else self.solver
         if cluster := cluster or vigilance is not None or within is not None:

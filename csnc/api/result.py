@@ -24,7 +24,7 @@ from csnc.model.statements import MethodChoice
 from csnc.solve.methods import SETTLING, Solver
 from csnc.solve.outcome import Outcome, Solution
 from csnc.solve.runtime.request import Request
-from csnc.solve.settle.settler import Trace
+from csnc.solve.settle.trace import Trace
 from csnc.views.text import records
 from csnc.views.text.explanation import Explanation
 from csnc.views.text.result import describe

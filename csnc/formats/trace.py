@@ -4,7 +4,7 @@ import csv
 from typing import BinaryIO
 
 from csnc.base.output import as_text
-from csnc.solve.settle.settler import Trace
+from csnc.solve.settle.trace import Trace
 
 
 def write_trace(stream: BinaryIO, trace: Trace) -> None:

@@ -102,6 +102,17 @@ def pair_counts(items: Items, partners: Items | None = None) -> Floats:
     return lengths * (lengths - 1) / 2 if partners is None else lengths * partners.lengths
 
 
+def pairs_between(items: Items, partners: Items) -> tuple[Ints, Ints, Ints]:
+    """Each item with each partner of its instance: the two literals, and that instance."""
+    owners = items.owners
+    counts = partners.lengths[owners]
+    return (
+        items.literals.repeat(counts),
+        partners.literals[runs(partners.starts[owners], counts)],
+        owners.repeat(counts),
+    )
+
+
 @dataclass(eq=False)
 class Gate:
     """A formula with its negations pushed down: an operator over some literals and some other gates.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from csnc.base.arrays import Array, Floats, Ints, runs
-from csnc.language.literals import Items
+from csnc.base.arrays import Array, Floats, Ints
+from csnc.language.literals import Items, pairs_between
 from csnc.model.statements import Pairs
 
 if TYPE_CHECKING:
@@ -85,10 +85,8 @@ class Quadratic:
         if partners is None:
             self.add_pairs_within(items, weights)
             return
-        owners = items.owners
-        counts = partners.lengths[owners]
-        second = partners.literals[runs(partners.starts[owners], counts)]
-        self.add_products(items.literals.repeat(counts), second, weights[owners].repeat(counts))
+        first, second, rows = pairs_between(items, partners)
+        self.add_products(first, second, weights[rows])
 
     def matrix(self) -> csr_array:
         """The symmetric weights, with no stored zeros. Once they are asked for, no more pairs can be added."""

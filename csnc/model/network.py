@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import Any
 
@@ -28,6 +28,7 @@ from csnc.model.circuit import Circuit
 from csnc.model.graph import VARIABLES, Graph, blocks, of_kind
 from csnc.model.labels import Labels
 from csnc.model.numbering import Numbering
+from csnc.model.protocol import Treatment
 from csnc.model.statements import Bias, Body, Count, Formula, MethodChoice, Objective, Pairs, Statement, Terms, items_in
 from csnc.model.weights import WholeWeights
 
@@ -88,7 +89,16 @@ class Network:
     @property
     def method(self) -> MethodChoice:
         choices: list[MethodChoice] = of_kind(self.graph, "method")
-        return choices[-1] if choices else MethodChoice("auto")
+        return reduce(MethodChoice.overridden_by, choices, MethodChoice("auto"))
+
+    @cached_property
+    def protocol(self) -> list[Treatment]:
+        """The statements that only a settling rule can obey."""
+        return of_kind(self.graph, "treatment")
+
+    @cached_property
+    def has_one_way(self) -> bool:
+        return any(isinstance(batch.body, Pairs) and batch.body.is_one_way for batch in self.soft)
 
     @property
     def places(self) -> list[tuple[Ints, Array]]:
@@ -266,7 +276,7 @@ def _form(body: Body) -> Hashable:
             *((gate.operator, gate.items.width, len(gate.gates)) for gate in gates),
         )
     if isinstance(body, Pairs):
-        return Pairs, body.partners is None
+        return Pairs, body.partners is None, body.is_one_way
     return type(body).__name__, body.weights is None, isinstance(body, Count) and body.factors is None
 
 
@@ -285,7 +295,7 @@ def _chain(bodies: Sequence[Any]) -> Body:
         case Bias():
             return Bias(joined("items"), weights)
         case Pairs():
-            return Pairs(joined("items"), joined("partners"), weights)
+            return Pairs(joined("items"), joined("partners"), weights, first.is_one_way)
         case Count():
             return Count(joined("items"), joined("factors"), joined("low"), joined("high"), weights)
         case Objective():

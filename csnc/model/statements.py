@@ -24,15 +24,19 @@ class Bias:
 
 @dataclass(eq=False)
 class Pairs:
-    """Adds `weights[i]` for each pair of true items, or for each true item with each true partner."""
+    """Adds `weights[i]` for each pair of true items, or for each true item with each true partner.
+
+    If it `is_one_way`, then under a settling rule each item sends twice that to each partner, and gets nothing back.
+    """
 
     items: Items
     partners: Items | None
     weights: Floats
+    is_one_way: bool = False
 
     def select(self, rows: Ints) -> "Pairs":
         partners = None if self.partners is None else self.partners.select(rows)
-        return Pairs(self.items.select(rows), partners, self.weights[rows])
+        return Pairs(self.items.select(rows), partners, self.weights[rows], self.is_one_way)
 
 
 @dataclass(eq=False)
@@ -135,6 +139,12 @@ class MethodChoice:
     name: str
     options: dict[str, Plain] = field(default_factory=dict)
     location: Location | None = None
+
+    def overridden_by(self, later: "MethodChoice") -> "MethodChoice":
+        """Options for the same method add to these."""
+        if later.name != self.name:
+            return later
+        return MethodChoice(self.name, self.options | later.options, later.location)
 
 
 class Terms(NamedTuple):

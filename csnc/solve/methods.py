@@ -6,9 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from csnc.base.arrays import Bools, Floats
+from csnc.base.arrays import Bools
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.once import once
 from csnc.base.options import finite_number, whole_number
@@ -21,13 +19,13 @@ from csnc.pipeline import flat_form, lower_to_matrix
 from csnc.solve.assembly import back_ends_for
 from csnc.solve.auto import auto, exact
 from csnc.solve.backend import BackEnd, Budget, Findings
-from csnc.solve.outcome import Outcome, Solution
-from csnc.solve.runtime.request import Request, Start
+from csnc.solve.outcome import Outcome
+from csnc.solve.runtime.request import Request
 from csnc.solve.settle import rules
+from csnc.solve.settle.engine import Levels
 from csnc.solve.settle.settler import Settler
 
 Check = Callable[[str, Any], Any]
-Levels = Floats | Solution | Start  # What a settling rule can begin from.
 
 
 def _one_of(*words: str) -> Check:
@@ -55,26 +53,29 @@ def _start(name: str, value: Any) -> float | str:
 _count: Check = partial(whole_number, least=1, most=10**12)
 _positive: Check = partial(finite_number, positive=True)
 _amount, _share, _level = _between(0, 1e100), _between(0, 1), _between(-1e100, 1e100)
-_ANY: dict[str, Check] = {"cycles": _count, "start": _start}
-_IN_TURN = _ANY | {"order": _one_of("random", "shuffled")}
-_TOGETHER = _ANY | {"tolerance": _amount, "max": _level, "min": _level, "rest": _level, "decay": _share}
-_TOGETHER |= {"excitation": _amount, "inhibition": _amount, "input": _amount}
-_TOGETHER |= {"sending": _one_of("positive", "all"), "form": _one_of("standard", "grossberg")}
+_ANY: dict[str, Check] = {"cycles": _count, "start": _start, "goodness_tolerance": _amount}
+_ORDERED = _ANY | {"order": _one_of("random", "shuffled", "synchronous")}
+_GRADED = {"tolerance": _amount, "noise": _amount}
+_TIES = {"ties": _one_of("off", "keep")}
+_INTERACTIVE = _ORDERED | _GRADED | {"max": _level, "min": _level, "rest": _level, "decay": _share}
+_INTERACTIVE |= {"excitation": _amount, "inhibition": _amount, "input": _amount}
+_INTERACTIVE |= {"sending": _one_of("positive", "all"), "form": _one_of("standard", "grossberg")}
 
 OPTIONS: dict[str, Mapping[str, Check]] = {
     "auto": {},
     "anneal": {"sweeps": _count},
     "exact": {"nodes": _count},
-    "threshold": _IN_TURN,
-    "sigmoid": _IN_TURN | {"tolerance": _amount, "gain": _positive, "final_gain": _positive, "rate": _between(1e-9, 1)},
-    "schema": _IN_TURN | {"tolerance": _amount, "strength": _positive},
-    "boltzmann": _IN_TURN | {"strength": _positive, "temperature": _amount, "final_temperature": _amount},
-    "iac": _TOGETHER,
-    "echo": _TOGETHER,
+    "threshold": _ORDERED | _TIES | {"noise": _amount},
+    "sigmoid": _ORDERED | _GRADED | {"gain": _positive, "final_gain": _positive, "rate": _between(1e-9, 1)},
+    "schema": _ORDERED | _GRADED | {"strength": _positive},
+    "boltzmann": _ORDERED | _TIES | {"strength": _positive, "temperature": _amount, "final_temperature": _amount},
+    "iac": _INTERACTIVE,
+    "echo": _INTERACTIVE,
+    "kintsch": _ANY | _GRADED | {"order": _one_of("synchronous")},
 }
 SETTLING = {
     rule.__name__: rule
-    for rule in (rules.threshold, rules.sigmoid, rules.schema, rules.boltzmann, rules.iac, rules.echo)
+    for rule in (rules.threshold, rules.sigmoid, rules.schema, rules.boltzmann, rules.iac, rules.echo, rules.kintsch)
 }
 
 
@@ -145,16 +146,4 @@ class Solver:
                 f"'{choice.name}' does not settle cycle by cycle", None, f"choose one of {', '.join(SETTLING)}"
             )
         dynamics = SETTLING[choice.name](options, typical_weight(self.lowering().flat))
-        low, high = dynamics.bounds
-        if isinstance(start, Solution):  # Its levels may be from a rule with another range.
-            levels = start.levels if dynamics.is_graded else None
-            if levels is not None and ((low <= levels) & (levels <= high)).all():
-                start = levels
-            else:
-                start = np.where(start.state, high, max(low, 0.0))
-        elif isinstance(start, Start):
-            start = np.where(start.is_given, np.where(start.state, high, max(low, 0.0)), np.nan)
-        elif start is None and isinstance(dynamics.start, str) and dynamics.start != "random":
-            start = np.full(self.network.size, np.nan)
-            start[self.network.find(dynamics.start)] = high
         return Settler(choice.name, self.lowering(), dynamics, start)

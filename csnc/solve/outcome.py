@@ -1,15 +1,16 @@
 """What every method returns: distinct states, scored from the statements, best first."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from csnc.base.arrays import Bools, Floats
+from csnc.base.arrays import Bools, Floats, Ints
 from csnc.base.numbers import FEW, plain
 from csnc.lower.bounds import rounding_slack
 from csnc.model.answers import Answer, answers_of, families_named
@@ -144,14 +145,30 @@ class Conflict:
     minimal: bool
 
 
+class Endings(NamedTuple):
+    """For each settling run: its cycles, whether it settled, its period if it oscillates, and its activations."""
+
+    cycles: Ints
+    settled: Bools
+    periods: Ints
+    levels: Floats
+
+
 @dataclass
 class Settling:
-    """The most cycles that a run made, how many runs were still changing, and a way to trace any run again."""
+    """The most cycles that a run made, and how many runs were still changing.
+
+    Given a run's number, `replay` gives its trace, and `rerun` the run itself as it ended.
+    """
 
     cycles: int
     unsettled: int
     replay: Callable[[int], Any] = field(repr=False)
+    rerun: Callable[[int], Any] = field(repr=False)
+    endings: Callable[[], Endings] = field(repr=False)
     cut_short: int = 0  # Runs that a time limit or Ctrl-C stopped before their last cycle.
+    periods: Counter[int] = field(default_factory=Counter)  # How many runs oscillate with each.
+    is_noisy: bool = False
 
 
 @dataclass(eq=False)

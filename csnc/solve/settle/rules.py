@@ -1,7 +1,7 @@
-"""Each settling method as parameters of one of the two kernels, with its published defaults."""
+"""Each settling method as parameters of the kernels, with its published defaults."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from typing import Any, NamedTuple
@@ -9,65 +9,76 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from csnc.base.arrays import Floats
-from csnc.base.diagnostics import ProblemError
 
-THRESHOLD, SIGMOID, SCHEMA, BOLTZMANN = range(4)
+Options = Mapping[str, Any]
+
+THRESHOLD, SIGMOID, SCHEMA, BOLTZMANN, INTERACTIVE, KINTSCH = range(6)
 DEFAULT_TOLERANCE = 0.001  # With no tolerance given, a run has settled if no activation changes by more.
 MAX_CYCLES = 10_000  # Cycles, where only a tolerance is given.
+ECHO_START = 0.01
+# The options that can differ from unit to unit, and their values under a rule that has no use for them.
+UNIT_OPTIONS = {"min": 0.0, "max": 1.0, "rest": 0.0, "decay": 0.0, "noise": 0.0}
+UNIT_OPTIONS |= dict.fromkeys(("excitation", "inhibition", "input", "strength", "rate"), 1.0)
 
 
-class Sequential(NamedTuple):
-    """With `stops`, a run ends once it has settled, which it cannot do in its first `rising` cycles."""
+class Rule(NamedTuple):
+    """With `stops`, a run ends once it has settled, which it cannot do before cycle `earliest`."""
 
     kind: int
     stops: bool
     tolerance: float
     shuffled: bool
-    strength: float = 1.0
-    rate: float = 1.0
-    rising: int = 0
-
-
-class Interactive(NamedTuple):
-    stops: bool
-    tolerance: float
-    max: float
-    min: float
-    rest: float
-    decay: float
-    excitation: float
-    inhibition: float
-    input: float
-    least_sent: float
+    keeps_ties: bool
     grossberg: bool
+    least_sent: float
+    earliest: int = 0
 
 
 @dataclass(frozen=True)
 class Dynamics:
-    """`start` is "random", an activation for every unit, or the text of the items that start on."""
+    """`start` is "random", an activation for every unit, the text of the items that start on, or None for rest."""
 
-    rule: Sequential | Interactive
+    rule: Rule
     cycles: int
-    start: Any
+    start: float | str | None
+    is_synchronous: bool
+    unit_options: Mapping[str, float]
+    goodness_tolerance: float | None
+    runs_on_with_noise: bool  # Its tolerance is only a default, which noise would meet by luck.
     gains: Callable[[Floats], Floats] = np.ones_like  # For cycles counted from 1.
-    bounds: tuple[float, float] = (0.0, 1.0)
-    rest: float = 0.0
     true_above: float = 0.5
 
     @property
     def is_graded(self) -> bool:
-        return isinstance(self.rule, Interactive) or self.rule.kind in (SIGMOID, SCHEMA)
+        return self.rule.kind not in (THRESHOLD, BOLTZMANN)
 
     @property
-    def is_random(self) -> bool:
-        return isinstance(self.rule, Sequential) or (isinstance(self.start, str) and self.start == "random")
+    def bounds(self) -> tuple[float, float]:
+        """Of a unit that is not tuned."""
+        return self.unit_options["min"], self.unit_options["max"]
 
 
-def _ending(options: dict[str, Any], cycles: int, tolerance: float | None) -> tuple[int, bool, float]:
-    """The most cycles, whether to stop on settling, and the tolerance. `cycles` alone means just so many."""
-    if "cycles" in options or "tolerance" in options:
+def _dynamics(kind: int, options: Options, cycles: int, tolerance: float | None, **defaults: Any) -> Dynamics:
+    """The option `cycles` alone means just so many."""
+    given = {**UNIT_OPTIONS, **defaults, **options}
+    is_end_given = not options.keys().isdisjoint(("cycles", "tolerance", "goodness_tolerance"))
+    if is_end_given:
         cycles, tolerance = options.get("cycles", MAX_CYCLES), options.get("tolerance")
-    return cycles, tolerance is not None, DEFAULT_TOLERANCE if tolerance is None else tolerance
+    rule = Rule(
+        kind,
+        stops=tolerance is not None or "goodness_tolerance" in options,
+        tolerance=DEFAULT_TOLERANCE if tolerance is None else tolerance,
+        shuffled=given["order"] == "shuffled",
+        keeps_ties=given.get("ties") == "keep",
+        grossberg=given.get("form") == "grossberg",
+        least_sent=-inf if given.get("sending") == "all" else 0.0,
+    )
+    if tolerance is None and rule.stops:
+        rule = rule._replace(tolerance=-1.0)  # Only goodness can end the run.
+    own, is_synchronous = {name: given[name] for name in UNIT_OPTIONS}, given["order"] == "synchronous"
+    return Dynamics(
+        rule, cycles, given["start"], is_synchronous, own, given.get("goodness_tolerance"), not is_end_given
+    )
 
 
 def _rising_gains(first: float, last: float, cycles: int, numbers: Floats) -> Floats:
@@ -76,58 +87,48 @@ def _rising_gains(first: float, last: float, cycles: int, numbers: Floats) -> Fl
 
 
 def _cooling_gains(hot: float, cold: float, cycles: int, numbers: Floats) -> Floats:
-    temperatures = cold + (hot - cold) * (1 - numbers / cycles)
+    temperatures = cold + (hot - cold) * (1 - np.minimum(numbers / cycles, 1))
     gains: Floats = np.divide(1, temperatures, out=np.full(len(numbers), inf), where=temperatures > 0)
     return gains
 
 
-def threshold(options: dict[str, Any], scale: float) -> Dynamics:
-    cycles, stops, tolerance = _ending(options, 1000, 0.0)
-    rule = Sequential(THRESHOLD, stops, tolerance, options.get("order", "shuffled") == "shuffled")
-    return Dynamics(rule, cycles, options.get("start", "random"))
+def threshold(options: Options, scale: float) -> Dynamics:
+    return _dynamics(THRESHOLD, options, 1000, 0.0, order="shuffled", start="random")
 
 
-def sigmoid(options: dict[str, Any], scale: float) -> Dynamics:
+def sigmoid(options: Options, scale: float) -> Dynamics:
     """`scale` is a typical weight. Nothing is published for this rule, so its default gains follow that."""
     first = options.get("gain", 0.5 / scale)
     last = options.get("final_gain", first if "gain" in options else 50 / scale)
-    cycles, stops, tolerance = _ending(options, 1000, DEFAULT_TOLERANCE)
-    rising = min(100, cycles) if stops else cycles
-    shuffled, rate = options.get("order", "shuffled") == "shuffled", options.get("rate", 0.5)
-    rule = Sequential(SIGMOID, stops, tolerance, shuffled, 1.0, rate, 0 if last == first else rising)
-    return Dynamics(rule, cycles, options.get("start", "random"), partial(_rising_gains, first, last, rising))
+    dynamics = _dynamics(SIGMOID, options, 1000, DEFAULT_TOLERANCE, order="shuffled", start="random", rate=0.5)
+    rising = min(100, dynamics.cycles) if dynamics.rule.stops else dynamics.cycles
+    rule = dynamics.rule._replace(earliest=0 if last == first else rising)
+    return replace(dynamics, rule=rule, gains=partial(_rising_gains, first, last, rising))
 
 
-def schema(options: dict[str, Any], scale: float) -> Dynamics:
-    cycles, stops, tolerance = _ending(options, 20, None)
-    rule = Sequential(SCHEMA, stops, tolerance, options.get("order") == "shuffled", options.get("strength", 0.4))
-    return Dynamics(rule, cycles, options.get("start", 0.0))
+def schema(options: Options, scale: float) -> Dynamics:
+    return _dynamics(SCHEMA, options, 20, None, order="random", start=0.0, strength=0.4)
 
 
-def boltzmann(options: dict[str, Any], scale: float) -> Dynamics:
-    hot, cycles = options.get("temperature", 2.0), options.get("cycles", 20)
+def boltzmann(options: Options, scale: float) -> Dynamics:
+    hot = options.get("temperature", 2.0)
     cold = options.get("final_temperature", hot if "temperature" in options else 0.05)
-
-    rule = Sequential(BOLTZMANN, False, 0.0, options.get("order") == "shuffled", options.get("strength", 0.4))
-    return Dynamics(rule, cycles, options.get("start", 0.0), partial(_cooling_gains, hot, cold, cycles))
-
-
-def _interactive(options: dict[str, Any], cycles: int, tolerance: float | None, **defaults: Any) -> Dynamics:
-    cycles, stops, tolerance = _ending(options, cycles, tolerance)
-    given = {"form": "standard", "max": 1.0, **defaults, **options}
-    if not given["min"] <= given["rest"] <= given["max"] or given["min"] == given["max"]:
-        raise ProblemError("min must be below max, and rest must lie between them")
-    numbers = (given[name] for name in ("max", "min", "rest", "decay", "excitation", "inhibition", "input"))
-    fields = (stops, tolerance, *numbers, 0.0 if given["sending"] == "positive" else -inf, given["form"] == "grossberg")
-    start, bounds = given.get("start", given["rest"]), (given["min"], given["max"])
-    return Dynamics(Interactive._make(fields), cycles, start, bounds=bounds, rest=given["rest"], true_above=0.0)
+    dynamics = _dynamics(BOLTZMANN, options, 20, None, order="random", start=0.0, strength=0.4)
+    return replace(dynamics, gains=partial(_cooling_gains, hot, cold, dynamics.cycles))
 
 
-def iac(options: dict[str, Any], scale: float) -> Dynamics:
-    strengths = {"excitation": 0.1, "inhibition": 0.1, "input": 0.4}
-    return _interactive(options, 100, None, min=-0.2, rest=-0.1, decay=0.1, sending="positive", **strengths)
+def iac(options: Options, scale: float) -> Dynamics:
+    own = {"min": -0.2, "rest": -0.1, "decay": 0.1, "excitation": 0.1, "inhibition": 0.1, "input": 0.4}
+    dynamics = _dynamics(INTERACTIVE, options, 100, None, order="synchronous", start=None, **own)
+    return replace(dynamics, true_above=0.0)
 
 
-def echo(options: dict[str, Any], scale: float) -> Dynamics:
-    strengths = {"excitation": 1.0, "inhibition": 1.0, "input": 1.0}
-    return _interactive(options, 200, 0.001, min=-1.0, rest=0.0, decay=0.05, sending="all", start=0.01, **strengths)
+def echo(options: Options, scale: float) -> Dynamics:
+    """A hypothesis that ends no higher than it began has had no support, so it is not accepted."""
+    own = {"min": -1.0, "decay": 0.05, "sending": "all", "start": ECHO_START}
+    return replace(_dynamics(INTERACTIVE, options, 200, 0.001, order="synchronous", **own), true_above=ECHO_START)
+
+
+def kintsch(options: Options, scale: float) -> Dynamics:
+    """It is meant to run until nothing changes, and it nears its end slowly, so its tolerance is small."""
+    return _dynamics(KINTSCH, options, 1000, 1e-6, order="synchronous", start=1.0)

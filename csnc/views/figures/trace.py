@@ -12,7 +12,7 @@ from csnc.base.arrays import Floats, Ints, reduce_rows
 from csnc.base.diagnostics import plural
 from csnc.model.integers import Integers
 from csnc.model.network import Network
-from csnc.solve.settle.settler import Trace
+from csnc.solve.settle.trace import Trace
 from csnc.views.figures.canvas import AS_TYPED, add_axes, new_page, notice, write
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, STRONG, SUPPORT, brief, shorten
 from csnc.views.text.terms import merit_sign, merit_word

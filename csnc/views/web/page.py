@@ -16,7 +16,7 @@ from csnc.analysis.families import Families
 from csnc.base.diagnostics import ADDED, Source, plural
 from csnc.model.network import Network
 from csnc.solve.outcome import Outcome, Solution
-from csnc.solve.settle.settler import Trace
+from csnc.solve.settle.trace import Trace
 from csnc.views.figures.levels import sketch
 from csnc.views.figures.pooled import mentions
 from csnc.views.figures.scene import Scene
