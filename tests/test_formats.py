@@ -215,12 +215,11 @@ def test_networkx():
 def test_directed_graphs(kind):
     graph = kind([("a", "b", {"weight": 0.07})])
     problem = csnc.from_networkx(graph)
-    assert problem.weights[0, 1] == 0.07 and not problem.warnings
-    with pytest.warns(csnc.ProblemWarning, match="both count"):
-        assert csnc.from_networkx(graph.to_undirected().to_directed()).weights[0, 1] == 0.14
-    graph.add_edge("b", "a", weight=0.3)
-    with pytest.raises(csnc.ProblemError, match=r"from 'a' to 'b' is 0\.07, but back it is 0\.3"):
-        csnc.from_networkx(graph)
+    assert problem.weights[0, 1] == 0.035 and problem.directed_weights.toarray().tolist() == [[0, 0], [0.07, 0]]
+    graph.add_weighted_edges_from([("b", "a", 0.3), ("b", "b", 0.5)])
+    problem = csnc.from_networkx(graph)
+    assert problem.directed_weights.toarray().tolist() == [[0, 0.3], [0.07, 0.5]]
+    assert problem.weights[0, 1] == 0.185 and problem.biases.tolist() == [0, 0.25]
 
 
 @pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])

@@ -158,6 +158,12 @@ class _Tester:
             if body.weights is not None:
                 hashes = _mix(hashes + _mix(body.weights)) * (body.weights != 0)
             yield from ((items, hashes) for items in items_in(body))
+        for position, treatment in enumerate(self.network.protocol):  # A later one overrides, so order matters.
+            items = treatment.items
+            hashes = _mix(of_literals[items.literals] + _mix(np.array([position])))
+            for values in (*treatment.values.values(), treatment.first, treatment.last):
+                hashes = _mix(hashes + _mix(values)[items.owners])
+            yield Items.of_columns(items.literals), hashes
 
 
 def _hash(body: Body | Gate | Definitions, keys: Array) -> Array:
@@ -170,6 +176,8 @@ def _hash(body: Body | Gate | Definitions, keys: Array) -> Array:
     match body:
         case Bias():
             return total(body.items)
+        case Pairs(is_one_way=True, partners=Items() as partners):
+            return _mix(_mix(total(body.items)) + total(partners))
         case Pairs():
             return _mix(total(body.items) + (1 if body.partners is None else total(body.partners)))
         case Count():

@@ -69,7 +69,10 @@ def compile(
 
 
 def from_networkx(graph: nx.Graph[Any], *, weight: str = "weight", bias: str = "bias") -> Problem:
-    """A hypothesis for each node, with its bias or 0, and support for each edge, by its weight or 1."""
+    """A hypothesis for each node, with its bias or 0, and support for each edge, by its weight or 1.
+
+    The edges of a directed graph are one-way weights.
+    """
     return Problem.made_by(lambda: compile_sources([], {}, read_graph(graph, weight, bias)), Inputs())
 
 

@@ -27,10 +27,12 @@ from csnc.base.output import Inputs, check_output, format_of
 from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix, write_program
+from csnc.lower.links import inflow
 from csnc.lower.matrix import Matrix
 from csnc.model.earlier import Earlier
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
+from csnc.model.protocol import left_out_of_exports
 from csnc.model.statements import LARGEST_WEIGHT, MethodChoice
 from csnc.pipeline import linear_form, read_method, replace_params
 from csnc.solve.methods import SETTLING, Solver, checked_options
@@ -128,6 +130,11 @@ class Problem:
     def weights(self) -> csr_array:
         return self.solver.lowering().matrix.weights
 
+    @cached_property
+    def directed_weights(self) -> csr_array:
+        """Row i has the weights into unit i. It is `weights`, unless some are one-way."""
+        return inflow(self.network, self.solver.lowering().matrix).weights
+
     @property
     def biases(self) -> Floats:
         return self.solver.lowering().matrix.biases
@@ -143,13 +150,19 @@ class Problem:
 
     def to_bqm(self, *, penalty_scale: float = 1) -> Any:
         """The matrix as a binary dimod model over `units`, whose energy is minus G."""
+        self._warn_of_protocol()
         return write_bqm(self._scaled_matrix(penalty_scale), self.units)
 
     def to_cqm(self) -> Any:
         """A dimod model with the hard statements as constraints, whose energy is minus the goodness."""
         from csnc.formats.cqm_writer import write_cqm
 
+        self._warn_of_protocol()
         return write_cqm(self.network)
+
+    def _warn_of_protocol(self) -> None:
+        for warning in left_out_of_exports(self.network.protocol):
+            warnings.warn(ProblemWarning(warning), stacklevel=3)
 
     def _scaled_matrix(self, penalty_scale: float) -> Matrix:
         matrix = self.solver.lowering().scaled(penalty_scale)
@@ -199,6 +212,7 @@ class Problem:
         """Writes the matrix in the format that the extension names, or for .lp, an integer program."""
         suffix = format_of(Path(path), SUFFIXES)
         check_output(Path(path), self.inputs)
+        self._warn_of_protocol()
         if suffix == ".lp":
             if penalty_scale != 1:
                 raise ProblemError("an .lp file keeps its constraints, so it has no penalties to scale", str(path))

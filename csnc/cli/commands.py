@@ -16,6 +16,7 @@ from csnc.cli.cluster import cluster
 from csnc.cli.options import Input, Json, Output, SearchOptions, StartOptions, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
 from csnc.model.answers import families_named
+from csnc.model.protocol import left_out_of_exports
 from csnc.views.text.layout import table
 from csnc.views.text.terms import describe_sizes
 
@@ -131,6 +132,7 @@ def compile_(source: Input, output: Output, penalty_scale: PenaltyScale = 1) -> 
     problem = source.load()
     with progress_bar("compiling"):
         problem.save(output, penalty_scale=penalty_scale)
+    print_warnings(left_out_of_exports(problem.network.protocol))
     if output.suffix.lower() == ".lp":
         print(f"wrote {output}: {describe_sizes(problem.network)}")
         return

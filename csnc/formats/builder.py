@@ -8,7 +8,7 @@ import numpy as np
 from csnc.base.arrays import Array, Ints, runs, starts_of
 from csnc.base.diagnostics import Diagnostic, Location, ProblemError, Source, Span
 from csnc.base.limits import Limits
-from csnc.base.numbers import Numbers
+from csnc.base.numbers import FEW, Numbers, calculate
 from csnc.language.frames import Frame
 from csnc.language.literals import Gate, Items
 from csnc.language.naming import Namer
@@ -139,16 +139,33 @@ class GraphBuilder:
         self._statements += 1
 
     def quadratic(
-        self, first: Ints, second: Ints, weights: Numbers, biases: Numbers, offset: Numbers, ids: Ints | None = None
+        self,
+        first: Ints,
+        second: Ints,
+        weights: Numbers,
+        biases: Numbers,
+        offset: Numbers,
+        ids: Ints | None = None,
+        *,
+        is_one_way: bool = False,
     ) -> None:
-        """Terms of goodness, over units numbered from 0. `ids` has the file's own number for each, if that differs."""
+        """Terms of goodness, over units numbered from 0. `ids` has the file's own number for each, if that differs.
+
+        A weight that `is_one_way` goes from the first unit to the second.
+        """
         ids = np.arange(len(biases)) if ids is None else ids
         biased = np.flatnonzero((biases.floats != 0) | biases.rounded)
-        biases, pairs = biases[biased], Pairs(Items.of_columns(2 * first, 2 * second), None, weights.floats)
+        biases = biases[biased]
         singles = Bias(Items.of_columns(2 * biased), biases.floats)
         self.add("biases", "bias unit i by w", singles, None, biases, i=ids[biased], w=biases.floats)
         ends: dict[str, Any] = {"i": ids[first], "j": ids[second]}
-        self.add("weights", "support unit i, unit j by w", pairs, None, weights, **ends, w=weights.floats)
+        if is_one_way:
+            halves = calculate("/", weights, Numbers(np.full(len(weights), 2.0)), FEW)
+            pairs = Pairs(Items.of_columns(2 * first), Items.of_columns(2 * second), halves.floats, is_one_way=True)
+            self.add("weights", "support unit i to unit j by w", pairs, None, halves, **ends, w=weights.floats)
+        else:
+            pairs = Pairs(Items.of_columns(2 * first, 2 * second), None, weights.floats)
+            self.add("weights", "support unit i, unit j by w", pairs, None, weights, **ends, w=weights.floats)
         if offset.floats.any():
             always = Gate("and", Items(np.zeros(2, np.int64), np.zeros(0, np.int32)))
             self.add("offset", "prefer all() by the offset", Formula(always, offset.floats), None, offset)

@@ -1,14 +1,12 @@
 """Problems from other libraries' objects, and back."""
 
-from collections import defaultdict
-from math import isclose
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from csnc.base.arrays import Floats, Ints
-from csnc.base.diagnostics import Diagnostic, ProblemError
+from csnc.base.diagnostics import ProblemError
 from csnc.base.limits import Limits
 from csnc.base.numbers import FEW, Numbers, calculate, totals_by
 from csnc.formats.builder import GraphBuilder
@@ -27,30 +25,8 @@ def read_graph(graph: "nx.Graph[Any]", weight: str, bias: str) -> Graph:
         offset = Numbers.given([graph.graph.get("offset", 0)])
     except (TypeError, ValueError) as error:
         raise ProblemError(f"each '{weight}', '{bias}' and 'offset' must be a number: {error}") from None
-    builder.quadratic(first, second, weights, biases, offset)
-    if graph.is_directed():
-        _check_directions(builder, list(graph), first, second, weights.floats)
+    builder.quadratic(first, second, weights, biases, offset, is_one_way=graph.is_directed())
     return builder.graph
-
-
-def _check_directions(builder: GraphBuilder, nodes: list[Any], first: Ints, second: Ints, weights: Floats) -> None:
-    """Support is mutual, so two edges between the same nodes can only be added."""
-    totals: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for a, b, weight in zip(first.tolist(), second.tolist(), weights.tolist(), strict=True):
-        totals[a, b] += weight
-    both_ways = [(a, b) for a, b in totals if a < b and (b, a) in totals]
-    for a, b in both_ways:
-        if not isclose(totals[a, b], totals[b, a]):
-            raise ProblemError(
-                f"the weight from {nodes[a]!r} to {nodes[b]!r} is {totals[a, b]}, but back it is {totals[b, a]}",
-                builder.name,
-                "weights are the same both ways, so give an undirected graph with the one that you mean",
-            )
-    if both_ways:
-        a, b = both_ways[0]
-        message = f"{nodes[a]!r} and {nodes[b]!r} have an edge each way, and both count"
-        note = "to count such pairs once, give graph.to_undirected()"
-        builder.warnings.append(Diagnostic(message, builder.name, (note,), "warning"))
 
 
 def bqm_terms(bqm: Any) -> tuple[Ints, Ints, Floats, Floats, float]:

@@ -90,6 +90,10 @@ def _name(token: Token) -> syntax.Name:
     return syntax.Name(token.start_pos or 0, token.end_pos or 0, token.value)
 
 
+def _named(name: str, value: Node) -> syntax.Option:
+    return syntax.Option(value.start, value.end, [value], syntax.Name(value.start, value.end, name))
+
+
 def unquote(token: str) -> str:
     def unescape(match: re.Match[str]) -> str:
         return match[1] or chr(int(match[2], 16))
@@ -151,6 +155,26 @@ class _Builder(Transformer[Token, Any]):
     def pairs(self, children: Children) -> Node:
         keyword, items, partners, weight, loop = children
         return syntax.Constraint(*_extent(children), keyword.value, items, loop, weight, partners)
+
+    def one_way(self, children: Children) -> Node:
+        keyword, senders, _, receivers, weight, loop = children
+        return syntax.Constraint(*_extent(children), keyword.value, senders, loop, weight, receivers, is_one_way=True)
+
+    def during(self, children: Children) -> Any:
+        return children[1]
+
+    def timed_bias(self, children: Children) -> Node:
+        _, items, weight, during, loop = children
+        amount = _named("by", weight or syntax.Number(during.start, during.end, 1.0))
+        return syntax.Treatment(*_extent(children), "bias", items, [amount], during, loop)
+
+    def clamp(self, children: Children) -> Node:
+        _, items, _, level, during, loop = children
+        return syntax.Treatment(*_extent(children), "clamp", items, [_named("to", level)], during, loop)
+
+    def tune(self, children: Children) -> Node:
+        _, items, *options, loop = children
+        return syntax.Treatment(*_extent(children), "tune", items, options, None, loop)
 
     def prefer(self, children: Children) -> Node:
         _, formula, weight, loop = children

@@ -61,6 +61,8 @@ def _parts_of(node: syntax.Node) -> tuple[str, syntax.Name | None, Sequence[synt
             return "integer" if node.ends else "family", node.name, [*node.indices, node.ends], None
         case syntax.Define():
             return "definition", node.name, [*node.indices, node.value, node.loop], None
+        case syntax.Treatment():
+            return "treatment", None, [*node.subject, *node.values, node.during, node.loop], None
         case syntax.Place():
             return "place", None, [node.subject, node.position, node.loop], None
     assert isinstance(node, syntax.Method)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from lark import Token
 from lark.lark import PostLex
 
-SOFT_STATEMENTS = ("integer", "define", "minimize", "maximize")
-SOFT_WORDS = (*SOFT_STATEMENTS, "if", "else")
+SOFT_STATEMENTS = ("integer", "define", "minimize", "maximize", "clamp", "tune")
+SOFT_WORDS = (*SOFT_STATEMENTS, "if", "else", "to", "during")
 HARD_STATEMENTS = ("param", "set", "hypothesis", "bias", "support", "inhibit", "prefer", "exclusive", "require")
 COUNTS = ("exactly", "at")
 STATEMENT_WORDS = frozenset((*HARD_STATEMENTS, *COUNTS, "place", "method", *SOFT_STATEMENTS))

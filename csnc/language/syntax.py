@@ -180,6 +180,18 @@ class Constraint(Node):
     weight: Node | None = None
     partners: Sequence[Node] | None = None
     bound: Node | None = None
+    is_one_way: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Treatment(Node):
+    """A timed `bias`, a `clamp` or a `tune`. The first two have one of `values`, which is named "by" or "to"."""
+
+    keyword: str
+    subject: Sequence[Node]
+    values: Sequence[Option]
+    during: Node | None
+    loop: Loop | None
 
 
 @dataclass(slots=True, eq=False)

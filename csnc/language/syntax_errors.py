@@ -31,6 +31,7 @@ ADVICE = {
     "\u2026": "a range is written 1..9",
 }
 MEANT = {"int": "integer", "var": "integer", "let": "define", "min": "minimize", "max": "maximize"}
+FORMS = {"clamp": "clamp h to 0.5 during 1..20", "tune": "tune h with rest = 0, decay = 0.1"}
 LOOKAHEAD = 200  # Characters after a word that are read to see whether it was meant as a name.
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
@@ -219,6 +220,14 @@ def _unexpected(token: Token, before: list[Token], accepted: set[str]) -> Mistak
         hint = "a decimal takes a point, as in 0.5"
     elif token == "not" and last == "*":
         hint = "a negated item with a factor is written 3 * (not h)"
+    elif token == "during" and opener in ("bias", "clamp"):
+        hint = "'during' goes before the loop"
+    elif token == "during":
+        hint = "only 'bias' and 'clamp' can be timed"
+    elif opener in FORMS:
+        hint = f"it is written: {FORMS[opener]}"
+    elif token == "by" and opener == "bias":
+        hint = "the weight comes first, as in: bias h by 2 during 1..20"
     elif token == "by" and opener in ("minimize", "maximize"):
         hint = f"to weigh a quantity, multiply it, as in: {opener} 3 * n"
     elif token == "in" and opener == "hypothesis":
@@ -241,7 +250,7 @@ def _wanted(accepted: set[str]) -> str:
     if "NUMBER" in accepted:
         return "an expression"
     words = ["a name"] if "NAME" in accepted else []
-    plain = (",", ")", "]", "}", "=", "of", "most", "least", "with", "by", "penalty", "for", "where")
+    plain = (",", ")", "]", "}", "=", "of", "most", "least", "with", "to", "by", "penalty", "for", "where")
     words += [f"'{word}'" for word in plain if word in accepted]
     if "$END" in accepted:
         words.append("a new statement")

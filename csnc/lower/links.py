@@ -46,6 +46,11 @@ def without_clamps(lowering: Lowering) -> Matrix:
     return Matrix(matrix.weights, _less(matrix.biases, terms.biases), matrix.offset - terms.offset)
 
 
+def inflow(network: Network, whole: Matrix) -> Matrix:
+    """The whole matrix with its one-way weights in their own directions."""
+    return total(*(part.inflow for part in links_and_formulas(network, whole))) if network.has_one_way else whole
+
+
 def links_and_formulas(network: Network, whole: Matrix) -> tuple[Part, Part]:
     """Two parts that add up to the `whole`."""
     size, scale = len(whole.biases), float(network.weights.scale)

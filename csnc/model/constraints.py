@@ -1,17 +1,20 @@
 """Grounds a soft or hard statement: first its instances, and then their weights, which can be redone alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from csnc.base import numbers
-from csnc.base.diagnostics import Mistake
+from csnc.base.diagnostics import Mistake, Span
 from csnc.base.numbers import FEW, Numbers
 from csnc.language import syntax
 from csnc.language.expressions import Evaluator
 from csnc.language.frames import Frame
 from csnc.language.items import ItemGrounder
+from csnc.language.literals import Items
 from csnc.language.scope import Scope
+from csnc.language.variables import FIRST_BIT
 from csnc.model.comparisons import ground_objective, ground_requirement
 from csnc.model.counts import ground_count
 from csnc.model.statements import LARGEST_WEIGHT, Bias, Body, Count, Formula, Pairs, Statement, memory_for
@@ -29,6 +32,8 @@ def rows_of(evaluator: Evaluator, loop: syntax.Loop | None) -> Frame:
 
 def has_plain_weight(node: syntax.Constraint) -> bool:
     """Whether its weight is a number that needs no working out and no check, as in most one-line statements."""
+    if node.is_one_way:
+        return False
     weight = node.weight
     is_plain = isinstance(weight, syntax.Number) and weight.exact is None and abs(weight.value) <= LARGEST_WEIGHT
     return node.keyword in ("bias", "support", "inhibit", "prefer") and (is_plain or weight is None)
@@ -61,7 +66,13 @@ def _body(grounder: ItemGrounder, node: syntax.Constraint, frame: Frame) -> Body
             return Bias(grounder.items(node.subject, frame), unweighed)
         case "support" | "inhibit":
             items = grounder.items(node.subject, frame)
-            return Pairs(items, None if node.partners is None else grounder.items(node.partners, frame), unweighed)
+            if node.partners is None:
+                return Pairs(items, None, unweighed)
+            partners = grounder.items(node.partners, frame)
+            if node.is_one_way:
+                check_hypotheses(items, node.subject, "a one-way weight")
+                check_hypotheses(partners, node.partners, "a one-way weight")
+            return Pairs(items, partners, unweighed, node.is_one_way)
         case "prefer":
             return Formula(grounder.formula(node.subject[0], frame), unweighed)
         case "require":
@@ -78,11 +89,21 @@ def weigh(evaluator: Evaluator, node: syntax.Constraint, statement: Statement) -
         frame.forbid(weights.floats <= 0, place, "a penalty must be positive")
         if body.scales is not None:
             weights = numbers.calculate("/", numbers.calculate("/", weights, body.scales, FEW), body.scales, FEW)
+    if node.is_one_way:
+        weights = numbers.calculate("/", weights, Numbers(np.full(frame.size, 2.0)), FEW)
     if weights.is_rounded:
         evaluator.scope.round_off(place)
     weights = -weights if node.keyword == "inhibit" else weights
     exact = None if weights.is_plain else weights
     return Statement(statement.keyword, statement.location, frame, replace(body, weights=weights.floats), exact)
+
+
+def check_hypotheses(items: Items, written: Sequence[syntax.Node], what: str) -> None:
+    if (items.literals >= 2 * FIRST_BIT).any():
+        raise Mistake(
+            Span(written[0].start, written[-1].end),
+            f"{what} needs hypotheses, since a formula or a definition has no activation of its own",
+        )
 
 
 def _warn_of_merged_rows(node: syntax.Constraint, frame: Frame, scope: Scope) -> None:

@@ -21,6 +21,7 @@ from csnc.model.constraints import ground_constraint, has_plain_weight, rows_of,
 from csnc.model.declarations import declare_hypotheses, declare_integers, define
 from csnc.model.graph import Graph, in_order
 from csnc.model.statements import MethodChoice, Objective
+from csnc.model.treatments import ground_treatment
 
 
 def ground(graph: Graph, params: Mapping[str, object]) -> Graph:
@@ -170,6 +171,8 @@ class _Grounding:
                 return members
             case syntax.Hypothesis():
                 return declare_integers(evaluator, node) if node.ends else declare_hypotheses(evaluator, node)
+            case syntax.Treatment():
+                return ground_treatment(evaluator, node)
             case syntax.Place():
                 return _places(evaluator, node)
         assert isinstance(node, syntax.Method)

@@ -1,10 +1,10 @@
 """What an experimenter does to a settling network: timed input, clamps and tuning. None of it is part of goodness."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from csnc.base.arrays import Floats, Ints
-from csnc.base.diagnostics import Location
+from csnc.base.diagnostics import Diagnostic, Location
 from csnc.language.frames import Frame
 from csnc.language.literals import Items
 
@@ -34,3 +34,9 @@ class Treatment:
         """The value for each item. Input to `not h` is minus that input to h."""
         values: Floats = self.values[name][self.items.owners] * (1 - 2 * (self.items.literals & 1))
         return values
+
+
+def left_out_of_exports(protocol: Sequence[Treatment]) -> list[Diagnostic]:
+    """A warning at the first, if there are any."""
+    message = "an export holds only goodness, so it leaves out each 'during', 'clamp' and 'tune'"
+    return [Diagnostic(message, first.location, severity="warning") for first in protocol[:1]]

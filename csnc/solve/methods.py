@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from csnc.base.arrays import Bools
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.once import once
@@ -97,6 +99,26 @@ def checked_options(choice: MethodChoice) -> dict[str, Any]:
     return options
 
 
+def check_protocol(network: Network, method: str) -> None:
+    """Refuses the first `during`, `clamp` or `tune` that the method cannot obey."""
+    for treatment in network.protocol:
+        if method not in SETTLING:
+            word = "during" if treatment.keyword == "bias" else treatment.keyword
+            hint = "to fix a hypothesis under any method, write 'require'" if word == "clamp" else ""
+            message = f"'{word}' needs a settling rule, and '{method}' is not one"
+            raise ProblemError(message, treatment.location, f"the rules are {', '.join(SETTLING)}", hint)
+        if treatment.keyword == "tune":
+            tunable = [name for name in OPTIONS[method] if name in rules.UNIT_OPTIONS]
+            for name, values in treatment.values.items():
+                if name not in tunable:
+                    message = f"'{method}' has no option '{name}' that can be tuned for some units"
+                    raise ProblemError(
+                        message, treatment.location, suggestion(name, tunable), f"it has {', '.join(tunable)}"
+                    )
+                for value in np.sort(values)[[0, -1]].tolist() if len(values) else ():
+                    checked_options(MethodChoice(method, {name: value}, treatment.location))
+
+
 class Solver:
     """Keeps what the methods derive from a network, so that a second search starts at once."""
 
@@ -113,6 +135,7 @@ class Solver:
     def solve(self, choice: MethodChoice, request: Request, start: Levels | None = None) -> Outcome:
         """`start` is for a settling rule. The other methods have theirs in the request."""
         options = checked_options(choice)
+        check_protocol(self.network, choice.name)
 
         def search(findings: Findings) -> None:
             if choice.name in SETTLING or start is not None:
@@ -145,5 +168,6 @@ class Solver:
             raise ProblemError(
                 f"'{choice.name}' does not settle cycle by cycle", None, f"choose one of {', '.join(SETTLING)}"
             )
+        check_protocol(self.network, choice.name)
         dynamics = SETTLING[choice.name](options, typical_weight(self.lowering().flat))
         return Settler(choice.name, self.lowering(), dynamics, start)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from csnc.base.arrays import Array, Floats
-from csnc.lower.links import Part, links_and_formulas, part_of, total, without_clamps
+from csnc.lower.links import Part, inflow, links_and_formulas, part_of, without_clamps
 from csnc.lower.matrix import Lowering, Matrix
 from csnc.solve.settle.rules import INTERACTIVE, Rule
 
@@ -31,9 +31,7 @@ class Connections:
         if rule.kind == INTERACTIVE:
             self.links, self.formulas = links_and_formulas(network, whole)
         else:  # These rules treat the two alike.
-            parts = links_and_formulas(network, whole) if network.has_one_way else ()
-            self.links = Part(whole, total(*(part.inflow for part in parts)) if parts else whole)
-            self.formulas = part_of([], len(whole.biases))
+            self.links, self.formulas = Part(whole, inflow(network, whole)), part_of([], len(whole.biases))
 
     def sent(self, levels: Floats) -> Floats:
         return np.maximum(levels, self.least_sent)

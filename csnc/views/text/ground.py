@@ -5,17 +5,18 @@ from fractions import Fraction
 
 from csnc.language.literals import Gate
 from csnc.language.scope import Family
-from csnc.language.values import spell
+from csnc.language.values import plain_number, spell
 from csnc.model.evaluate import Instance
 from csnc.model.integers import Integers
 from csnc.model.network import Network
+from csnc.model.protocol import LAST_CYCLE, Treatment
 from csnc.model.statements import UNBOUNDED, Bias, Count, Formula, Objective, Statement
 from csnc.views.text.expressions import Spelling, exact, linear, truth
-from csnc.views.text.result import describe_bindings
+from csnc.views.text.result import describe_bindings, spell_bindings
 
 
 def ground_lines(network: Network) -> Iterator[str]:
-    """In the order written, and within a statement in the order of its loop."""
+    """In the order written, and within a statement in the order of its loop. Those for settling alone come last."""
     yield from (f"hypothesis {_declaration(family)}" for family in network.hypothesis_families)
     integers, first, names = Integers(network), 0, Spelling(network)
     for family in integers.families:
@@ -31,6 +32,20 @@ def ground_lines(network: Network) -> Iterator[str]:
         for row in range(statement.instances):
             origin = filter(None, [statement.location.place, describe_bindings(Instance(statement, row))])
             yield f"{_instance(statement, row, names)}  # {': '.join(origin)}"
+    for treatment in network.protocol:
+        for row in range(treatment.loop.size):
+            origin = filter(None, [treatment.location.place, spell_bindings(treatment.loop.values_at(row))])
+            yield f"{_treatment(treatment, row, names)}  # {': '.join(origin)}"
+
+
+def _treatment(treatment: Treatment, row: int, names: Spelling) -> str:
+    head = f"{treatment.keyword} {_listed(names.items(treatment.items, row), 1)}"
+    values = {name: spell(plain_number(float(each[row]))) for name, each in treatment.values.items()}
+    if treatment.keyword == "tune":
+        return f"{head} with {', '.join(f'{name} = {value}' for name, value in values.items())}"
+    ((word, value),), first, last = values.items(), treatment.first[row], treatment.last[row]
+    is_timed = treatment.keyword == "bias" or (first, last) != (1, LAST_CYCLE)
+    return f"{head} {word} {value}" + (f" during {first}..{last}" if is_timed else "")
 
 
 def _declaration(family: Family) -> str:
@@ -60,7 +75,8 @@ def _instance(statement: Statement, row: int, names: Spelling) -> str:
     if body.partners is None:
         sides = _listed(items, 2)
     else:
-        sides = f"{_listed(items, 1)} with {_listed(names.items(body.partners, row), 1)}"
+        word, weight = ("to", 2 * weight) if body.is_one_way else ("with", weight)
+        sides = f"{_listed(items, 1)} {word} {_listed(names.items(body.partners, row), 1)}"
     if statement.keyword == "inhibit":
         return f"inhibit {sides} by {exact(-weight)}"
     return f"support {sides} by {exact(weight)}"

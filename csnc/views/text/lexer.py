@@ -17,6 +17,7 @@ class CsnLexer(RegexLexer):
         "root": [
             # These are not reserved, so they are keywords only where a name would be unusual.
             (rf"(^({'|'.join(SOFT_STATEMENTS)})|\b(if|else))(?=\s+[^=,])", Keyword),
+            (r'(?<=[\w\])}"]\s)(to|during)(?=\s+[^=,])', Keyword),
             (r"\s+", Whitespace),
             (r"#.*", Comment.Single),
             (r'"([^"\\]|\\[\s\S])*"', String.Double),

@@ -1,11 +1,11 @@
 """A result as text: status and goodness first, then the solutions and their families."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from csnc.base.diagnostics import and_more, listing, plural, printable
-from csnc.language.values import spell
+from csnc.language.values import Plain, spell
 from csnc.model.evaluate import Instance
 from csnc.solve.outcome import Conflict, Outcome, Solution
 from csnc.views.text.changes import describe_changes
@@ -111,7 +111,11 @@ def describe_conflict(conflict: Conflict, of_one: str, of_many: str) -> list[str
 
 
 def describe_bindings(instance: Instance) -> str:
-    return ", ".join(f"{name} = {spell(value)}" for name, value in instance.as_typed.items())
+    return spell_bindings(instance.as_typed)
+
+
+def spell_bindings(values: Mapping[str, Plain]) -> str:
+    return ", ".join(f"{name} = {spell(value)}" for name, value in values.items())
 
 
 def _describe_solution(solution: Solution, shown: Shown) -> list[str]:

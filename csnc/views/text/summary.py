@@ -61,9 +61,12 @@ class Summary:
                 penalty = span(map(number, row.penalty))
             counts = f"{statement.instances:,}", f"{row.hidden:,}"
             rows.append([location.place.removeprefix("line "), *counts, penalty, clip(location.text, room)])
+        for treatment in network.protocol[: MOST_ROWS + 1 - len(rows)]:
+            line, text = treatment.location.place.removeprefix("line "), clip(treatment.location.text, room)
+            rows.append([line, f"{treatment.loop.size:,}", "0", "settling", text])
         lines = [f"{network.name}: {', '.join(sizes)}"]
-        if self.statements:
-            lines += ["", *table(rows, right=range(4)), *and_more(len(self.statements) - MOST_ROWS, "statement")]
+        if count := len(self.statements) + len(network.protocol):
+            lines += ["", *table(rows, right=range(4)), *and_more(count - MOST_ROWS, "statement")]
         return "\n".join(lines)
 
 
