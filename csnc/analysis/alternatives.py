@@ -21,7 +21,7 @@ from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.model.statements import Bias, Formula, MethodChoice, Objective, items_in
 from csnc.solve.backend import Budget
-from csnc.solve.methods import Solver
+from csnc.solve.methods import SETTLING, Solver
 from csnc.solve.outcome import Conflict, Outcome, Solution, Status, difference, solution_of
 from csnc.solve.runtime.request import Request
 
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 NEIGHBOURHOODS = (30, 300)  # Hypotheses left free around the one in question. Annealing settles so few reliably.
 MOST_ROUNDS = 4  # Of searching nearby again, because the answer has improved.
-NO_CHANCE = ("iac", "echo")  # These have no luck to remove, and their answer is where they settle, good or not.
 MOST_RESTORED = 300  # Tries at putting an integer back. Each scores a whole state.
 EFFORT = 0.25  # Of the usual, for each search. There may be two for each name.
 
@@ -42,6 +41,7 @@ class Alternatives:
         self.answer, self.network = result.solutions[0], result.solutions[0].network
         self.is_proved, self.is_interrupted = result.status == "optimal", False
         self.choice, self.request = choice, replace(request, target=None, gap=None, top=5, within=None, effort=EFFORT)
+        self.is_settling = choice.name in SETTLING  # Then the answer is where the network ends, good or not.
         self.watch = request.watch()
         self.seen, self.integers = [self.answer], Integers(self.network)
         self._computed: WeakKeyDictionary[Solution, Array] = WeakKeyDictionary()
@@ -68,19 +68,19 @@ class Alternatives:
 
     def _is_settled(self, search: Outcome) -> bool:
         is_proved = self.is_proved and search.status == "optimal"
-        return is_proved or search.conflict is not None or self.choice.name in NO_CHANCE
+        return is_proved or search.conflict is not None or self.is_settling
 
     def _force(self, unit: int, share: float) -> Outcome:
         """Searches by the problem's own method. What the hypothesis has no tie to stays as it is."""
         held = np.zeros(self.network.size, bool)
-        if not self.is_proved and self.choice.name not in NO_CHANCE:
+        if not self.is_proved and not self.is_settling:
             held = ~self._region(unit, np.ones(self._ties.shape[1], bool))
         forced = self._holding(self.answer, unit, held)
         search = self._searched(Solver(forced).solve(self.choice, self._share_of_time(share)))
         if search.conflict:
             own = [each for each in search.conflict.instances if each.statement is not forced.statements[-1]]
             search.conflict = Conflict(own, search.conflict.minimal)
-        elif search.solutions[0].valid and self._is_settled(search):
+        elif search.solutions[0].valid and self._is_settled(search) and not self.is_settling:
             self._prefer_few_changes(forced, search.solutions[0], share)
         return search
 
@@ -174,7 +174,7 @@ class Alternatives:
     def _see(self, state: Bools) -> None:
         if (solution := solution_of(self.network, state)).valid:
             self.seen.append(solution)
-            if self.choice.name not in NO_CHANCE and difference(solution, self.answer) > 0:
+            if not self.is_settling and difference(solution, self.answer) > 0:
                 self.answer, self.is_proved = solution, False
 
     def _share_of_time(self, share: float) -> Request:

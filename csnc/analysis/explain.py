@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,17 +40,37 @@ class Account:
         )
 
 
+class Sender(NamedTuple):
+    name: str
+    weight: float
+    sent: float
+
+
+@dataclass
+class Ending:
+    """A unit as its settling run ended. `scaling` has the options by which the rule multiplies what it receives."""
+
+    activation: float
+    net_input: float
+    is_held: bool
+    scaling: dict[str, float]
+
+
 @dataclass
 class Force:
     """What one statement does to a hypothesis while every other stays as it is.
 
     `amount` is the goodness with it true, less that with it false. For a hard statement it is infinite if the
     hypothesis cannot change. It is 0 if the statement mentions the hypothesis to no effect at present.
+
+    Under a settling rule it is the `constant`, plus each of the `senders`' weight times what that sends.
     """
 
     statement: Statement
     amount: float
     instances: list[Instance]
+    senders: list[Sender] | None = None
+    constant: float = 0
 
 
 @dataclass
@@ -80,6 +101,7 @@ class Reason:
     changes: Bools | None = field(default=None, repr=False)
     moves: list[Move] | None = None
     changed: list[Change] = field(default_factory=list)
+    ending: Ending | None = None
 
     def pushing(self, sign: int) -> list[Force]:
         """The forces for the hypothesis (1), against it (-1), or with no effect (0)."""
@@ -191,10 +213,10 @@ def _forces(network: Network, pair: Bools, unit: int) -> list[Force]:
             amount = _total(changes[rows]) * (np.inf if statement.hard else 1)
             rows = rows[np.argsort(-np.abs(change[rows]), kind="stable")]
             forces.append(Force(statement, amount, [Instance(statement, row) for row in rows.tolist()]))
-        if not change.any() and any(_reads(network, items.literals >> 1, unit) for items in items_in(body)):
+        if not change.any() and any(reads(network, items.literals >> 1, unit) for items in items_in(body)):
             forces.append(Force(statement, 0, []))
     return forces
 
 
-def _reads(network: Network, variables: Ints, unit: int) -> bool:
+def reads(network: Network, variables: Ints, unit: int) -> bool:
     return bool(network.circuit.inputs_of(variables)[unit] if network.circuit else (variables == unit).any())

@@ -14,15 +14,17 @@ from csnc.analysis.alternatives import Alternatives
 from csnc.analysis.explain import accounts, reason, variable_of
 from csnc.analysis.families import Families, check_options
 from csnc.analysis.families import cluster as cluster_solutions
+from csnc.analysis.received import with_inputs
 from csnc.base.diagnostics import ProblemError, plural
 from csnc.base.output import whole_file
+from csnc.formats.runs import run_columns
 from csnc.formats.trace import write_trace
-from csnc.model.answers import families_named
+from csnc.model.answers import data_frame, families_named
 from csnc.model.earlier import Earlier
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
 from csnc.solve.methods import SETTLING, Solver
-from csnc.solve.outcome import Outcome, Solution
+from csnc.solve.outcome import Outcome, Settling, Solution
 from csnc.solve.runtime.request import Request
 from csnc.solve.settle.trace import Trace
 from csnc.views.text import records
@@ -72,10 +74,18 @@ class Searched(Outcome):
     @cached_property
     def trace(self) -> Trace:
         """Activations and goodness at every cycle of the run that gave the best solution."""
-        if self.settling is None:
-            raise ProblemError(f"'{self.method}' has no cycles to trace", None, f"choose one of {', '.join(SETTLING)}")
-        trace: Trace = self.settling.replay(self.best.run)
+        trace: Trace = self._settling("cycles to trace").replay(self.best.run)
         return trace
+
+    def frame(self) -> Any:
+        """A pandas data frame with a row for each settling run: how it ended, and its final activations."""
+        settling = self._settling("settling runs to list", "for an answer's table, use result.best.frame(name)")
+        return data_frame(run_columns(self.network, settling.endings(), settling.true_above)).rename_axis("run")
+
+    def _settling(self, wanted: str, *notes: str) -> Settling:
+        if self.settling is None:
+            raise ProblemError(f"'{self.method}' has no {wanted}", None, f"choose one of {', '.join(SETTLING)}", *notes)
+        return self.settling
 
     def save_trace(self, path: str | PathLike[str]) -> None:
         with whole_file(Path(path), self.network.inputs) as stream:
@@ -87,16 +97,21 @@ class Searched(Outcome):
         variables = {label: variable_of(network, label) for label in network.labels_named(hypotheses)}
         if not self.best.valid:
             return Explanation(self, self.seed, [], [])
+        run = self.settling.rerun(self.best.run) if self.settling and variables else None
+        if run:  # What is held cannot be tried the other way.
+            variables |= {label: None for label in variables if network.labels[label] in run.clamps}
         search = Alternatives(self, self.choice, self.request)
         found = search.find([each for each in dict.fromkeys(variables.values()) if each is not None])
         answer, result = search.answer, self
         if answer is not self.best:
             result = replace(self, status="valid", solutions=[answer, *self.solutions], notes=[*self.notes, IMPROVED])
-        reasons = [
-            reason(answer, label, None if variable is None else found[variable])
-            for label, variable in variables.items()
-            if variable is None or variable in found
-        ]
+        reasons = []
+        for label, variable in variables.items():
+            if variable is None or variable in found:
+                why = reason(answer, label, None if variable is None else found[variable])
+                reasons.append(
+                    with_inputs(why, self.solver.lowering(), run, label) if run and label < network.size else why
+                )
         return Explanation(result, self.seed, accounts(answer), reasons, search.is_interrupted)
 
     @property

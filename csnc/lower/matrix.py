@@ -76,6 +76,11 @@ class Lowering:
         """The statement that needed each hidden unit."""
         return np.concatenate([self.flat.helpers, self.flat.rules.origins.repeat(self._slack)])
 
+    @property
+    def is_penalty(self) -> Bools:
+        """For each rule, whether it is hard and no mere clamp, which a settling rule holds by itself."""
+        return self.flat.rules.hard & (self.flat.rules.items.lengths > 1)
+
     @cached_property
     def hidden_names(self) -> list[str]:
         """~1, ~2, ..., after any that the problem was read with."""
@@ -138,21 +143,26 @@ class Lowering:
         return matrix
 
     def _matrix_with(self, strengths: Floats) -> Matrix:
-        from scipy.sparse import csr_array
-
-        flat, rules = self.flat, replace(self.flat.rules, weights=strengths)
-        if not len(rules):
+        flat = self.flat
+        if not len(flat.rules):
             return Matrix(flat.weights, flat.biases, flat.offset)
-        terms = Quadratic(flat.size + int(self._slack.sum()))
-        hidden = Items(starts_of(self._slack), 2 * np.arange(flat.size, terms.size, dtype=np.int32))
-        if len(rows := np.flatnonzero(~self._rewards)):
-            self._add_squares(terms, rules.where(~self._rewards), hidden.select(rows), rows)
-        if len(rows := np.flatnonzero(self._rewards)):
-            self._add_rewards(terms, rules.where(self._rewards), hidden.select(rows))
+        terms = self._rule_terms(strengths, np.ones(len(strengths), bool))
         terms.biases[: flat.size] += flat.biases
-        starts = np.pad(flat.weights.indptr, (0, terms.size - flat.size), "edge")
-        soft = csr_array((flat.weights.data, flat.weights.indices, starts), shape=(terms.size, terms.size))
-        return Matrix(soft + terms.matrix(), terms.biases, flat.offset + terms.offset)
+        return Matrix(padded(flat.weights, terms.size) + terms.matrix(), terms.biases, flat.offset + terms.offset)
+
+    def share_of(self, chosen: Bools) -> Matrix:
+        """What just these rules add to the matrix."""
+        terms = self._rule_terms(self.strengths, chosen)
+        return Matrix(terms.matrix(), terms.biases, terms.offset)
+
+    def _rule_terms(self, strengths: Floats, chosen: Bools) -> Quadratic:
+        rules, terms = replace(self.flat.rules, weights=strengths), Quadratic(self.flat.size + int(self._slack.sum()))
+        hidden = Items(starts_of(self._slack), 2 * np.arange(self.flat.size, terms.size, dtype=np.int32))
+        if len(rows := np.flatnonzero(chosen & ~self._rewards)):
+            self._add_squares(terms, rules.where(chosen & ~self._rewards), hidden.select(rows), rows)
+        if len(rows := np.flatnonzero(chosen & self._rewards)):
+            self._add_rewards(terms, rules.where(chosen & self._rewards), hidden.select(rows))
+        return terms
 
     def _add_squares(self, terms: Quadratic, rules: Rules, slack: Items, rows: Ints) -> None:
         paired, owners = self._paired[rows], slack.owners
@@ -174,6 +184,14 @@ class Lowering:
         terms.add_literals(claims.literals, reward * np.where(below, rules.low, -rules.high))
         slopes = np.where(below, -reward, reward)[rules.owners] * rules.factors
         terms.add_products(claims.literals[rules.owners], rules.items.literals, slopes)
+
+
+def padded(weights: csr_array, size: int) -> csr_array:
+    """With more units, which have no weights."""
+    from scipy.sparse import csr_array
+
+    starts = np.pad(weights.indptr, (0, size - weights.shape[0]), "edge")
+    return csr_array((weights.data, weights.indices, starts), shape=(size, size))
 
 
 def listed_pairs(network: Network) -> Floats:

@@ -37,14 +37,18 @@ class Answer:
         return keys if self.values is None else dict(zip(keys, self.values, strict=True))
 
     def as_frame(self) -> Any:
-        try:
-            import pandas
-        except ImportError:
-            raise ProblemError("a data frame needs pandas", None, "install it with: pip install pandas") from None
         if self.values is None:
-            return pandas.DataFrame(self.rows, columns=self.headings)
+            return data_frame(self.rows, self.headings)
         rows = [(*row, value) for row, value in zip(self.rows, self.values, strict=True)]
-        return pandas.DataFrame(rows, columns=[*self.headings, VALUE])
+        return data_frame(rows, [*self.headings, VALUE])
+
+
+def data_frame(data: Any, columns: Sequence[str] | None = None) -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise ProblemError("a data frame needs pandas", None, "install it with: pip install pandas") from None
+    return pandas.DataFrame(data, columns=columns)
 
 
 def families_by_name(network: Network) -> dict[str, Family]:

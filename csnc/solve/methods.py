@@ -169,5 +169,7 @@ class Solver:
                 f"'{choice.name}' does not settle cycle by cycle", None, f"choose one of {', '.join(SETTLING)}"
             )
         check_protocol(self.network, choice.name)
-        dynamics = SETTLING[choice.name](options, typical_weight(self.lowering().flat))
-        return Settler(choice.name, self.lowering(), dynamics, start)
+        lowering = self.lowering()
+        scale, penalties = typical_weight(lowering.flat), lowering.strengths[lowering.is_penalty]
+        dynamics = SETTLING[choice.name](rules.with_penalties(choice.name, options, scale, penalties), scale)
+        return Settler(choice.name, lowering, dynamics, start)

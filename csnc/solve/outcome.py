@@ -166,6 +166,7 @@ class Settling:
     replay: Callable[[int], Any] = field(repr=False)
     rerun: Callable[[int], Any] = field(repr=False)
     endings: Callable[[], Endings] = field(repr=False)
+    true_above: float  # The activation at which states were rounded.
     cut_short: int = 0  # Runs that a time limit or Ctrl-C stopped before their last cycle.
     periods: Counter[int] = field(default_factory=Counter)  # How many runs oscillate with each.
     is_noisy: bool = False

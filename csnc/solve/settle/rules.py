@@ -16,6 +16,7 @@ THRESHOLD, SIGMOID, SCHEMA, BOLTZMANN, INTERACTIVE, KINTSCH = range(6)
 DEFAULT_TOLERANCE = 0.001  # With no tolerance given, a run has settled if no activation changes by more.
 MAX_CYCLES = 10_000  # Cycles, where only a tolerance is given.
 ECHO_START = 0.01
+ANNEALING_CYCLES = 1000  # Under hard statements. Both rules then colour the US states in over 90% of runs.
 # The options that can differ from unit to unit, and their values under a rule that has no use for them.
 UNIT_OPTIONS = {"min": 0.0, "max": 1.0, "rest": 0.0, "decay": 0.0, "noise": 0.0}
 UNIT_OPTIONS |= dict.fromkeys(("excitation", "inhibition", "input", "strength", "rate"), 1.0)
@@ -100,8 +101,9 @@ def sigmoid(options: Options, scale: float) -> Dynamics:
     """`scale` is a typical weight. Nothing is published for this rule, so its default gains follow that."""
     first = options.get("gain", 0.5 / scale)
     last = options.get("final_gain", first if "gain" in options else 50 / scale)
-    dynamics = _dynamics(SIGMOID, options, 1000, DEFAULT_TOLERANCE, order="shuffled", start="random", rate=0.5)
-    rising = min(100, dynamics.cycles) if dynamics.rule.stops else dynamics.cycles
+    rising = options.get("rising", 100)
+    dynamics = _dynamics(SIGMOID, options, rising + 900, DEFAULT_TOLERANCE, order="shuffled", start="random", rate=0.5)
+    rising = min(rising, dynamics.cycles) if dynamics.rule.stops else dynamics.cycles
     rule = dynamics.rule._replace(earliest=0 if last == first else rising)
     return replace(dynamics, rule=rule, gains=partial(_rising_gains, first, last, rising))
 
@@ -132,3 +134,20 @@ def echo(options: Options, scale: float) -> Dynamics:
 def kintsch(options: Options, scale: float) -> Dynamics:
     """It is meant to run until nothing changes, and it nears its end slowly, so its tolerance is small."""
     return _dynamics(KINTSCH, options, 1000, 1e-6, order="synchronous", start=1.0)
+
+
+def with_penalties(method: str, options: Options, scale: float, penalties: Floats) -> Options:
+    """The options, with defaults that suit these penalties, unless there are none or the user has set the schedule.
+
+    Units choose between valid states at a temperature of about a fifth of a penalty, so a run passes that slowly.
+    It ends cold enough for the smallest weight to count. The factors were tuned on colourings and seatings.
+    """
+    if not len(penalties) or options.keys() & {"gain", "final_gain", "strength", "temperature", "final_temperature"}:
+        return options
+    typical, least = float(np.median(penalties)), min(float(penalties.min()), scale)
+    if method == "sigmoid":
+        return {"gain": 1 / typical, "final_gain": 50 / least, "rate": 0.8, "rising": ANNEALING_CYCLES, **options}
+    if method == "boltzmann":
+        schedule = {"strength": 1.0, "temperature": 0.3 * typical, "final_temperature": 0.02 * least}
+        return {**schedule, "cycles": ANNEALING_CYCLES, "order": "shuffled", **options}
+    return options

@@ -17,7 +17,7 @@ from csnc.solve.runtime.request import MOST_RUNS
 from csnc.solve.runtime.workers import Workers
 from csnc.solve.settle.engine import Engine, Levels
 from csnc.solve.settle.oscillation import periods
-from csnc.solve.settle.rules import Dynamics
+from csnc.solve.settle.rules import ANNEALING_CYCLES, Dynamics
 from csnc.solve.settle.run import Run
 from csnc.solve.settle.trace import Trace, check_traceable
 
@@ -63,8 +63,8 @@ class Settler:
                 if goodness.max(initial=-inf, where=broken == 0) >= goal - findings.slack:
                     workers.stop()
 
-        cycles = min(dynamics.cycles, max(100, engine.rule.earliest)) if engine.rule.stops else dynamics.cycles
-        usual = int(np.clip(WORK / (engine.work * min(cycles, 100)), 1, RUNS)) if is_random else 1
+        cycles = min(dynamics.cycles, max(100, engine.rule.earliest) if engine.rule.stops else ANNEALING_CYCLES)
+        usual = int(np.clip(WORK / (engine.work * cycles), 1, RUNS)) if is_random else 1
         total = budget.runs or (MOST_RUNS if searching else usual)
         blocks = (
             replace(block, deadline=workers.deadline) for block in workers.share(total, engine.width, 1, timed=False)
@@ -111,7 +111,8 @@ class _Made:
 
     def settling(self) -> Settling:
         engine, blocks = self.settler.engine, self.blocks.values()
-        settling = Settling(0, 0, self.replay, self.rerun, self.endings, is_noisy=engine.is_noisy)
+        settling = Settling(0, 0, self.replay, self.rerun, self.endings, engine.dynamics.true_above)
+        settling.is_noisy = engine.is_noisy
         for cycles, settled, found, _ in blocks:
             settling.cycles = max(settling.cycles, int(cycles.max()))
             settling.unsettled += int((~settled).sum())

@@ -14,6 +14,7 @@ from csnc.solve.outcome import Outcome
 from csnc.views.text import records
 from csnc.views.text.changes import MOST_CHANGES, describe_change, describe_changes
 from csnc.views.text.layout import clip, indent, labelled, number, page_width, signed, table
+from csnc.views.text.received import describe_received
 from csnc.views.text.result import describe_bindings, describe_conflict, describe_misses, describe_search
 from csnc.views.text.shown import ALL
 from csnc.views.text.terms import merit, merit_number, merit_sign, merit_word
@@ -134,6 +135,8 @@ def _describe_moves(network: Network, reason: Reason, moves: list[Move]) -> list
 
 
 def _describe_reason(network: Network, reason: Reason) -> list[str]:
+    if reason.ending:
+        return describe_received(reason, reason.ending, MOST_STATEMENTS, MOST_INSTANCES)
     is_mentioned = reason.forces or reason.moves is not None
     lines = [
         f"{reason.hypothesis} is {spell_value(reason.value)}. "
@@ -160,6 +163,8 @@ def _describe_other_way(reason: Reason, otherwise: Outcome, is_proved: bool) -> 
     )
     then = f"the best state {'is' if proved else 'found is'} then at {merit(best.network, best.goodness)}"
     lines = [f"Making it {other} {price}: {then}."]
+    if otherwise.settling:
+        lines = [f"Held {other} from the start, the network ends at {merit(best.network, best.goodness)}."]
     listed = []
     for side, state in (("now true", best.state), ("now false", ~best.state)):
         if names := best.network.names_of(reason.changes & state):
@@ -171,10 +176,14 @@ def _describe_other_way(reason: Reason, otherwise: Outcome, is_proved: bool) -> 
 
 
 def _force_record(force: Force) -> dict[str, Any]:
+    received = {}
+    if force.senders is not None:
+        received = {"constant": force.constant, "senders": [each._asdict() for each in force.senders[:MOST_RECORDS]]}
     return (
         records.statement(force.statement)
         | {"hard": force.statement.hard, "amount": None if isinf(force.amount) else force.amount}
         | {"instances": [instance.bindings for instance in force.instances[:MOST_RECORDS]]}
+        | received
     )
 
 
@@ -182,6 +191,8 @@ def _reason_record(reason: Reason) -> dict[str, Any]:
     record: dict[str, Any] = {"hypothesis": reason.hypothesis, "value": reason.value}
     for key, sign in (("supports", 1), ("opposes", -1), ("neutral", 0)):
         record[key] = list(map(_force_record, reason.pushing(sign)))
+    if ending := reason.ending:
+        record |= {"activation": ending.activation, "net_input": ending.net_input, "held": ending.is_held}
     if reason.moves is not None:
         record["moves"] = [
             move.change._asdict() | {"value": move.value, "forces": list(map(_force_record, move.forces))}

@@ -50,4 +50,5 @@ def outcome(found: Outcome, top: int, shown: Shown = ALL) -> dict[str, Any]:
         record |= {"conflict": list(map(instance, found.conflict.instances)), "minimal": found.conflict.minimal}
     if found.settling:
         record |= {"cycles": found.settling.cycles, "unsettled": found.settling.unsettled}
+        record |= {"oscillating": found.settling.periods.total(), "periods": sorted(found.settling.periods)}
     return record

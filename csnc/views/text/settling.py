@@ -26,6 +26,17 @@ def describe_settling(settling: Settling, runs: int) -> str:
         )
     if not settling.unsettled:
         return f"Settled within {cycles}." if runs == 1 else f"Every run settled within {cycles}."
+    if settling.is_noisy:
+        return f"With noise, activations were still moving after {cycles}."
+    if oscillating := settling.periods.total():
+        who = "It oscillates" if runs == 1 else f"{oscillating:,} of {runs:,} runs oscillate"
+        period = span(f"{each:,}" for each in (min(settling.periods), max(settling.periods)))
+        text = f"{who}, with a period of {period} cycles, and so did not settle in {cycles}."
+        if others := settling.unsettled - oscillating:
+            text += f" {others:,} more did not settle either."
+        if 2 in settling.periods:
+            text += "\nUnits that update all at once can overshoot: try smaller weights, or order = shuffled."
+        return text
     who = "It did not settle" if runs == 1 else f"{settling.unsettled:,} of {runs:,} runs did not settle"
     return f"{who}: activations were still changing after {cycles}."
 
