@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
+import csnc
 from csnc.cli import main
 
 
@@ -28,3 +29,15 @@ def csnc_command(tmp_path, monkeypatch, capsys):
         return Run(stop.value.code or 0, out, re.sub("compiling the kernels.*\n", "", err))
 
     return run
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def load(name, *statements):
+        if not (tmp_path / f"{name}.csn").exists():
+            csnc.copy_example(name)
+        return csnc.load(f"{name}.csn", statements=statements)
+
+    return load

@@ -24,18 +24,6 @@ exclusive paint[r, c], paint[r % size(Region) + 1, c] for r in Region, c in {{re
 ODD_NAMES = 'hypothesis x[{"</script>", "$x^$", "_a"}]\nexactly 1 of x[*]\nbias x["$x^$"]'
 
 
-@pytest.fixture
-def example(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def load(name, *statements):
-        if not (tmp_path / f"{name}.csn").exists():
-            csnc.copy_example(name)
-        return csnc.load(f"{name}.csn", statements=statements)
-
-    return load
-
-
 def texts(figure):
     return [text.get_text() for text in figure.findobj(Text) if text.get_text()]
 
@@ -217,7 +205,12 @@ def test_clusters_makes_its_own_runs():
         (["--view", "surfac"], "did you mean 'surface'"),
         (["--focus", "x[99]"], "x[99]"),
         (["--focus", "x[*]"], "limit"),
-        (["--view", "trace", "--focus", "x[1]"], "only the graph view"),
+        (["--view", "weights", "--focus", "x[1]"], "only the graph, trace and strip views"),
+        (["--view", "trace", "--focus", "x[1]", "--method", "anneal"], "no activations"),
+        (["--cycles", "1"], "only the strip view"),
+        (["--view", "strip", "--cycles", "1,two"], "whole numbers"),
+        (["--view", "strip", "--cycles", "-1"], "from 0"),
+        (["--view", "strip", "--cycles", "5000"], "the run ended at cycle"),
         (["--view", "trace", "--method", "exact"], "no steps to trace"),
         (["--view", "surface", "--axis", "x[1]"], "two axes"),
         (["--view", "surface", "--axis", "x[1]", "--axis", "x[*]"], "x[1] is on both axes"),

@@ -23,7 +23,10 @@ from csnc.solve.settle.settler import Settler, Trace
 from csnc.views.figures import VIEWS
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from csnc.views.figures.sketch import Sketch
 
 Names = str | Iterable[str]
 LARGE = 2000  # Hypotheses. Past this, a picture's own search is a brief one.
@@ -33,10 +36,12 @@ SETTLING_WORK = 1.5e8  # Weights times cycles, over all the runs that a picture 
 STARTS = ((0.12, 0.03), (0.03, 0.12), (0.95, 0.8), (0.8, 0.95), (0.55, 0.42), (0.42, 0.55))
 
 
-def check_view(view: str, *, has_focus: bool, has_axes: bool) -> None:
+def check_view(view: str, *, has_focus: bool, has_axes: bool, has_cycles: bool = False) -> None:
     if view not in VIEWS:
         raise ProblemError(f"unknown view '{view}'", None, suggestion(str(view), VIEWS), f"use {', '.join(VIEWS)}")
-    for option, is_given, owner in (("a focus", has_focus, "graph"), ("axes", has_axes, "surface")):
+    if has_focus and view not in ("graph", "trace", "strip"):
+        raise ProblemError(f"only the graph, trace and strip views take a focus, and this is the {view} view")
+    for option, is_given, owner in (("axes", has_axes, "surface"), ("cycles", has_cycles, "strip")):
         if is_given and view != owner:
             raise ProblemError(f"only the {owner} view takes {option}, and this is the {view} view")
 
@@ -49,22 +54,34 @@ def draw(
     focus: Names | None = None,
     axes: Sequence[Names] | None = None,
     solution: Solution | None = None,
+    cycles: Iterable[int] | None = None,
     seed: int | None = None,
+    title: str | None = None,
+    ax: Axes | None = None,
 ) -> Figure:
     """A matplotlib figure of one view.
 
-    The graph and solution views show `solution`, or else the result's best. `focus` narrows the graph to the
-    neighbourhood of some hypotheses, and `axes` names the surface's two sets. `seed` is for any runs that the view
-    makes: it defaults to the result's, or to 0.
+    The graph and solution views show `solution`, or else the result's best. `focus` narrows the graph or the strip to
+    the neighbourhood of some hypotheses, and the trace to just those. `axes` names the surface's two sets, and
+    `cycles` are the strip's. `seed` is for any runs that the view makes: it defaults to the result's, or to 0.
+    `title` replaces the file's name. With `ax`, the view is drawn in those axes, and their figure is returned.
     """
+    from csnc.views.figures.host import set_in
     from csnc.views.figures.page import own_style
 
-    check_view(view, has_focus=focus is not None, has_axes=axes is not None)
+    check_view(view, has_focus=focus is not None, has_axes=axes is not None, has_cycles=cycles is not None)
     runs = _PictureRuns(problem, result, seed)
     if solution is not None and getattr(solution, "network", None) is not problem.network:
         raise ProblemError("the solution is not one of this problem's")
-    with own_style():
-        return _draw(runs, view, focus, axes, solution)
+    with set_in(title, ax), own_style():
+        figure = _draw_strip(runs, focus, cycles) if view == "strip" else _draw(runs, view, focus, axes, solution)
+    return figure if ax is None else ax.figure.figure  # The first may be a subfigure.
+
+
+def _sketch(problem: Problem, focus: Names | None) -> Sketch:
+    from csnc.views.figures.levels import neighbourhood, sketch
+
+    return sketch(problem.network) if focus is None else neighbourhood(problem.network, _units(problem, focus))
 
 
 def _draw(
@@ -73,10 +90,8 @@ def _draw(
     problem, network, result = runs.problem, runs.problem.network, runs.given
     if view == "graph":
         from csnc.views.figures.graph import draw_graph
-        from csnc.views.figures.levels import neighbourhood, sketch
 
-        drawn = sketch(network) if focus is None else neighbourhood(network, _units(problem, focus))
-        return draw_graph(network, drawn, solution or (result.best if result else None))
+        return draw_graph(network, _sketch(problem, focus), solution or (result.best if result else None))
     if view == "weights":
         from csnc.views.figures.weights import draw_weights
 
@@ -89,7 +104,7 @@ def _draw(
         from csnc.views.figures.clusters import draw_clusters
 
         return draw_clusters(runs.families())
-    return _draw_trace(runs) if view == "trace" else _draw_surface(runs, _named_axes(problem, axes))
+    return _draw_trace(runs, focus) if view == "trace" else _draw_surface(runs, _named_axes(problem, axes))
 
 
 def report(
@@ -177,18 +192,28 @@ class _PictureRuns:
         return settler.trace(self.seed, 0, settler.dynamics.cycles), "sigmoid"
 
 
-def _draw_trace(runs: _PictureRuns) -> Figure:
+def _draw_strip(runs: _PictureRuns, focus: Names | None, cycles: Iterable[int] | None) -> Figure:
+    from csnc.views.figures.strip import checked_cycles, draw_strip
+
+    chosen = None if cycles is None else checked_cycles(cycles)
+    return draw_strip(runs.problem.network, _sketch(runs.problem, focus), *runs.trace(), runs.threshold(), chosen)
+
+
+def _draw_trace(runs: _PictureRuns, focus: Names | None) -> Figure:
     from csnc.views.figures.trace import draw_history, draw_settling
 
     network = runs.problem.network
     if runs.method == "exact":
         raise ProblemError("'exact' has no steps to trace", None, f"choose anneal, or one of {', '.join(SETTLING)}")
-    if runs.method not in SETTLING:
+    units = None if focus is None else _units(runs.problem, focus)
+    if runs.method == "anneal" and units is not None:
+        raise ProblemError("'anneal' has no activations to focus on", None, f"choose one of {', '.join(SETTLING)}")
+    if runs.method not in SETTLING and units is None:
         result = runs.result()
         # An anneal that `auto` chose is worth a picture only if it improved along the way.
         if runs.method == "anneal" or len(result.history) > 2:
             return draw_history(network, result.history, result.seconds)
-    return draw_settling(network, *runs.trace())
+    return draw_settling(network, *runs.trace(), runs.threshold(), units)
 
 
 def _named_axes(problem: Problem, axes: Sequence[Names] | None) -> tuple[Ints, Ints] | None:

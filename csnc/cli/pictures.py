@@ -17,28 +17,49 @@ def _hypotheses(name: str, help: str) -> object:
     return Option(name, metavar="HYPOTHESES", help=help, show_default=False)
 
 
+def _cycles(text: str) -> list[int]:
+    from csnc.views.figures.strip import checked_cycles
+
+    try:
+        numbers = [int(part) for part in text.replace(",", " ").split()]
+    except ValueError:
+        raise csnc.ProblemError(f"--cycles takes whole numbers such as 0,5,20, not '{text}'") from None
+    return checked_cycles(numbers)
+
+
 @grouped
 def draw(
     source: Input,
     output: Output,
     search: SearchOptions,
     view: Annotated[str, Option(metavar="V", help=f"One of {', '.join(VIEWS)}.")] = "graph",
-    focus: Annotated[list[str] | None, _hypotheses("--focus", "Draw only the graph around these.")] = None,
+    focus: Annotated[
+        list[str] | None, _hypotheses("--focus", "Draw only the graph around these, or trace only these.")
+    ] = None,
     axes: Annotated[list[str] | None, _hypotheses("--axis", "One of the surface's axes. Give it twice.")] = None,
+    cycles: Annotated[
+        str | None, Option(metavar="LIST", help="The strip's cycles, such as 0,5,20.", show_default=False)
+    ] = None,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="In place of the file's name. '' gives none.", show_default=False)
+    ] = None,
 ) -> None:
     """Draw the problem as OUT.png, .svg or .pdf. With any search option, the graph shows the best solution."""
     from csnc.api import pictures
     from csnc.views.figures.canvas import FORMATS, save_figure
 
     format_of(output, FORMATS)
-    pictures.check_view(view, has_focus=bool(focus), has_axes=bool(axes))
+    pictures.check_view(view, has_focus=bool(focus), has_axes=bool(axes), has_cycles=cycles is not None)
+    chosen = None if cycles is None else _cycles(cycles)
     problem = source.load()
     check_output(output, problem.inputs)
     # A view that searches for itself needs only the seed.
     needs_result = search.is_asked_for if view == "graph" else replace(search, seed=None).is_asked_for
     result = replace(search, cluster=search.cluster or view == "clusters").solve(problem) if needs_result else None
     with progress_bar("drawing"):
-        figure = pictures.draw(problem, view, result, focus=focus or None, axes=axes or None, seed=search.seed)
+        figure = pictures.draw(
+            problem, view, result, focus=focus or None, axes=axes or None, cycles=chosen, seed=search.seed, title=title
+        )
         if not save_figure(figure, output):
             print("warning: the font lacks some characters of the names; an .svg file keeps them", file=sys.stderr)
     _finish(output, result)

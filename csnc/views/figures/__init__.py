@@ -1,3 +1,3 @@
-"""The six views. The graph's stages (sketch, levels, scene) need no matplotlib, and the HTML report shares them."""
+"""The views. The graph's stages (sketch, levels, scene) need no matplotlib, and the HTML report shares them."""
 
-VIEWS = ("graph", "weights", "solution", "trace", "surface", "clusters")
+VIEWS = ("graph", "weights", "solution", "trace", "strip", "surface", "clusters")

@@ -10,16 +10,16 @@ GAP = 0.14  # Inches between nodes: room for a band's outline.
 LONGEST_COLUMN = 45  # Nodes. More make a page too tall to take in.
 
 
-def arrange(drawn: Sketch, sizes: Floats, columns: list[list[list[int]]]) -> Floats:
+def arrange(drawn: Sketch, sizes: Floats, columns: list[list[list[int]]], *, compact: bool = False) -> Floats:
     if not drawn.nodes:
         return np.zeros((0, 2))
     if columns:
-        return _in_columns(drawn, sizes, columns)
+        return _in_columns(drawn, sizes, columns, 1.3 if compact else 7)
     if drawn.positions is None:
         return _by_stress(drawn, sizes)
     if drawn.on_grid:
         return np.asarray(drawn.positions * (sizes.max() + 0.3))
-    return _around_placed(drawn.positions, drawn.ends, sizes)
+    return _around_placed(drawn.positions, drawn.ends, sizes, 6 if compact else 9)
 
 
 def _blocks(drawn: Sketch) -> tuple[list[list[int]], Ints]:
@@ -47,7 +47,7 @@ def columns_of(drawn: Sketch) -> list[list[list[int]]]:
     return [column for column in (sorted(sides[0]), [blocks[hub]], sorted(sides[1])) if column]
 
 
-def _in_columns(drawn: Sketch, sizes: Floats, columns: list[list[list[int]]]) -> Floats:
+def _in_columns(drawn: Sketch, sizes: Floats, columns: list[list[list[int]]], widest_gap: float) -> Floats:
     """Every column is spread to the height of the tallest, and sorted towards its partners to save crossings."""
     points, ends = np.zeros_like(sizes), drawn.ends
     between = 0.55 if drawn.bands else 0.2
@@ -67,7 +67,7 @@ def _in_columns(drawn: Sketch, sizes: Floats, columns: list[list[list[int]]]) ->
                 points[order, 0], points[order, 1] = x + width / 2, y - steps.cumsum() + steps / 2
                 y -= steps.sum() + between + spare
             leaving = (np.isin(ends, nodes).any(axis=1) & ~np.isin(ends, _before(columns, column)).any(axis=1)).sum()
-            x += width + np.clip(0.6 * np.sqrt(leaving), 1.3, 7)
+            x += width + np.clip(0.6 * np.sqrt(leaving), 1.3, widest_gap)
     return points
 
 
@@ -108,14 +108,14 @@ def _huddle(sizes: Floats) -> Floats:
     return np.asarray(offsets - (offsets.min(axis=0) + offsets.max(axis=0)) / 2)
 
 
-def _around_placed(positions: Floats, links: Ints, sizes: Floats) -> Floats:
+def _around_placed(positions: Floats, links: Ints, sizes: Floats, roomy: float) -> Floats:
     """Placed nodes keep their arrangement, scaled until they have room. The rest go beside their neighbours."""
     placed = ~np.isnan(positions[:, 0])
     points = positions[placed]
     rooms = (np.abs(points[:, None] - points) / ((sizes[placed][:, None] + sizes[placed]) / 2 + 0.2)).max(axis=2)
     np.fill_diagonal(rooms, np.inf)
     nearest, extent = rooms[rooms > 0].min(initial=np.inf), float(np.ptp(points, axis=0).max()) or 1
-    scale = np.clip(1 / nearest, min(9, 2.5 * np.sqrt(len(points))) / extent, 22 / extent)
+    scale = np.clip(1 / nearest, min(roomy, 2.5 * np.sqrt(len(points))) / extent, 22 / extent)
     points = np.zeros_like(positions)
     points[placed] = (positions[placed] - positions[placed].min(axis=0)) * scale
     for _ in range(20):

@@ -15,7 +15,7 @@ from csnc.solve.outcome import Solution
 from csnc.views.figures.canvas import add_legend, add_sheet, legend_shape, new_page, notice, tint, write
 from csnc.views.figures.scene import BANDS, BROKEN, Key, Pen, Scene
 from csnc.views.figures.sketch import Overlay, Sketch, overlay_of
-from csnc.views.figures.style import ALARM, FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten, verdict
+from csnc.views.figures.style import ALARM, BELOW, FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten, verdict
 
 
 def draw_graph(network: Network, drawn: Sketch, solution: Solution | None) -> Figure:
@@ -29,12 +29,20 @@ def draw_graph(network: Network, drawn: Sketch, solution: Solution | None) -> Fi
     footer = legend_shape([key.label for key in keys], width)[1]
     figure = new_page(network, caption, width, high[1] - low[1] + footer - 0.1)
     axes = add_sheet(figure, (low[0] + high[0] - width) / 2, low[1] - footer)
+    paint_scene(axes, scene, shown)
+    add_keys(figure, keys)
+    return figure
+
+
+def paint_scene(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
     _paint_bands(axes, scene, shown)
     _paint_links(axes, scene, shown)
-    for position in range(len(drawn.nodes)):
+    for position in range(len(scene.drawn.nodes)):
         _paint_node(axes, scene, position, shown)
+
+
+def add_keys(figure: Figure, keys: list[Key]) -> None:
     add_legend(figure, [(_handle(key), key.label) for key in keys])
-    return figure
 
 
 def _dashes(pen: Pen) -> Any:
@@ -84,9 +92,11 @@ def _paint_node(axes: Axes, scene: Scene, position: int, shown: Overlay | None) 
     box = FancyBboxPatch(
         tuple(point - size / 2), size[0], size[1], f"round,pad=0,rounding_size={scene.rounding(position)}", zorder=3
     )
-    box.set(**_patch_style(pen) | {"facecolor": tint(scene.fill(node, value), level)})
+    below = shown.below[position] if shown else 0
+    box.set(**_patch_style(pen) | {"facecolor": tint(BELOW, below) if below else tint(scene.fill(node, value), level)})
     axes.add_patch(box)
-    write(axes, point[0], point[1], scene.text(node, value), scene.font(node), color=INK if on else MUTED, zorder=4)
+    ink = INK if on or below > 0.4 else MUTED
+    write(axes, point[0], point[1], scene.text(node, value), scene.font(node), color=ink, zorder=4)
     if mark := scene.bias_mark(node):
         x, y = point + size / 2 - 0.02
         marker, colour = ("^", SUPPORT) if mark > 0 else ("v", INHIBIT)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,13 @@ class Page(Figure):
     def get_tightbbox(self, *arguments: Any, **options: Any) -> Bbox:
         with own_style(*SAVING):
             return super().get_tightbbox(*arguments, **options)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """Jupyter knows how to show a plain figure only once pyplot has drawn something."""
+        image = BytesIO()
+        with own_style():
+            self.savefig(image, format="png", dpi=110)
+        return image.getvalue(), {"width": round(72 * self.get_figwidth())}
 
     def savefig(self, fname: Any, **options: Any) -> None:
         if isinstance(fname, str | PathLike):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
@@ -16,6 +16,7 @@ from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FAINT, INK, MUTED, PALE, SUPPORT, shorten
 
 WIDTH, ROW, FONT, LONGEST = 10.0, 0.32, 10, 28  # Inches, inches, points and characters: a page's worth.
+TITLE, SPACE = 0.36, 0.2  # Inches above and below a panel.
 
 
 @dataclass
@@ -48,10 +49,45 @@ def _paint_cell(axes: Axes, x: float, y: float, size: tuple[float, float], cell:
         write(axes, x + size[0] / 2, y - size[1] / 2, shorten(cell.text, 2 * LONGEST), font, **style)
 
 
+def paint_image(axes: Axes, colours: Floats, extent: tuple[float, float, float, float]) -> None:
+    """Where cells are smaller than pixels they are blended, since picking some would lose the rest."""
+    kept = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim(), "aspect": axes.get_aspect()}
+    is_fine = min((extent[1] - extent[0]) / colours.shape[1], (extent[3] - extent[2]) / colours.shape[0]) < 0.012
+    axes.imshow(colours, extent=extent, interpolation="antialiased" if is_fine else "nearest")
+    axes.set(**kept)
+
+
+def stack(parts: Sequence[tuple[str, Panel]]) -> Panel:
+    """One below another, each under its title if it has one."""
+    titles = [shorten(title, 2 * LONGEST + 20) for title, _ in parts]
+    heights = [(TITLE if title else 0) + panel.height + SPACE for title, panel in parts]
+
+    def paint(axes: Axes, x: float, y: float) -> None:
+        for title, (_, panel), height in zip(titles, parts, heights, strict=True):
+            if title:
+                write(axes, x, y - TITLE / 2, title, 11, ha="left", weight="bold")
+            panel.paint(axes, x, y - (TITLE if title else 0))
+            y -= height
+
+    widths = [*(panel.width for _, panel in parts), *(text_width(title, 11.5) for title in titles)]
+    return Panel(max(widths, default=0), max(0, sum(heights) - SPACE), paint)
+
+
+def labelled(label: str, panel: Panel) -> Panel:
+    """With a line of small type above."""
+
+    def paint(axes: Axes, x: float, y: float) -> None:
+        write(axes, x, y - 0.08, label, 9, ha="left", color=MUTED)
+        panel.paint(axes, x, y - 0.22)
+
+    return Panel(max(panel.width, text_width(label, 9)), panel.height + 0.22, paint)
+
+
 def chips(rows: Sequence[tuple[str, Sequence[Cell]]]) -> Panel:
     """Each label, with its cells wrapped beside it."""
     margin = _room([label for label, _ in rows]) if any(label for label, _ in rows) else 0
     step = _room([cell.text for _, cells in rows for cell in cells], 2 * LONGEST) + 0.05
+    step *= 1.08 if any(cell.bold for _, cells in rows for cell in cells) else 1
     across = max(1, min(int((WIDTH - margin) / step), max(len(cells) for _, cells in rows)))
     if across > 10 and any(len(cells) > across for _, cells in rows):
         across -= across % 5  # Rows that wrap at a round number are easier to count.
@@ -108,10 +144,7 @@ def board(cells: Bools) -> Panel:
 
     def paint(axes: Axes, x: float, y: float) -> None:
         shades = np.indices(cells.shape).sum(axis=0) % 2 if has_pieces else 2 * cells
-        palette, extent = ListedColormap(["#ffffff", PALE, INK]), (x, x + width, y - height, y)
-        limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
-        axes.imshow(shades, palette, vmin=0, vmax=2, extent=extent, aspect="auto", interpolation="nearest")
-        axes.set(**limits)
+        paint_image(axes, to_rgba_array(["#ffffff", PALE, INK])[shades], (x, x + width, y - height, y))
         axes.add_artist(Rectangle((x, y), width, -height, fill=False, edgecolor=MUTED))
         if has_pieces:
             centres = (x, y) + (np.argwhere(cells)[:, ::-1] + 0.5) * (step, -step)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +12,22 @@ from csnc.base.diagnostics import display_width
 from csnc.views.figures.arrangement import arrange, columns_of
 from csnc.views.figures.outlines import outline
 from csnc.views.figures.sketch import Band, Link, Overlay, Sketch, SketchNode
-from csnc.views.figures.style import ALARM, FAINT, FILLS, INHIBIT, INK, MUTED, PLAIN, SUPPORT, brief, fills_for, shorten
+from csnc.views.figures.style import (
+    ABOVE,
+    ALARM,
+    BELOW,
+    FAINT,
+    FILLS,
+    INHIBIT,
+    INK,
+    MUTED,
+    NAMED,
+    PLAIN,
+    SUPPORT,
+    brief,
+    fills_for,
+    shorten,
+)
 from csnc.views.text.layout import span
 
 FONT = 10  # Points.
@@ -51,10 +67,10 @@ BROKEN = Pen(ALARM, 3.5)
 
 
 class Scene:
-    """Nodes are sized to hold whatever any of the `overlays` would write on them."""
+    """Nodes are sized to hold whatever any of the `overlays` would write on them. A strip's scene is `compact`."""
 
-    def __init__(self, drawn: Sketch, overlays: Sequence[Overlay]) -> None:
-        self.drawn, self.overlays = drawn, overlays
+    def __init__(self, drawn: Sketch, overlays: Sequence[Overlay], *, compact: bool = False) -> None:
+        self.drawn, self.overlays, self.compact = drawn, overlays, compact
         self.sizes = np.zeros((len(drawn.nodes), 2))
         for i, node in enumerate(drawn.nodes):
             values = {shown.values[i] for shown in overlays} or {""}
@@ -64,7 +80,7 @@ class Scene:
             self.sizes[nodes, 0] = self.sizes[nodes, 0].max()
         if drawn.on_grid:
             self.sizes[:] = self.sizes.max(axis=0)
-        self.points = arrange(drawn, self.sizes, self.columns)
+        self.points = arrange(drawn, self.sizes, self.columns, compact=compact)
         self.routes = list(self._routes())
         self.outlines = [self._outline(band) for band in drawn.bands]
         self.fills = self._fills()
@@ -76,6 +92,16 @@ class Scene:
         corners = [self.points - self.sizes / 2, self.points + self.sizes / 2, *self.routes, *self.outlines]
         every = np.concatenate(corners) if self.drawn.nodes else np.zeros((1, 2))
         return every.min(axis=0) - 0.3, every.max(axis=0) + 0.3
+
+    def moved(self, offset: Floats) -> "Scene":
+        scene = copy(self)
+        scene.points = self.points + offset
+        scene.routes, scene.outlines = ([line + offset for line in lines] for lines in (self.routes, self.outlines))
+        return scene
+
+    @property
+    def has_negatives(self) -> bool:
+        return any(any(shown.below) for shown in self.overlays)
 
     @staticmethod
     def text(node: SketchNode, value: str) -> str:
@@ -130,7 +156,10 @@ class Scene:
         values = dict.fromkeys(choice for node in nodes for choice in node.choices)
         if not self.overlays or len(values) > len(FILLS):
             values = {}
-        return fills_for([*values, *(node.family for node in nodes if node.family and not (values and node.choices))])
+        families = [node.family for node in nodes if node.family and not (values and node.choices)]
+        if self.compact and (len(set(families)) == 1 or {band.label for band in self.drawn.bands} >= set(families)):
+            return fills_for(values) | dict.fromkeys(families, ABOVE)  # One strong colour shows small changes best.
+        return fills_for([*values, *families], [NAMED["red"], NAMED["orange"]] if self.has_negatives else [])
 
     def _outline(self, band: Band) -> Floats:
         points, sizes = self.points[list(band.nodes)], self.sizes[list(band.nodes)]
@@ -168,7 +197,8 @@ class Scene:
     def legend(self) -> Iterator[Key]:
         nodes, links, bands = self.drawn.nodes, self.drawn.links, self.drawn.bands
         has_groups = any(node.kind == "group" for node in nodes)
-        for name, fill in list(self.fills.items())[: len(FILLS)]:
+        labels = {fill: "active" if fill == ABOVE else name for name, fill in reversed(self.fills.items())}
+        for fill, name in list(reversed(labels.items()))[: len(FILLS)]:
             yield Key("box", Pen(MUTED, 0.8, (), fill), shorten(name, 22))
         for kind, (pen, label) in LINKS.items():
             if label and (weights := [link.weight for link in links if link.kind == kind]):
@@ -187,6 +217,8 @@ class Scene:
             yield Key("box", Pen(MUTED, 0.8, (), "#ffffff"), "soft rule")
         if not all(all(shown.on) for shown in self.overlays):
             yield Key("box", Pen(FAINT, 0.8, (), "#ffffff"), "false")
+        if self.has_negatives:
+            yield Key("box", Pen(FAINT, 0.8, (), BELOW), "below 0")
         if any(shown.broken for shown in self.overlays):
             yield Key("line", BROKEN, "broken")
 

@@ -10,6 +10,7 @@ from csnc.base.arrays import Bools, Floats, Ints
 from csnc.model.evaluate import Instance, computed_values
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution
+from csnc.views.figures.style import signed
 from csnc.views.text.layout import span
 from csnc.views.text.values import spell_value
 
@@ -83,12 +84,13 @@ class Sketch:
 
 @dataclass
 class Overlay:
-    """For each node: whether it is true, how active from 0 to 1, and what to write on it."""
+    """For each node: whether it is true, how active from 0 to 1, what to write on it, and how far `below` 0 it is."""
 
     on: list[bool]
     levels: list[float]
     values: list[str]
     broken: set[Part]
+    below: list[float] = field(default_factory=list)
 
 
 def overlay_of(drawn: Sketch, solution: Solution) -> Overlay:
@@ -111,15 +113,17 @@ def broken_parts(drawn: Sketch, network: Network, broken: Iterable[Instance]) ->
 def overlay(drawn: Sketch, state: Bools, activations: Floats | None, broken: set[Part]) -> Overlay:
     shown = Overlay([], [], [], broken)
     levels = state if activations is None else np.clip(activations, 0, 1)
+    depths = np.zeros(len(state)) if activations is None else np.clip(-activations, 0, 1)
     for node in drawn.nodes:
         true, value = np.flatnonzero(state[node.units]), ""
         if node.kind == "group":
             value = node.choices[true[0]] if len(true) == 1 else f"{len(true)} true" if len(true) else "-"
         elif node.kind == "family":
             value = f"{len(true):,} true"
-        elif activations is not None and len(true):
-            value = f"{activations[node.units[0]]:.2f}"
+        elif activations is not None and len(node.units) and (len(true) or round(activations[node.units[0]], 2)):
+            value = signed(activations[node.units[0]])
         shown.on.append(bool(len(true)) or not len(node.units))
         shown.levels.append(float(levels[node.units].max()) if len(node.units) else 1.0)
         shown.values.append(value)
+        shown.below.append(float(depths[node.units[0]]) if node.kind == "unit" else 0.0)
     return shown

@@ -1,6 +1,6 @@
 """The solution view: each family in its natural shape, one below another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -13,15 +13,16 @@ from csnc.model.evaluate import computed_values
 from csnc.model.network import Network
 from csnc.pipeline import flat_form
 from csnc.solve.outcome import Solution
-from csnc.views.figures import panels
+from csnc.views.figures import matrices, panels
 from csnc.views.figures.canvas import add_sheet, new_page, notice, write
 from csnc.views.figures.detail import Detail
+from csnc.views.figures.graded import graded_family, graded_list
 from csnc.views.figures.graph import draw_graph
 from csnc.views.figures.levels import MOST_FIXED, MOST_ITEMS, group_units, is_readable
-from csnc.views.figures.panels import Cell, Panel
+from csnc.views.figures.panels import SPACE, Cell, Panel
 from csnc.views.figures.pooled import PooledNetwork, places_of
 from csnc.views.figures.sketch import Sketch
-from csnc.views.figures.style import ALARM, FILLS, MUTED, PALE, fills_for, shorten, verdict
+from csnc.views.figures.style import ALARM, FILLS, MUTED, NAMED, PALE, colour_in, fills_for, shorten, verdict
 from csnc.views.text.layout import word
 from csnc.views.text.shapes import Board, Grid, Listing, Subset, counted_cells, family_title, shape_of
 from csnc.views.text.values import spell_value, value_table
@@ -30,7 +31,6 @@ MOST_CELLS = 700  # Labelled ones in a figure. Matplotlib lays out each label by
 MOST_PANELS = 12  # They are stacked, so more would make the page too tall to read.
 MOST_COLUMNS = 40  # Of a table. More would not fit across a page.
 MOST_SIDE = 2000  # Of a board, whose cells are by then smaller than a pixel.
-TITLE, SPACE = 0.36, 0.2  # Inches above and below a panel.
 NOTHING = Cell("none", on=False)
 
 
@@ -40,18 +40,15 @@ def draw_solution(solution: Solution) -> Figure:
         return notice(network, verdict(solution), "There are no hypotheses.")
     if drawn := _as_map(solution):
         return draw_graph(network, drawn, solution)
-    shown, left_out = _panels(solution)
+    shown, left_out = state_panel(solution)
+    if solution.levels is not None:
+        shown = panels.stack([("", shown), ("", matrices.activation_key(solution.levels.min(initial=0)))])
     notes = [(line, MUTED) for line in and_more(left_out, "family", "families", lead="")]
     notes += [(line, ALARM) for line in _breaches(solution)]
-    widest = max((panel.width for _, panel in shown), default=0)
-    width = max(6.5, widest + 0.8)
-    height = sum(TITLE + panel.height + SPACE for _, panel in shown) + 0.25 * len(notes) + 0.15
+    width, height = max(6.5, shown.width + 0.8), shown.height + SPACE + 0.25 * len(notes) + 0.15
     figure = new_page(network, verdict(solution), width, height)
-    axes, x, y = add_sheet(figure, 0, -height), (width - widest) / 2, 0.0
-    for title, panel in shown:
-        write(axes, x, y - TITLE / 2, shorten(title, int(10 * (width - x))), 11, ha="left", weight="bold")
-        panel.paint(axes, x, y - TITLE)
-        y -= TITLE + panel.height + SPACE
+    axes, y = add_sheet(figure, 0, -height), -shown.height - SPACE
+    shown.paint(axes, (width - shown.width) / 2, 0)
     for i, (note, colour) in enumerate(notes):
         write(axes, 0.4, y - 0.25 * i - 0.05, shorten(note, int(12.5 * width)), 9.5, ha="left", color=colour)
     return figure
@@ -84,9 +81,9 @@ def _as_map(solution: Solution) -> Sketch | None:
     return drawn if is_plain and is_readable(drawn) else None
 
 
-def _panels(solution: Solution) -> tuple[list[tuple[str, Panel]], int]:
-    """Titled panels, and how many families there was no room for."""
-    network, state = solution.network, solution.state
+def state_panel(solution: Solution, *, numbered: bool = True) -> tuple[Panel, int]:
+    """The families under their titles, and how many there was no room for. Activations may be `numbered`."""
+    network, state, levels = solution.network, solution.state, solution.levels
     singles = [family for family in network.families if not family.axes]
     indexed = [family for family in network.hypothesis_families if family.axes and family.size and not family.is_hidden]
     values = dict(zip(network.computed, computed_values(network, state), strict=True))
@@ -96,26 +93,36 @@ def _panels(solution: Solution) -> tuple[list[tuple[str, Panel]], int]:
     if singles:
         names = [f"{one.name}: {one.description}" if one.description else one.name for one in singles]
         units = np.array([family.first for family in singles])
-        shown.append(("hypotheses", _subset(solution, units, names, FILLS[0], room) or _pixels(state[units])))
+        if levels is not None:
+            listed = graded_list(names, levels[units], state[units], None, numbered=numbered)
+        else:
+            listed = _subset(state[units], names, FILLS[0], room) or _pixels(None, state[units])[1]
+        shown.append(("hypotheses", listed))
     if named := [Cell(f"{one.name} = {spell_value(own[0])}", FILLS[1]) for one, own in values.items() if not one.axes]:
         shown.append(("values", panels.chips([("", named[:room])])))
     for position, family in enumerate(indexed[:MOST_PANELS]):
         on, fill, title = state[family.units], FILLS[position % len(FILLS)], family_title(family)
         if isinstance(family, Computed):
             shown.append(_values(family, values[family], fill, room))
+        elif levels is not None:
+            shown.append((title, graded_family(family, levels[family.units], on, numbered=numbered)))
         elif panel := _shaped(solution, family, fill, room):
             shown.append((title, panel))
         else:
-            shown.append((f"{title}: {on.sum():,} of {len(on):,} true, a dark cell each, in order", _pixels(on)))
-    return shown, len(indexed[MOST_PANELS:])
+            meaning, panel = _pixels(family, on)
+            shown.append((title, panels.labelled(f"{on.sum():,} of {len(on):,} true, {meaning}", panel)))
+    return panels.stack(shown), len(indexed[MOST_PANELS:])
 
 
 def _values(family: Computed, values: list[float], fill: str, room: int) -> tuple[str, Panel]:
-    """A table or a list, shaded by value. If there are too many, the first of them."""
+    """A table or a list, shaded by value. If there are too many to write, just the shades."""
     title, low, spread = family_title(family), min(values), max(values) - min(values)
     if len(values) > room:
-        title += f": the first {room:,} of {len(values):,}"
-    texts = list(map(spell_value, values[:room]))
+        if family.literals is not None:
+            meaning, panel = _pixels(family, np.array(values, bool))
+            return title, panels.labelled(f"{sum(values):,} of {len(values):,} true, {meaning}", panel)
+        return title, matrices.amounts(matrices.spread_of(family, values) or matrices.in_rows(family, values))
+    texts = list(map(spell_value, values))
     table, is_truth = value_table(family, texts), family.literals is not None
     cells = {}
     for (place, text), value in zip(table.cells.items(), values, strict=False):
@@ -134,7 +141,7 @@ def _shaped(solution: Solution, family: Family, fill: str, room: int) -> Panel |
     shape = shape_of(network, family, on, MOST_SIDE, MOST_SIDE)
     units = np.arange(family.first, family.units.stop)
     if isinstance(shape, Subset):
-        return _subset(solution, units, [word(label) for label in shape.members.labels], fill, room)
+        return _subset(on, [word(label) for label in shape.members.labels], fill, room)
     if (stops := _stops(network, family, on)) is not None:
         return stops
     if isinstance(shape, Board):
@@ -144,23 +151,27 @@ def _shaped(solution: Solution, family: Family, fill: str, room: int) -> Panel |
     return _listing(shape, fill) if isinstance(shape, Listing) else _grid(network, family, shape, units[on], fill, room)
 
 
-def _subset(solution: Solution, units: Ints, names: Sequence[str], fill: str, room: int) -> Panel | None:
+def _subset(on: Bools, names: Sequence[str], fill: str, room: int) -> Panel | None:
     """Every member if there is room, and else the true ones."""
-    state, levels = solution.state[units], None if solution.levels is None else solution.levels[units]
-    if state.sum() > room:
+    if on.sum() > room:
         return None
-    shown = range(len(units)) if len(units) <= room // 4 else np.flatnonzero(state).tolist()
-    cells = []
-    for i in shown:
-        text = shorten(names[i], 46) + ("" if levels is None else f"  {levels[i]:.2f}")
-        level = float(state[i] if levels is None else np.clip(levels[i], 0, 1))
-        cells.append(Cell(text, fill, level, bool(state[i])))
-    return panels.chips([("", cells or [NOTHING])])
+    shown = range(len(on)) if len(on) <= room // 4 else np.flatnonzero(on).tolist()
+    fills = _own_colours(names, fill)
+    cells = [Cell(shorten(names[i], 46), fills[names[i]], float(on[i]), bool(on[i])) for i in shown]
+    panel = panels.chips([("", cells or [NOTHING])])
+    return panel if len(shown) == len(on) else panels.labelled(f"the {len(shown):,} true of {len(on):,}", panel)
 
 
-def _pixels(on: Bools) -> Panel:
-    across = int(np.ceil(np.sqrt(2 * len(on))))
-    return panels.board(np.pad(on, (0, -len(on) % across)).reshape(-1, across))
+def _own_colours(words: Iterable[str], fill: str) -> dict[str, str]:
+    """`fill` for all, unless some name colours: those then have their own, and the rest are grey."""
+    own = {text: NAMED.get(text.lower()) for text in words}
+    rest = PALE if any(own.values()) else fill
+    return {text: colour or rest for text, colour in own.items()}
+
+
+def _pixels(family: Family | None, on: Bools) -> tuple[str, Panel]:
+    spread = matrices.spread_of(family, on) if family else None
+    return matrices.truths(spread or matrices.in_rows(family, on))
 
 
 def _stops(network: Network, family: Family, on: Bools) -> Panel | None:
@@ -186,12 +197,16 @@ def _listing(listing: Listing, fill: str) -> Panel:
     entries = [(word(listing.rows.labels[row]), words) for row, words in listing.entries(with_empty=True).items()]
     if not entries:
         return panels.chips([("", [NOTHING])])
+    own = _own_colours((text for _, words in entries for text in words), fill)
     if len(entries) > 15 and all(len(words) <= 1 for _, words in entries):
-        return panels.chips([("", [Cell(f"{name}: {''.join(words) or '-'}", fill) for name, words in entries])])
+        chosen = [(name, "".join(words)) for name, words in entries]
+        return panels.chips([("", [Cell(f"{name}: {text or '-'}", own.get(text, "#ffffff")) for name, text in chosen])])
+    names = [name for name, _ in entries]
     is_sorting = any(len(words) > 1 for _, words in entries) and len(entries) <= len(FILLS)
-    fills = fills_for(name for name, _ in entries) if is_sorting else {}
+    is_by_row = set(own.values()) <= {fill} and (is_sorting or bool(colour_in(names)))
+    fills = (fills_for(names) if is_sorting else _own_colours(names, fill)) if is_by_row else {}
     return panels.chips(
-        [(name, [Cell(text, fills.get(name, fill)) for text in words] or [NOTHING]) for name, words in entries]
+        [(name, [Cell(text, fills.get(name, own[text])) for text in words] or [NOTHING]) for name, words in entries]
     )
 
 
@@ -199,7 +214,7 @@ def _grid(network: Network, family: Family, grid: Grid, true: Ints, fill: str, r
     rows, columns, values = grid.cells(), grid.across.words(), grid.inner.words()
     if not rows or len(rows) * len(columns) > room or len(columns) > MOST_COLUMNS:
         return None
-    fills = fills_for(values) if len(values) <= len(FILLS) else {}
+    fills = fills_for(values) if len(values) <= len(FILLS) else _own_colours(values, fill)
     cells = {
         (i, j): Cell(", ".join(words), fills.get(words[0], fill) if len(words) == 1 else PALE)
         for i, row in enumerate(rows.values())
@@ -209,7 +224,8 @@ def _grid(network: Network, family: Family, grid: Grid, true: Ints, fill: str, r
         return panels.table([grid.name(row) for row in rows], columns, cells)
     given = np.isin(2 * true, flat_form(network).hard.clamps)
     clues = set(zip(grid.down[0].places[given].tolist(), grid.across.places[given].tolist(), strict=True))
-    cells = {key: Cell(c.text, PALE if key in clues else "#ffffff", bold=key in clues) for key, c in cells.items()}
+    for key, cell in cells.items():
+        cell.fill, cell.bold = NAMED.get(cell.text.lower(), PALE if key in clues else "#ffffff"), key in clues
     return panels.puzzle(len(columns), cells, next(_boxes(network, family), (len(rows), len(rows))))
 
 

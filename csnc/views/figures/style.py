@@ -1,6 +1,6 @@
 """The colours and line styles that the figures and the report share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PurePath
 
 from csnc.base.diagnostics import printable
@@ -14,17 +14,33 @@ SUPPORT, INHIBIT, ALARM = "#1f6fb2", "#c8452c", "#e0009a"
 FILLS = ("#a9cff0", "#fbd193", "#b1dfb3", "#f3b0b0", "#cfbeec", "#f4ec8c", "#a3e2de", "#dcc5ab", "#f5c4e4", "#cfe08f")
 STRONG = ("#1f6fb2", "#d97a00", "#2e8b46", "#c8372d", "#7a52b8", "#9a8a00", "#0f8f8a", "#85603a", "#c2479b", "#66801a")
 PLAIN = "#d5dade"
-NAMED = dict(zip(("blue", "orange", "green", "red", "purple", "yellow", "cyan", "brown", "pink"), FILLS, strict=False))
+ABOVE, BELOW = "#4a9fe6", "#f07a5e"  # An activation of 1 and of -1. Black type can be read on both.
+_HUES = ("blue", "orange", "green", "red", "purple", "yellow", "cyan", "brown", "pink", "lime")
+NAMED = dict(zip(_HUES, FILLS, strict=True))
+NAMED |= {"violet": "#dcb6f0", "indigo": "#aeb0e6", "navy": "#8fa3cf", "teal": "#86c7c2", "magenta": "#f2a3ea"}
+NAMED |= {"gold": "#edd06b", "amber": "#fcc765", "beige": "#eee3c8", "ivory": "#fffbe6", "white": "#fcfcfc"}
+NAMED |= {"silver": "#dcdfe3", "grey": "#bcc1c6", "gray": "#bcc1c6", "black": "#868c93"}
+NAMED_STRONG = dict(zip(_HUES, STRONG, strict=True)) | {"black": INK, "grey": MUTED, "gray": MUTED}
 
 
-def fills_for(keys: Iterable[str]) -> dict[str, str]:
-    """A colour for each key. One that is a colour's name gets that colour."""
+def colour_in(words: Iterable[str]) -> str:
+    """The last of the words that is a colour's name, if any is."""
+    return next((word.lower() for word in reversed(list(words)) if word.lower() in NAMED), "")
+
+
+def fills_for(keys: Iterable[str], taken: Collection[str] = ()) -> dict[str, str]:
+    """A colour for each key. One that is a colour's name gets that colour, and no other gets one that is `taken`."""
     distinct = list(dict.fromkeys(keys))
     named = {key: NAMED[key.lower()] for key in distinct if key.lower() in NAMED}
-    spare = [fill for fill in FILLS if fill not in named.values()] or [PLAIN]
+    spare = [fill for fill in FILLS if fill not in named.values() and fill not in taken] or [PLAIN]
     others = (key for key in distinct if key not in named)
     fills = named | {key: spare[i % len(spare)] for i, key in enumerate(others)}
     return {key: fills[key] for key in distinct}
+
+
+def signed(level: float) -> str:
+    """An activation, with no minus sign before a zero."""
+    return f"{round(float(level), 2) + 0.0:.2f}"
 
 
 def shorten(text: str, most: int) -> str:

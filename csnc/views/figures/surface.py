@@ -55,7 +55,7 @@ def draw_surface(network: Network, terrain: Terrain, runs: Sequence[Floats], met
     relief.text2D(0.0, 0.84, word, transform=relief.transAxes, fontsize=10, color=INK)
     plan = add_axes(figure, 7.0, 1.2, 3.9, 3.9)
     filled = plan.contourf(x, y, z, np.linspace(low - 1e-9 * (high - low), high + 1e-9 * (high - low), 17), cmap=RELIEF)
-    figure.colorbar(filled, cax=add_axes(figure, 11.1, 1.2, 0.15, 3.9), ticks=MaxNLocator(6))
+    plan.figure.colorbar(filled, cax=add_axes(figure, 11.1, 1.2, 0.15, 3.9), ticks=MaxNLocator(6))
     for axes in (relief, plan):
         for axis, units in zip((axes.xaxis, axes.yaxis), terrain.axes, strict=True):
             label = (

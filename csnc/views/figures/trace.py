@@ -1,55 +1,80 @@
 """The trace view: goodness and activations over the cycles of settling, or the best goodness over an anneal."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from csnc.base.arrays import Floats, Ints, reduce_rows
-from csnc.base.diagnostics import plural
+from csnc.base.diagnostics import ProblemError, plural
 from csnc.model.integers import Integers
 from csnc.model.network import Network
 from csnc.solve.settle.settler import Trace
-from csnc.views.figures.canvas import AS_TYPED, add_axes, new_page, notice, write
-from csnc.views.figures.style import FAINT, INK, MUTED, PALE, STRONG, SUPPORT, brief, shorten
+from csnc.views.figures import activations as chart
+from csnc.views.figures.canvas import add_axes, new_page, notice, usual_title
+from csnc.views.figures.host import current_setting, entitle
+from csnc.views.figures.style import INK, SUPPORT, brief
 from csnc.views.text.terms import merit_sign, merit_word
 
-MOST_LINES = 100  # More curves are a tangle, so the units become rows of a raster.
-MOST_NAMED = 18  # Names that fit beside the chart, one above another.
-MOST_ROWS, MOST_CYCLES = 240, 1000  # About what the chart has pixels for.
+MOST_CYCLES = 1000  # About what the chart has pixels for.
+MOST_FOCUSED = 22  # Lines that can all be named. A larger focus is a raster.
+WIDTH, HEIGHT = 6.8, 3.85  # Inches, of the activations.
 
 
-def _chart(axes: Axes, label: str) -> None:
-    axes.set_ylabel(label, fontsize=10, color=INK)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", color=PALE)
-    axes.set_axisbelow(True)
-
-
-def draw_settling(network: Network, trace: Trace, method: str) -> Figure:
-    last = len(trace.goodness) - 1
-    figure = new_page(network, f"one run of {method}, over {plural(last, 'cycle')}", 10, 6.4)
+def draw_settling(network: Network, trace: Trace, method: str, true_above: float, focus: Ints | None = None) -> Figure:
+    """Host axes get just the activations, in their own coordinates, so that the caller can add to them."""
+    last, caption = len(trace.goodness) - 1, f"one run of {method}"
     cycles = np.unique(np.linspace(0, last, MOST_CYCLES).round().astype(int))
     names, levels = _traced(network, trace.activations[cycles])
-    is_small = len(names) <= MOST_LINES
-    left, limits = 1.1 if is_small else 1.7, {"xlim": (0, max(last, 1))}
-    top, bottom = add_axes(figure, left, 4.75, 6.8, 1.55, **limits), add_axes(figure, left, 0.6, 6.8, 3.85, **limits)
-    heights = merit_sign(network) * trace.goodness
-    top.plot(cycles, heights[cycles], color=INK, linewidth=2, clip_on=False)
-    top.annotate(_rounded(heights), (last, heights[-1]), (6, 0), textcoords="offset points", va="center", size=9)
-    _chart(top, "cost, with penalties" if network.minimises else "goodness G")
-    top.tick_params(labelbottom=False)
-    for axes in (top, bottom):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    bottom.set_xlabel("cycle", fontsize=10, color=INK)
-    if is_small:
-        _lines(bottom, names, cycles, levels)
+    if focus is not None:
+        kept = _focused(network, names, focus)
+        names, levels = [names[i] for i in kept], levels[:, kept]
+    if not names:
+        return notice(network, caption, "There are no hypotheses.")
+    is_raster = chart.is_binary(levels) or len(names) > (chart.MOST_LINES if focus is None else MOST_FOCUSED)
+    axes = host = current_setting().host
+    if axes:
+        entitle(axes, usual_title(network))
     else:
-        _raster(bottom, add_axes(figure, left + 7, 0.6, 0.16, 3.85), names, levels, last)
-    return figure
+        room = chart.room_for(names) + 0.5
+        left, right = (max(1.2, room), 1.2) if is_raster else (1.1, max(1.2, room))
+        height = max(HEIGHT, chart.raster_height(levels, true_above)) if is_raster else HEIGHT
+        figure = new_page(network, f"{caption}, over {plural(last, 'cycle')}", left + WIDTH + right, height + 2.55)
+        limits = (-0.5, last + 0.5) if is_raster else (0, max(last, 1))
+        _goodness(add_axes(figure, left, height + 0.9, WIDTH, 1.55), network, trace, cycles, limits)
+        axes = add_axes(figure, left, 0.6, WIDTH, height)
+    chart.mark_cycles(axes, last)
+    label = "cycle"
+    if is_raster:
+        label += f"  ({chart.paint_raster(axes, names, last, levels, true_above)})"
+    else:
+        chart.paint_lines(axes, names, cycles, levels, inside=host is not None)
+    axes.set_xlabel(label, fontsize=10, color=INK)
+    return cast(Figure, axes.figure)
+
+
+def _goodness(axes: Axes, network: Network, trace: Trace, cycles: Ints, limits: tuple[float, float]) -> None:
+    heights = merit_sign(network) * trace.goodness
+    axes.plot(cycles, heights[cycles], color=INK, linewidth=2, clip_on=False)
+    end = (cycles[-1], heights[-1])
+    axes.annotate(_rounded(heights), end, (6, 0), textcoords="offset points", va="center", size=9)
+    chart.style_chart(axes, "cost, with penalties" if network.minimises else "goodness G")
+    chart.mark_cycles(axes, cycles[-1])
+    axes.tick_params(labelbottom=False)
+    axes.set_xlim(limits)
+
+
+def _focused(network: Network, names: list[str], focus: Ints) -> list[int]:
+    """Where each label of the focus is among the traced names."""
+    positions, wanted = {name: i for i, name in enumerate(names)}, [network.labels[label] for label in focus]
+    if not wanted:
+        raise ProblemError("the focus names no hypotheses")
+    for name in wanted:
+        if name not in positions:
+            raise ProblemError(f"{name} has no activation to trace", None, "name hypotheses or integers")
+    return [positions[name] for name in wanted]
 
 
 def _traced(network: Network, activations: Floats) -> tuple[list[str], Floats]:
@@ -65,49 +90,14 @@ def _rounded(goodness: Floats) -> str:
     return brief(round(goodness[-1], 4 - int(np.log10(np.abs(goodness).max() or 1))))
 
 
-def _lines(axes: Axes, names: Sequence[str], cycles: Ints, levels: Floats) -> None:
-    """The units that end highest are coloured and named, with their names spread so that none overlap."""
-    _chart(axes, "activation")
-    low, high = levels.min(initial=0), max(levels.max(initial=0), 0.1)
-    axes.set_ylim(low - 0.03 * (high - low), high + 0.03 * (high - low))
-    order = np.argsort(-levels[-1].round(3), kind="stable")
-    named = order if len(order) <= MOST_NAMED + 4 else order[:MOST_NAMED]
-    rest = [np.column_stack([cycles, levels[:, unit]]) for unit in order[len(named) :]]
-    axes.add_collection(LineCollection(rest, colors=FAINT, linewidths=0.7, alpha=0.6), False)
-    heights = _spread(levels[-1, named], low, high, (high - low) / 23)
-    for rank, (unit, height) in enumerate(zip(named, heights, strict=True)):
-        colour, end = STRONG[rank % len(STRONG)], max(cycles[-1], 1)
-        axes.plot(cycles, levels[:, unit], color=colour, linewidth=1.5)
-        axes.plot([end, 1.035 * end], [levels[-1, unit], height], color=colour, linewidth=0.5, clip_on=False)
-        write(axes, 1.04 * end, height, shorten(names[unit], 24), 9, ha="left", color=colour)
-
-
-def _spread(wanted: Floats, low: float, high: float, gap: float) -> Floats:
-    """Descending heights, at least `gap` apart and within the bounds, near those wanted."""
-    steps = gap * np.arange(len(wanted))
-    heights = np.minimum.accumulate(np.minimum(wanted + steps, high)) - steps
-    return np.asarray(np.maximum(heights, low + steps[::-1]))
-
-
-def _raster(axes: Axes, scale: Axes, names: Sequence[str], levels: Floats, last: int) -> None:
-    """A row for each unit. If there are too many, for those that are most active at the end or on the way."""
-    activity = levels[-1] + levels[len(levels) // 4 :].mean(axis=0)
-    units = np.sort(np.argsort(-activity, kind="stable")[:MOST_ROWS])
-    extent = (-0.5, last + 0.5, len(units) - 0.5, -0.5)
-    image = axes.imshow(levels[:, units].T, "Blues", aspect="auto", interpolation="nearest", extent=extent)
-    ticks = range(0, len(units), -(-len(units) // 20))
-    axes.set_yticks(ticks, [shorten(names[units[tick]], 20) for tick in ticks], fontsize=8, **AS_TYPED)
-    axes.figure.colorbar(image, cax=scale).set_label("activation", fontsize=10, color=INK)
-    if len(units) < len(names):
-        axes.set_title(f"the {len(units)} most active of {len(names):,} hypotheses", fontsize=9, color=MUTED, pad=3)
-
-
 def draw_history(network: Network, history: Sequence[tuple[float, float]], seconds: float) -> Figure:
     caption = f"the best {merit_word(network)} over an anneal of {seconds:.2g} s"
     if not history:
         return notice(network, caption, "Annealing found no valid state.")
-    figure = new_page(network, caption, 9, 4.6)
-    axes = add_axes(figure, 1.2, 0.65, 7.3, 3.75)
+    if axes := current_setting().host:
+        entitle(axes, usual_title(network))
+    else:
+        axes = add_axes(new_page(network, caption, 9, 4.6), 1.2, 0.65, 7.3, 3.75)
     times, heights = (np.array(history) * (1, merit_sign(network))).T
     end = max(seconds, times[-1], 1e-6)
     axes.step([*times, end], [*heights, heights[-1]], where="post", color=SUPPORT, linewidth=2)
@@ -117,5 +107,5 @@ def draw_history(network: Network, history: Sequence[tuple[float, float]], secon
     axes.margins(y=0.1)
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.set_xlabel("seconds", fontsize=10, color=INK)
-    _chart(axes, f"best {merit_word(network)}")
-    return figure
+    chart.style_chart(axes, f"best {merit_word(network)}")
+    return cast(Figure, axes.figure)

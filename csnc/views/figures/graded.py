@@ -1,0 +1,36 @@
+"""Activations as panels: each family keeps one shape whatever they are, so that cycles can be compared."""
+
+import numpy as np
+
+from csnc.base.arrays import Bools, Floats
+from csnc.language.scope import Family
+from csnc.views.figures import matrices, panels
+from csnc.views.figures.panels import Panel
+from csnc.views.figures.style import shorten, signed
+from csnc.views.text.layout import word
+
+MOST_CHIPS = 120  # Members that are each named.
+MOST_LEADERS = 20  # Of a longer list, the most active, which are named beside its pixels.
+MOST_STACKED = 40  # Rows, when a third index goes down the side too.
+
+
+def graded_list(names: list[str], levels: Floats, on: Bools, family: Family | None, *, numbered: bool) -> Panel:
+    def chips(members: list[int]) -> Panel:
+        texts = [shorten(names[i], 46) + (f"  {signed(levels[i])}" if numbered else "") for i in members]
+        cells = [matrices.activation_cell(text, levels[i], bool(on[i])) for text, i in zip(texts, members, strict=True)]
+        return panels.chips([("", cells)])
+
+    if len(names) <= MOST_CHIPS:
+        return chips(list(range(len(names))))
+    leaders, every = np.argsort(-levels, kind="stable")[:MOST_LEADERS].tolist(), matrices.in_rows(family, levels)
+    named = panels.labelled(f"the {MOST_LEADERS} most active", chips(leaders))
+    return panels.stack([("", matrices.activations(every, every, numbered=False)), ("", named)])
+
+
+def graded_family(family: Family, levels: Floats, on: Bools, *, numbered: bool) -> Panel:
+    spread, true = matrices.spread_of(family, levels), matrices.spread_of(family, on)
+    if spread is None or true is None:
+        return graded_list([word(label) for label in family.axes[0].labels], levels, on, family, numbered=numbered)
+    if spread.values.ndim > 2 and spread.values[..., 0].size > MOST_STACKED:
+        return matrices.truths(true)[1]
+    return matrices.activations(spread, true, numbered=numbered)
