@@ -13,7 +13,7 @@ from csnc.base.arrays import Floats
 from csnc.base.diagnostics import ProblemError, plural
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution, solution_of
-from csnc.solve.settle.settler import Trace
+from csnc.solve.settle.trace import Trace
 from csnc.views.figures import matrices
 from csnc.views.figures.activations import is_binary
 from csnc.views.figures.canvas import add_sheet, legend_shape, new_page, notice, write, zoom_for

@@ -11,7 +11,7 @@ from csnc.base.arrays import Floats, Ints, reduce_rows
 from csnc.base.diagnostics import ProblemError, plural
 from csnc.model.integers import Integers
 from csnc.model.network import Network
-from csnc.solve.settle.settler import Trace
+from csnc.solve.settle.trace import Trace
 from csnc.views.figures import activations as chart
 from csnc.views.figures.canvas import add_axes, new_page, notice, usual_title
 from csnc.views.figures.host import current_setting, entitle
