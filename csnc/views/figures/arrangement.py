@@ -1,12 +1,15 @@
 """Gives each node of a sketch its position in inches: on a grid, as placed, in columns, or by stress."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from csnc.base.arrays import Floats, Ints
 from csnc.views.figures.placement import clear_overlaps, lay_out
 from csnc.views.figures.sketch import Sketch
 
 GAP = 0.14  # Inches between nodes: room for a band's outline.
+HUDDLE_ROOM = 1.2  # Many links run between huddles, and need room to be told apart.
 LONGEST_COLUMN = 45  # Nodes. More make a page too tall to take in.
 
 
@@ -81,8 +84,7 @@ def _by_stress(drawn: Sketch, sizes: Floats) -> Floats:
     offsets, boxes = np.zeros_like(sizes), np.zeros((len(blocks), 2))
     for position, block in enumerate(blocks):
         offsets[block] = _huddle(sizes[block])
-        outline = 0.3 if len(block) > 1 else 0
-        boxes[position] = 2 * (np.abs(offsets[block]) + sizes[block] / 2).max(axis=0) + outline
+        boxes[position] = _box(offsets[block], sizes[block])
     ends = owner[drawn.ends]
     lengths = np.array([1.3 if link.kind == "inhibit" else 1 for link in drawn.links])
     apart = ends[:, 0] != ends[:, 1]
@@ -91,12 +93,29 @@ def _by_stress(drawn: Sketch, sizes: Floats) -> Floats:
     points = lay_out(len(blocks), ends[apart], lengths[apart]) * spacing
     crowding = np.sqrt(4 * boxes.prod(axis=1).sum() / (np.ptp(points, axis=0) + spacing).prod())
     points = clear_overlaps(points * max(1, crowding), boxes, np.unique(ends[apart], axis=0), GAP)
-    return np.asarray(points[owner] + offsets)
+    return _facing_partners(points[owner] + offsets, blocks, drawn)
+
+
+def _facing_partners(points: Floats, blocks: list[list[int]], drawn: Sketch) -> Floats:
+    """Members of a band change seats to shorten their links. Bands of like members keep one order, to be compared."""
+    ends = drawn.ends
+    lasts = [tuple(drawn.nodes[node].label.split(" ")[-1] for node in block) for block in blocks]
+    for _ in range(3):
+        for block in (block for block, last in zip(blocks, lasts, strict=True) if lasts.count(last) == 1 < len(block)):
+            partners = [points[np.setdiff1d(ends[:, ::-1][ends == node], block)] for node in block]
+            lengths = np.array([cdist(points[block], some).sum(axis=1) for some in partners])
+            points[block] = points[block][linear_sum_assignment(lengths)[1]]
+    return points
+
+
+def _box(offsets: Floats, sizes: Floats) -> Floats:
+    """The size of a huddle, with room for its outline."""
+    return np.asarray(2 * (np.abs(offsets) + sizes / 2).max(axis=0) + (0.3 if len(sizes) > 1 else 0))
 
 
 def _huddle(sizes: Floats) -> Floats:
     """A band's members about its centre: a few in a ring, and more in rows."""
-    count, cell = len(sizes), sizes.max(axis=0) + GAP
+    count, cell = len(sizes), sizes.max(axis=0) + 1.6 * GAP  # Links must pass between them.
     if count <= 6:
         angles = np.pi / 2 + 2 * np.pi * np.arange(count) / count
         ring = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -110,7 +129,17 @@ def _huddle(sizes: Floats) -> Floats:
 
 def _around_placed(positions: Floats, links: Ints, sizes: Floats, roomy: float) -> Floats:
     """Placed nodes keep their arrangement, scaled until they have room. The rest go beside their neighbours."""
-    placed = ~np.isnan(positions[:, 0])
+    placed, offsets = ~np.isnan(positions[:, 0]), np.zeros_like(sizes)
+    _, firsts, spot_of = np.unique(positions[placed], axis=0, return_index=True, return_inverse=True)
+    spots = [np.flatnonzero(placed)[spot_of.ravel() == spot] for spot in np.argsort(firsts)]
+    if len(spots) < placed.sum():  # Nodes with one place, such as a region's colours, huddle round it.
+        blocks = [*spots, *np.flatnonzero(~placed)[:, None]]
+        owner, boxes = np.zeros(len(sizes), np.int64), np.zeros((len(blocks), 2))
+        for position, block in enumerate(blocks):
+            offsets[block], owner[block] = _huddle(sizes[block]), position
+            boxes[position] = _box(offsets[block], sizes[block])
+        centres = _around_placed(positions[[block[0] for block in blocks]], owner[links], HUDDLE_ROOM * boxes, roomy)
+        return np.asarray(centres[owner] + offsets)
     points = positions[placed]
     rooms = (np.abs(points[:, None] - points) / ((sizes[placed][:, None] + sizes[placed]) / 2 + 0.2)).max(axis=2)
     np.fill_diagonal(rooms, np.inf)

@@ -1,16 +1,36 @@
 """The sketch whose nodes are units, or groups of them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
+from textwrap import wrap
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import plural
+from csnc.model.evaluate import Instance
+from csnc.model.statements import Count, Statement
 from csnc.views.figures.outlines import encloses_others
 from csnc.views.figures.pooled import PooledNetwork, mentions
 from csnc.views.figures.sketch import Band, Link, LinkKind, Part, Sketch, SketchNode
-from csnc.views.figures.style import brief
+from csnc.views.figures.style import brief, colour_in, shorten
+from csnc.views.text.ground import describe_bound
+from csnc.views.text.result import describe_bindings
+
+MOST_SAID = 28  # Characters of a rule, or of its loop's values, in a box among the nodes.
+
+
+def _rule_label(statement: Statement, rows: list[int]) -> str:
+    """A count's bound or else the rule's own words, which instances these are, and the line."""
+    body, place = statement.body, statement.location.place
+    if isinstance(body, Count) and statement.keyword != "require":
+        bounds = list(dict.fromkeys(describe_bound(body, row) for row in rows))
+        said = [shorten(", ".join([bounds[0], *(bound.split()[-1] for bound in bounds[1:])]), MOST_SAID)]
+    else:
+        said = wrap(statement.location.text[:200], MOST_SAID, max_lines=3, placeholder=" \u2026")
+    which = plural(len(rows), "instance") if len(rows) > 1 else describe_bindings(Instance(statement, rows[0]))
+    return "\n".join(filter(None, [*said, shorten(which, MOST_SAID), place]))
 
 
 class Detail:
@@ -29,6 +49,8 @@ class Detail:
         if focus is None:
             self._place()
         self._untangle_bands()
+        if groups:
+            self._drop_idle_spokes()
 
     def traced(self) -> Sketch:
         """The sketch, with the statements behind each unit and weight. That is worth finding only once it is chosen."""
@@ -48,10 +70,15 @@ class Detail:
         names, family = [self.pooled.words_of(unit) for unit in units], self.pooled.network.family_of(units[0])
         shared = [len(set(column)) == 1 for column in zip(*names, strict=False)]
         self.indices.append([part for part, same in zip(names[0], shared, strict=False) if same] or [""])
-        words, biases = self.indices[-1][1:], self.flat.biases[units]
+        words, biases = self.indices[-1][1:], self.pooled.biases[units]
         label = ("," if all(map(str.isdecimal, words)) else " ").join(words)
         node = SketchNode(label or family.name, "unit", family.name if family.axes else "", units)
-        node.bias = float(biases[np.abs(biases).argmax()])
+        # Biases that differ in sign within a group favour some choice, and are neither for nor against the group.
+        is_mixed = biases.min() < 0 < biases.max()
+        node.bias, node.colour = (
+            0.0 if is_mixed else float(biases[np.abs(biases).argmax()]),
+            colour_in(self.indices[-1]),
+        )
         if len(units) > 1:
             node.kind = "group"
             node.choices = [" ".join(p for i, p in enumerate(n) if i >= len(shared) or not shared[i]) for n in names]
@@ -61,14 +88,23 @@ class Detail:
         return node
 
     def _add_weights(self) -> None:
+        ties = self.pooled.ties
+        self._add_links(self.flat.weights, "support", "inhibit")
+        self._add_links(ties.parities, "agree", "differ")
+        self._add_links(ties.formulas, "prefers", "prefers")
+        self._add_links(ties.one_way, "support", "inhibit", is_one_way=True)
+
+    def _add_links(self, matrix: csr_array, up: LinkKind, down: LinkKind, *, is_one_way: bool = False) -> None:
         """Between two groups, the strongest weight of each sign stands for the rest."""
-        entries = self.flat.weights.tocoo()
+        entries = matrix.tocoo()
         first, second = self.owner[entries.row], self.owner[entries.col]
-        kept = (first >= 0) & (first < second)
+        is_wanted = (first != second) | (entries.row == entries.col) if is_one_way else first < second
+        kept = (first >= 0) & (second >= 0) & is_wanted
         strongest: defaultdict[tuple[int, int, bool], float] = defaultdict(float)
         for a, b, weight in zip(*(column[kept].tolist() for column in (first, second, entries.data)), strict=True):
             strongest[a, b, weight > 0] = max(strongest[a, b, weight > 0], abs(weight))
-        self.drawn.links += [Link((a, b), "support" if up else "inhibit", w) for (a, b, up), w in strongest.items()]
+        for (a, b, is_up), weight in strongest.items():
+            self.drawn.links.append(Link((a, b), up if is_up else down, weight, is_one_way))
 
     def _nodes_of(self, units: Ints) -> tuple[int, ...]:
         """The nodes that a rule or a pool joins, or none if it is not to be drawn."""
@@ -95,7 +131,9 @@ class Detail:
             key = (nodes, bool(exclusive[rule]), is_exact, source, is_cut and rule)
             if len(nodes) == 1 and not is_cut:
                 shapes[key] = drawn.nodes[nodes[0]]
-                drawn.nodes[nodes[0]].hard |= len(units) == 1
+                # A group that has one choice ruled out is not clamped, as it is if one is required.
+                is_fixed = drawn.nodes[nodes[0]].kind != "group" or bool(rules.plain[rule] and rules.low[rule])
+                drawn.nodes[nodes[0]].hard |= len(units) == 1 and bool(hard[rule]) and is_fixed
             elif key in shapes:
                 pass
             elif is_pair:
@@ -106,10 +144,12 @@ class Detail:
                 band.label = "" if self.focus is None else f"of {len(units):,}"
                 drawn.bands.append(band)
             else:
-                statement = self.network.statements[origin]
-                shapes[key] = self._add_hub(f"{statement.keyword}\n{statement.location.place}", nodes, statement.hard)
+                shapes[key] = self._add_hub("", nodes, self.network.statements[origin].hard)
             shapes[key].origins.add(origin)
             shapes[key].instances.add((origin, int(rules.rows[rule])))
+        for hub in (node for node in drawn.nodes if node.kind == "rule"):
+            rows = sorted(row for _, row in hub.instances)
+            hub.label = _rule_label(self.network.statements[min(hub.origins)], rows)
 
     def _add_hub(self, label: str, nodes: tuple[int, ...], hard: bool, kind: LinkKind = "member") -> SketchNode:
         hub = SketchNode(label, "rule", hard=hard)
@@ -128,6 +168,16 @@ class Detail:
                 band = pools.setdefault((nodes, pool.origin), Band(nodes, "pool", label=label, origins={pool.origin}))
                 band.weight = max(band.weight, pool.weight)
         self.drawn.bands += pools.values()
+
+    def _drop_idle_spokes(self) -> None:
+        """Spokes from a rule to every group would tell nothing apart, and would cross all the other links."""
+        drawn = self.drawn
+        count = sum(node.kind != "rule" for node in drawn.nodes)
+        spokes = Counter(link.ends[1] for link in drawn.links if link.kind == "member")
+        if len(drawn.links) - spokes.total() >= count / 2:
+            for hub in (hub for hub, reached in spokes.items() if reached == count > 4):
+                drawn.links = [link for link in drawn.links if link.ends[1] != hub]
+                drawn.nodes[hub].label += f"\nover all {count}"
 
     def _place(self) -> None:
         """A node is at the middle of its placed units. With none placed, it may have a cell of a grid."""

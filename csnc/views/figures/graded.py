@@ -1,5 +1,7 @@
 """Activations as panels: each family keeps one shape whatever they are, so that cycles can be compared."""
 
+from math import prod
+
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats
@@ -31,6 +33,11 @@ def graded_family(family: Family, levels: Floats, on: Bools, *, numbered: bool) 
     spread, true = matrices.spread_of(family, levels), matrices.spread_of(family, on)
     if spread is None or true is None:
         return graded_list([word(label) for label in family.axes[0].labels], levels, on, family, numbered=numbered)
-    if spread.values.ndim > 2 and spread.values[..., 0].size > MOST_STACKED:
+    if not is_shaded(family):
         return matrices.truths(true)[1]
     return matrices.activations(spread, true, numbered=numbered)
+
+
+def is_shaded(family: Family) -> bool:
+    """With a third index and many rows, a shade for each member would hide the map that the true ones make."""
+    return len(family.axes) < 3 or prod(family.shape[:-1]) <= MOST_STACKED

@@ -16,10 +16,11 @@ from csnc.views.figures.canvas import add_legend, add_sheet, legend_shape, new_p
 from csnc.views.figures.scene import BANDS, BROKEN, Key, Pen, Scene
 from csnc.views.figures.sketch import Overlay, Sketch, overlay_of
 from csnc.views.figures.style import ALARM, BELOW, FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten, verdict
+from csnc.views.figures.written import NO_INPUT, lacks_input
 
 
 def draw_graph(network: Network, drawn: Sketch, solution: Solution | None) -> Figure:
-    caption = drawn.caption + (f"; {verdict(solution)}" if solution else "")
+    caption = drawn.caption + (f"; {NO_INPUT if lacks_input(solution) else verdict(solution)}" if solution else "")
     if not drawn.nodes:
         return notice(network, caption, "There are no hypotheses.")
     shown = overlay_of(drawn, solution) if solution else None
@@ -72,13 +73,17 @@ def _paint_bands(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
 
 def _paint_links(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
     strokes = []
-    for link, route in zip(scene.drawn.links, scene.routes, strict=True):
+    for position, (link, route) in enumerate(zip(scene.drawn.links, scene.routes, strict=True)):
         pen, strength = scene.pen(link), 0.8
         if shown and link in shown.broken:
             pen, strength = BROKEN, 1.0
         elif shown and scene.is_idle(link, shown):
             strength = 0.27
         strokes.append((strength, route, to_rgba(pen.colour, strength), _dashes(pen), pen.width))
+        if link.is_one_way:
+            axes.add_artist(
+                Polygon(scene.arrowhead(position), color=tint(pen.colour, strength), lw=0, zorder=2 + strength)
+            )
     if strokes:
         _, routes, colours, dashes, widths = map(list, zip(*sorted(strokes, key=lambda s: s[0]), strict=True))
         axes.add_collection(LineCollection(routes, colors=colours, linestyles=dashes, linewidths=widths), False)

@@ -13,15 +13,20 @@ from csnc.base.arrays import Ints
 from csnc.base.diagnostics import ProblemError, listing, plural
 from csnc.lower.flat import Flat
 from csnc.model.network import Network
+from csnc.views.figures.arrangement import columns_of
 from csnc.views.figures.detail import Detail
 from csnc.views.figures.overview import overview
 from csnc.views.figures.pooled import PooledNetwork
+from csnc.views.figures.routes import crossings
+from csnc.views.figures.scene import lay_out_nodes
 from csnc.views.figures.sketch import Sketch
 
 FEW_UNITS = 40  # These are readable one by one, so grouping them would only hide detail.
 MOST_NODES, MOST_FIXED = 160, 420  # Without and with positions from `place` or a grid.
 MOST_ITEMS = 200_000  # Flattening a larger problem is too slow for a picture that would be an overview anyway.
 FEW_LINKS, LINKS_PER_NODE = 130, 4  # More than both make a hairball.
+MOST_TANGLE, WORST_TANGLE = 2.5, 6  # Crossings on a link: past the first it is hard to follow, and then hopeless.
+FEW_CROSSINGS = 25  # So few can be followed however few the links are.
 MOST_FOCUSED, MOST_NEIGHBOURS, MOST_MEMBERS = 12, 30, 8  # Nodes with full names are wide, so few fit.
 
 
@@ -37,19 +42,30 @@ def sketch(network: Network) -> Sketch:
     units_first = size <= FEW_UNITS or is_spread or (units and units.drawn.on_grid)
     preferred = (units, groups) if units_first else (groups, units)
     for detail in preferred:
-        if detail and is_readable(detail.drawn):
+        # The step from units that form no groups is to a picture with no hypotheses at all, so it is put off longer.
+        if detail and is_readable(detail.drawn, is_last_resort=groups is None):
             return detail.traced()
     return overview(network)
 
 
-def is_readable(drawn: Sketch) -> bool:
+def is_readable(drawn: Sketch, *, is_last_resort: bool = False) -> bool:
     count, is_fixed = len(drawn.nodes), drawn.positions is not None and not np.isnan(drawn.positions).any()
     hubs = sum(node.kind == "rule" for node in drawn.nodes)
     return (
         count <= (MOST_FIXED if is_fixed else MOST_NODES)
         and len(drawn.links) <= max(FEW_LINKS, LINKS_PER_NODE * (count - 2 * hubs))
         and len(drawn.bands) <= 2 * count
+        and tangle(drawn) <= (WORST_TANGLE if is_last_resort else MOST_TANGLE)
     )
+
+
+def tangle(drawn: Sketch) -> float:
+    """How many others the average link crosses. On a board or between columns, crossings are orderly."""
+    if drawn.on_grid or len(drawn.links) < 2 or columns_of(drawn):
+        return 0
+    points = lay_out_nodes(drawn)[2]
+    count = crossings(*points[drawn.ends.T])
+    return 2 * count / len(drawn.links) if count > FEW_CROSSINGS else 0
 
 
 def group_units(flat: Flat) -> Ints:
@@ -97,9 +113,9 @@ def neighbourhood(network: Network, focus: Ints) -> Sketch:
 
 def _partners(pooled: PooledNetwork, units: Ints) -> Ints:
     """The units paired with these by a hard rule, and then by a weight, strongest first."""
-    rules, weights = pooled.flat.rules, pooled.flat.weights[units]
+    rules, weights = pooled.flat.rules, pooled.strengths(units)
     pairs = rules.items.where(rules.items.lengths == 2).literals.reshape(-1, 2) >> 1
-    strongest = weights.indices[np.argsort(-np.abs(weights.data), kind="stable")]
+    strongest = weights.indices[np.argsort(-weights.data, kind="stable")]
     found = np.concatenate([pairs[:, ::-1][np.isin(pairs, units)], strongest])
     return np.array(list(dict.fromkeys(found[~np.isin(found, units)].tolist())), np.int64)
 

@@ -34,7 +34,7 @@ def overview(network: Network, focus: Collection[str] = ()) -> Sketch:
     defined = [place for place, family in enumerate(listed) if isinstance(family, Computed) and not family.bits]
     for place in defined:
         sources = {places.get(name, len(listed)) for name in network.families_in(listed[place].name)}
-        drawn.links += [Link((source, place), "member") for source in sorted(sources)]
+        drawn.links += [Link((source, place), "member", is_one_way=True) for source in sorted(sources)]
     for place, family in enumerate(listed):
         nodes[place].focus = family.name in focus
 
@@ -54,8 +54,8 @@ def overview(network: Network, focus: Collection[str] = ()) -> Sketch:
                 drawn.links.append(link)
                 nodes[place].origins |= origins
         nodes.append(_statements(network, positions))
-    columns = [place for place in families if place not in defined], defined, range(len(families), len(nodes))
-    drawn.columns = [[[node] for node in column] for column in columns if column]
+    # Definitions share the families' column. In one of their own, they would hide the links that pass them.
+    drawn.columns = [[[node] for node in column] for column in (families, range(len(families), len(nodes))) if column]
     return drawn
 
 

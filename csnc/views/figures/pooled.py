@@ -1,6 +1,6 @@
 """A network as the graph view needs it: pools kept whole, and a way back from units and weights to statements."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,6 +10,7 @@ from csnc.language.literals import Items
 from csnc.model.network import Network
 from csnc.model.statements import Bias, Body, Formula, Objective, Pairs, items_in
 from csnc.pipeline import binary_form
+from csnc.views.figures.written import take_ties, without_rows, written_biases
 from csnc.views.text.layout import word
 
 
@@ -23,7 +24,7 @@ class Pool:
 
 
 class PooledNetwork:
-    """`flat` has everything but the pools."""
+    """`flat` has everything but the pools and the `ties`. Its biases are compiled ones, unlike `biases`."""
 
     def __init__(self, network: Network) -> None:
         self.network, self.places = network, places_of(network)
@@ -33,10 +34,10 @@ class PooledNetwork:
         for position, statement in enumerate(statements):
             body = statement.body
             if isinstance(body, Pairs) and (rows := self._take_pools(body, position)):
-                weights, self._pool_rows[position] = body.weights.copy(), rows
-                weights[rows] = 0
-                statements[position] = replace(statement, body=replace(body, weights=weights), exact_weights=None)
-        rest = Network(network.graph, statements) if self.pools else network
+                statements[position], self._pool_rows[position] = without_rows(statement, rows), rows
+        self.ties, statements = take_ties(statements, network.size)
+        self.biases = written_biases(network)
+        rest = network if statements == network.statements else Network(network.graph, statements)
         self.flat = binary_form(rest).with_cliques_as_squares().unscaled()
 
     def _take_pools(self, body: Pairs, origin: int) -> list[int]:
@@ -53,6 +54,12 @@ class PooledNetwork:
                 rows.append(row)
                 self.pools.append(Pool(units, -float(body.weights[row]), origin))
         return rows
+
+    def strengths(self, units: Ints) -> csr_array:
+        """A row for each of these units, with the size of all that joins it softly to each other unit."""
+        tied = abs(self.ties.parities) + self.ties.formulas + abs(self.ties.one_way) + abs(self.ties.one_way.T)
+        tied.resize((self.flat.size, self.flat.size))
+        return csr_array(abs(self.flat.weights[units]) + tied[units])
 
     def words_of(self, unit: int) -> list[str]:
         """The family's name, and then each index."""

@@ -9,20 +9,27 @@ import numpy as np
 
 from csnc.base.arrays import Floats
 from csnc.base.diagnostics import display_width
+from csnc.views.figures import routes
 from csnc.views.figures.arrangement import arrange, columns_of
 from csnc.views.figures.outlines import outline
 from csnc.views.figures.sketch import Band, Link, Overlay, Sketch, SketchNode
 from csnc.views.figures.style import (
     ABOVE,
+    AGAINST,
+    AGREE,
     ALARM,
     BELOW,
+    DIFFER,
     FAINT,
     FILLS,
     INHIBIT,
     INK,
     MUTED,
     NAMED,
+    NAMED_STRONG,
+    PALE,
     PLAIN,
+    PREFER,
     SUPPORT,
     brief,
     fills_for,
@@ -54,6 +61,9 @@ class Key(NamedTuple):
 LINKS = {
     "support": (Pen(SUPPORT, 1.8), "support"),
     "inhibit": (Pen(INHIBIT, 1.8, (3.5, 2.2)), "inhibition"),
+    "agree": (Pen(AGREE, 1.8), "prefer the same, by"),
+    "differ": (Pen(DIFFER, 1.8, (7, 1.6)), "prefer to differ, by"),
+    "prefers": (Pen(PREFER, 1.8, (6, 1.2, 1, 1.2)), "another soft rule, by"),
     "excludes": (Pen(INK, 1.9, (1, 1)), "hard: not both"),
     "requires": (Pen(INK, 1.9, (6, 1.2, 1, 1.2)), "hard: another rule"),
     "member": (Pen(FAINT, 1.0), ""),
@@ -71,19 +81,13 @@ class Scene:
 
     def __init__(self, drawn: Sketch, overlays: Sequence[Overlay], *, compact: bool = False) -> None:
         self.drawn, self.overlays, self.compact = drawn, overlays, compact
-        self.sizes = np.zeros((len(drawn.nodes), 2))
-        for i, node in enumerate(drawn.nodes):
-            values = {shown.values[i] for shown in overlays} or {""}
-            self.sizes[i] = np.max([_size(node, self.text(node, value)) for value in values], axis=0)
-        self.columns = columns_of(drawn)
-        for nodes in ([node for block in column for node in block] for column in self.columns):
-            self.sizes[nodes, 0] = self.sizes[nodes, 0].max()
-        if drawn.on_grid:
-            self.sizes[:] = self.sizes.max(axis=0)
-        self.points = arrange(drawn, self.sizes, self.columns, compact=compact)
+        self.sizes, self.columns, self.points = lay_out_nodes(drawn, overlays, compact=compact)
         self.routes = list(self._routes())
         self.outlines = [self._outline(band) for band in drawn.bands]
-        self.fills = self._fills()
+        biases = [node.bias for node in drawn.nodes]
+        # On a board, biases both ways are a picture, such as an image to clean, which triangles alone would not show.
+        self._by_bias = drawn.on_grid and not overlays and min(biases) < 0 < max(biases)
+        self.fills = {} if self._by_bias else self._fills()
         self._heaviest = max((link.weight for link in drawn.links), default=0)
         self._strongest = max((abs(node.bias) for node in drawn.nodes), default=0)
 
@@ -123,7 +127,14 @@ class Scene:
     def fill(self, node: SketchNode, value: str) -> str:
         if node.kind in ("rule", "statement"):
             return "#ffffff"
-        return self.fills.get(value, PLAIN) if self._by_value(node) else self.fills.get(node.family, PLAIN)
+        if self._by_value(node):
+            return self.fills.get(value, PLAIN)
+        if self._by_bias:
+            return FILLS[0] if node.bias > 0 else AGAINST if node.bias < 0 else PALE
+        return NAMED.get(value.lower() if node.kind == "group" else "") or self._own_fill(node)
+
+    def _own_fill(self, node: SketchNode) -> str:
+        return NAMED.get(node.colour) or self.fills.get(node.family, PLAIN)
 
     @staticmethod
     def border(node: SketchNode) -> Pen:
@@ -136,12 +147,20 @@ class Scene:
 
     def pen(self, link: Link) -> Pen:
         pen = LINKS[link.kind][0]
+        first, second = (self.drawn.nodes[end].colour for end in link.ends)
+        if link.kind == "excludes" and first == second:  # It is then easier to follow, and its dots give its kind.
+            pen = pen._replace(colour=NAMED_STRONG.get(first, pen.colour))
         thinning = float(np.clip((50 / len(self.drawn.links)) ** 0.7 if link.weight else 1, 0.4, 1))
         return pen._replace(width=thinning * (0.5 + 2.1 * link.weight / self._heaviest if link.weight else pen.width))
 
     def is_idle(self, link: Link, shown: Overlay) -> bool:
-        """A weight counts only between true hypotheses, so a busy picture fades the others."""
-        return bool(link.weight) and len(self.drawn.links) > 12 and not all(shown.on[end] for end in link.ends)
+        """Whether it earns nothing. A weight counts only between true hypotheses, so a busy picture fades the rest."""
+        first, second = (shown.on[end] for end in link.ends)
+        if link.kind in ("agree", "differ"):
+            is_plain = all(self.drawn.nodes[end].kind == "unit" for end in link.ends)
+            return is_plain and (first == second) != (link.kind == "agree")
+        is_live = first if link.is_one_way else first and second
+        return link.kind in ("support", "inhibit") and len(self.drawn.links) > 12 and not is_live
 
     def caption_point(self, position: int) -> Floats:
         points = self.outlines[position]
@@ -157,9 +176,13 @@ class Scene:
         if not self.overlays or len(values) > len(FILLS):
             values = {}
         families = [node.family for node in nodes if node.family and not (values and node.choices)]
-        if self.compact and (len(set(families)) == 1 or {band.label for band in self.drawn.bands} >= set(families)):
+        if taken := [NAMED[node.colour] for node in nodes if node.colour]:
+            # Beside nodes that have the colours that they name, a lone family's colour would seem to name one too.
+            families = [node.family for node in nodes if node.family in families and not node.colour]
+            families = families if len({node.family for node in nodes if len(node.units)}) > 1 else []
+        elif self.compact and (len(set(families)) == 1 or {band.label for band in self.drawn.bands} >= set(families)):
             return fills_for(values) | dict.fromkeys(families, ABOVE)  # One strong colour shows small changes best.
-        return fills_for([*values, *families], [NAMED["red"], NAMED["orange"]] if self.has_negatives else [])
+        return fills_for([*values, *families], taken + ([NAMED["red"], NAMED["orange"]] if self.has_negatives else []))
 
     def _outline(self, band: Band) -> Floats:
         points, sizes = self.points[list(band.nodes)], self.sizes[list(band.nodes)]
@@ -168,31 +191,29 @@ class Scene:
         return outline(points, sizes - 0.1, 0.14)
 
     def _routes(self) -> Iterator[Floats]:
-        seen = Counter[tuple[int, int]]()
-        for link in self.drawn.links:
-            twins = seen[link.ends]
-            seen[link.ends] += 1
-            if self.columns:
-                ends = sorted(link.ends, key=lambda end: self.points[end, 0])
-                yield self.points[ends] + self.sizes[ends] * [(0.5, 0), (-0.5, 0)] + (0, 0.05 * twins)
-            else:
-                yield self._route(link, 0.07 * twins * (-1) ** twins)
+        seen = Counter[frozenset[int]]()
+        for turn, link in enumerate(self.drawn.links):
+            ends = sorted(link.ends, key=lambda end: (self.points[end, 0], end) if self.columns else end)
+            line = self._route(ends, seen[frozenset(ends)], turn)
+            seen[frozenset(ends)] += 1
+            yield line if ends[0] == link.ends[0] else line[::-1]
 
-    def _route(self, link: Link, bend: float) -> Floats:
-        """A straight line, or the gentlest arc that passes behind the fewest other nodes, on the emptier side."""
-        a, b = self.points[list(link.ends)]
-        share = np.linspace(0, 1, 25)[:, None]
-        points, sizes = (np.delete(array, link.ends, axis=0) for array in (self.points, self.sizes))
-        normal, routes = (b - a)[::-1] * [-1, 1], []
-        across = (points - a) @ normal / max(normal @ normal, 1e-12)
-        side = -1 if np.sign(across[(np.abs(across) > 0.01) & (np.abs(across) < 0.25)]).sum() > 0 else 1
-        for height in (bend, *(bend + side * step for step in (0.06, -0.06, 0.12, -0.12, 0.2, -0.2))):
-            route: Floats = a + share * (b - a) + 4 * height * share * (1 - share) * normal
-            hits = int((np.abs(route[:, None] - points) < sizes / 2 + 0.03).all(axis=2).any(axis=0).sum())
-            routes.append((hits, route if height else route[[0, -1]]))
-            if not hits:
-                break
-        return min(routes, key=lambda option: option[0])[1]
+    def _route(self, ends: list[int], twins: int, turn: int) -> Floats:
+        """`twins` earlier links join the same two nodes."""
+        points, sizes = self.points[ends], self.sizes[ends]
+        if ends[0] == ends[1]:
+            return routes.loop(points[0], sizes[0])
+        if not self.columns:
+            others = (np.delete(array, ends, axis=0) for array in (self.points, self.sizes))
+            return routes.route(*points, 0.07 * ((twins + 1) // 2) * (-1) ** twins, *others, turn)
+        if points[0, 0] == points[1, 0]:
+            return routes.bracket(*(points - sizes * (0.5, 0)))
+        return np.asarray(points + sizes * [(0.5, 0), (-0.5, 0)] + (0, 0.05 * twins))
+
+    def arrowhead(self, position: int) -> Floats:
+        """The corners of a one-way link's head."""
+        target = self.drawn.links[position].ends[1]
+        return routes.arrowhead(self.routes[position], self.points[target], self.sizes[target])
 
     def legend(self) -> Iterator[Key]:
         nodes, links, bands = self.drawn.nodes, self.drawn.links, self.drawn.bands
@@ -204,6 +225,10 @@ class Scene:
             if label and (weights := [link.weight for link in links if link.kind == kind]):
                 label = "hard: some choices clash" if has_groups and kind == "excludes" else label
                 yield Key("line", pen, label + _span(weights))
+        parities = [link for link in links if link.kind in ("agree", "differ")]
+        if unmet := [link for link in parities if any(self.is_idle(link, shown) for shown in self.overlays)]:
+            pen = LINKS[unmet[0].kind][0]
+            yield Key("line", pen._replace(colour=pen.colour + "45"), "not met")
         for kind, (pen, label) in BANDS.items():
             if weights := [band.weight for band in bands if band.kind == kind]:
                 yield Key("box", pen, label + _span(weights))
@@ -221,6 +246,21 @@ class Scene:
             yield Key("box", Pen(FAINT, 0.8, (), BELOW), "below 0")
         if any(shown.broken for shown in self.overlays):
             yield Key("line", BROKEN, "broken")
+
+
+def lay_out_nodes(
+    drawn: Sketch, overlays: Sequence[Overlay] = (), *, compact: bool = False
+) -> tuple[Floats, list[list[list[int]]], Floats]:
+    """Their sizes, any columns that they stand in, and their centres."""
+    sizes, columns = np.zeros((len(drawn.nodes), 2)), columns_of(drawn)
+    for i, node in enumerate(drawn.nodes):
+        values = {shown.values[i] for shown in overlays} or {""}
+        sizes[i] = np.max([_size(node, Scene.text(node, value)) for value in values], axis=0)
+    for nodes in ([node for block in column for node in block] for column in columns):
+        sizes[nodes, 0] = sizes[nodes, 0].max()
+    if drawn.on_grid:
+        sizes[:] = sizes.max(axis=0)
+    return sizes, columns, arrange(drawn, sizes, columns, compact=compact)
 
 
 def _span(weights: list[float]) -> str:

@@ -14,7 +14,7 @@ from csnc.views.figures.style import signed
 from csnc.views.text.layout import span
 from csnc.views.text.values import spell_value
 
-LinkKind = Literal["support", "inhibit", "excludes", "requires", "member"]
+LinkKind = Literal["support", "inhibit", "agree", "differ", "prefers", "excludes", "requires", "member"]
 BandKind = Literal["exactly one", "at most one", "pool"]
 EVERY_ROW = -1
 
@@ -31,7 +31,8 @@ class Part:
 class SketchNode(Part):
     """It stands for the hypotheses `units`. In a group, `choices` has what tells each from the others.
 
-    A node of `values` is a family of integers or definitions, and has no units.
+    A node of `values` is a family of integers or definitions, and has no units. `colour` is any colour that one of
+    its indices names.
     """
 
     label: str
@@ -42,13 +43,17 @@ class SketchNode(Part):
     bias: float = 0.0
     hard: bool = False
     focus: bool = False
+    colour: str = ""
 
 
 @dataclass(eq=False)
 class Link(Part):
+    """One that `is_one_way` goes from its first end to its second."""
+
     ends: tuple[int, int]
     kind: LinkKind
     weight: float = 0.0
+    is_one_way: bool = False
 
 
 @dataclass(eq=False)

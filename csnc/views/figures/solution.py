@@ -16,20 +16,22 @@ from csnc.solve.outcome import Solution
 from csnc.views.figures import matrices, panels
 from csnc.views.figures.canvas import add_sheet, new_page, notice, write
 from csnc.views.figures.detail import Detail
-from csnc.views.figures.graded import graded_family, graded_list
+from csnc.views.figures.graded import graded_family, graded_list, is_shaded
 from csnc.views.figures.graph import draw_graph
 from csnc.views.figures.levels import MOST_FIXED, MOST_ITEMS, group_units, is_readable
 from csnc.views.figures.panels import SPACE, Cell, Panel
 from csnc.views.figures.pooled import PooledNetwork, places_of
 from csnc.views.figures.sketch import Sketch
-from csnc.views.figures.style import ALARM, FILLS, MUTED, NAMED, PALE, colour_in, fills_for, shorten, verdict
-from csnc.views.text.layout import word
+from csnc.views.figures.style import ALARM, FILLS, MUTED, NAMED, PALE, colour_in, fills_for, shorten, signed, verdict
+from csnc.views.figures.written import NO_INPUT, lacks_input
+from csnc.views.text.layout import span, word
 from csnc.views.text.shapes import Board, Grid, Listing, Subset, counted_cells, family_title, shape_of
 from csnc.views.text.values import spell_value, value_table
 
 MOST_CELLS = 700  # Labelled ones in a figure. Matplotlib lays out each label by itself, slowly.
 MOST_PANELS = 12  # They are stacked, so more would make the page too tall to read.
 MOST_COLUMNS = 40  # Of a table. More would not fit across a page.
+MOST_PLACED = 160  # Labelled nodes. More are too small on a page, and read better as a board or a list.
 MOST_SIDE = 2000  # Of a board, whose cells are by then smaller than a pixel.
 NOTHING = Cell("none", on=False)
 
@@ -38,10 +40,15 @@ def draw_solution(solution: Solution) -> Figure:
     network = solution.network
     if not network.size and not network.computed:
         return notice(network, verdict(solution), "There are no hypotheses.")
-    if drawn := _as_map(solution):
+    if solution.levels is not None and lacks_input(solution):
+        ends = span(signed(end) for end in (solution.levels.min(), solution.levels.max()))
+        return notice(
+            network, NO_INPUT, f"Every activation is {ends}.\nCue a unit, as in: bias {shorten(network.names[0], 40)}"
+        )
+    if drawn := _as_placed(solution) or _as_map(solution):
         return draw_graph(network, drawn, solution)
     shown, left_out = state_panel(solution)
-    if solution.levels is not None:
+    if solution.levels is not None and any(map(is_shaded, network.hypothesis_families)):
         shown = panels.stack([("", shown), ("", matrices.activation_key(solution.levels.min(initial=0)))])
     notes = [(line, MUTED) for line in and_more(left_out, "family", "families", lead="")]
     notes += [(line, ALARM) for line in _breaches(solution)]
@@ -62,6 +69,20 @@ def _breaches(solution: Solution) -> list[str]:
     return lines[:5] + and_more(len(lines) - 5, "statement", lead="")
 
 
+def _as_placed(solution: Solution) -> Sketch | None:
+    """Hypotheses that each have a place of their own are seen there, without their links if those are a tangle."""
+    network, places = solution.network, places_of(solution.network)
+    if network.circuit or network.computed or network.items > MOST_ITEMS or not 1 < network.size <= MOST_PLACED:
+        return None
+    if np.isnan(places).any() or len(np.unique(places, axis=0)) < len(places):
+        return None
+    pooled = PooledNetwork(network)
+    drawn = Detail(pooled, np.arange(pooled.flat.size)).drawn
+    if is_readable(drawn, is_last_resort=True):
+        return drawn
+    return Sketch(f"{drawn.caption}, without their links", drawn.nodes[: network.size], positions=places)
+
+
 def _as_map(solution: Solution) -> Sketch | None:
     """A lone family that colours a graph, or splits one, is best seen on that graph."""
     network = solution.network
@@ -72,17 +93,22 @@ def _as_map(solution: Solution) -> Sketch | None:
     family = network.families[0]
     if len(family.axes) > 2 or family.shape[0] > MOST_FIXED or family.size > len(FILLS) * family.shape[0]:
         return None
+    if solution.levels is not None and len(family.axes) == 2:  # A node for each group would hide the activations.
+        return None
     pooled = PooledNetwork(network)
     owner = group_units(pooled.flat)
     if owner.max() + 1 != family.shape[0]:
         return None
     drawn = Detail(pooled, owner).drawn
     is_plain = len(drawn.nodes) == family.shape[0] and drawn.links and not drawn.bands and not drawn.on_grid
-    return drawn if is_plain and is_readable(drawn) else None
+    return drawn if is_plain and is_readable(drawn, is_last_resort=True) else None
 
 
-def state_panel(solution: Solution, *, numbered: bool = True) -> tuple[Panel, int]:
-    """The families under their titles, and how many there was no room for. Activations may be `numbered`."""
+def state_panel(solution: Solution, *, numbered: bool = True, is_final: bool = True) -> tuple[Panel, int]:
+    """The families under their titles, and how many there was no room for.
+
+    Activations may be `numbered`. A state that is not final gets shapes that do not depend on what is true.
+    """
     network, state, levels = solution.network, solution.state, solution.levels
     singles = [family for family in network.families if not family.axes]
     indexed = [family for family in network.hypothesis_families if family.axes and family.size and not family.is_hidden]
@@ -104,7 +130,7 @@ def state_panel(solution: Solution, *, numbered: bool = True) -> tuple[Panel, in
         on, fill, title = state[family.units], FILLS[position % len(FILLS)], family_title(family)
         if isinstance(family, Computed):
             shown.append(_values(family, values[family], fill, room))
-        elif levels is not None:
+        elif levels is not None and (is_shaded(family) or not is_final):
             shown.append((title, graded_family(family, levels[family.units], on, numbered=numbered)))
         elif panel := _shaped(solution, family, fill, room):
             shown.append((title, panel))

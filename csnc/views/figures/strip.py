@@ -17,6 +17,7 @@ from csnc.solve.settle.trace import Trace
 from csnc.views.figures import matrices
 from csnc.views.figures.activations import is_binary
 from csnc.views.figures.canvas import add_sheet, legend_shape, new_page, notice, write, zoom_for
+from csnc.views.figures.graded import is_shaded
 from csnc.views.figures.graph import add_keys, paint_scene
 from csnc.views.figures.panels import Panel
 from csnc.views.figures.scene import Key, Scene
@@ -63,8 +64,8 @@ def draw_strip(
         caption += "; the deeper a fill, the more active" if is_graded else ""
     else:
         numbered = is_graded and network.size <= MOST_NUMBERED
-        frames, keys = [state_panel(state, numbered=numbered)[0] for state in states], []
-        scale = matrices.activation_key(levels.min()) if is_graded else None
+        frames, keys = [state_panel(state, numbered=numbered, is_final=False)[0] for state in states], []
+        scale = matrices.activation_key(levels.min()) if is_graded and any(map(is_shaded, network.families)) else None
 
     wide, tall = max(2.2, *(frame.width for frame in frames)) + GAP, max(frame.height for frame in frames)
     across = min(

@@ -11,6 +11,7 @@ from csnc.views.text.terms import merit
 
 INK, MUTED, FAINT, PALE = "#22262b", "#5d666f", "#98a0a8", "#eceff2"
 SUPPORT, INHIBIT, ALARM = "#1f6fb2", "#c8452c", "#e0009a"
+AGREE, DIFFER, PREFER, AGAINST = "#17807a", "#b35a00", "#7a52b8", "#fdeeea"
 FILLS = ("#a9cff0", "#fbd193", "#b1dfb3", "#f3b0b0", "#cfbeec", "#f4ec8c", "#a3e2de", "#dcc5ab", "#f5c4e4", "#cfe08f")
 STRONG = ("#1f6fb2", "#d97a00", "#2e8b46", "#c8372d", "#7a52b8", "#9a8a00", "#0f8f8a", "#85603a", "#c2479b", "#66801a")
 PLAIN = "#d5dade"

@@ -86,15 +86,19 @@ def _count(count: Count, row: int, items: list[str], weight: Fraction) -> str:
         factors = count.factors[count.items.starts[row] : count.items.starts[row + 1]].tolist()
         bracketed = (f"({item})" if item.startswith("not ") else item for item in items)
         items = [f"{exact(factor / scale)} * {item}" for factor, item in zip(factors, bracketed, strict=True)]
+    penalty = f" penalty {exact(weight * scale * scale)}" if weight else ""
+    return f"{describe_bound(count, row)} of {_listed(items, 1)}{penalty}"
+
+
+def describe_bound(count: Count, row: int) -> str:
+    """Such as `at most 7.5`, in the numbers that were written."""
+    scale = Fraction(1) if count.scales is None else count.scales.fraction(row)
     low, high = int(count.low[row]), int(count.high[row])
     if low == -UNBOUNDED:
-        bound = f"at most {exact(high / scale)}"
-    elif high == UNBOUNDED:
-        bound = f"at least {exact(low / scale)}"
-    else:
-        bound = f"exactly {exact((low + high) / (2 * scale))}"
-    penalty = f" penalty {exact(weight * scale * scale)}" if weight else ""
-    return f"{bound} of {_listed(items, 1)}{penalty}"
+        return f"at most {exact(high / scale)}"
+    if high == UNBOUNDED:
+        return f"at least {exact(low / scale)}"
+    return f"exactly {exact((low + high) / (2 * scale))}"
 
 
 def _formula(gate: Gate, row: int, names: Spelling) -> str:
