@@ -15,11 +15,12 @@ from csnc.solve.outcome import Solution
 from csnc.views.figures.canvas import add_legend, add_sheet, legend_shape, new_page, notice, tint, write
 from csnc.views.figures.scene import BANDS, BROKEN, Key, Pen, Scene
 from csnc.views.figures.sketch import Overlay, Sketch, overlay_of
-from csnc.views.figures.style import ALARM, FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten, verdict
+from csnc.views.figures.style import ALARM, BELOW, FAINT, INHIBIT, INK, MUTED, SUPPORT, shorten, verdict
+from csnc.views.figures.written import NO_INPUT, lacks_input
 
 
 def draw_graph(network: Network, drawn: Sketch, solution: Solution | None) -> Figure:
-    caption = drawn.caption + (f"; {verdict(solution)}" if solution else "")
+    caption = drawn.caption + (f"; {NO_INPUT if lacks_input(solution) else verdict(solution)}" if solution else "")
     if not drawn.nodes:
         return notice(network, caption, "There are no hypotheses.")
     shown = overlay_of(drawn, solution) if solution else None
@@ -29,12 +30,20 @@ def draw_graph(network: Network, drawn: Sketch, solution: Solution | None) -> Fi
     footer = legend_shape([key.label for key in keys], width)[1]
     figure = new_page(network, caption, width, high[1] - low[1] + footer - 0.1)
     axes = add_sheet(figure, (low[0] + high[0] - width) / 2, low[1] - footer)
+    paint_scene(axes, scene, shown)
+    add_keys(figure, keys)
+    return figure
+
+
+def paint_scene(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
     _paint_bands(axes, scene, shown)
     _paint_links(axes, scene, shown)
-    for position in range(len(drawn.nodes)):
+    for position in range(len(scene.drawn.nodes)):
         _paint_node(axes, scene, position, shown)
+
+
+def add_keys(figure: Figure, keys: list[Key]) -> None:
     add_legend(figure, [(_handle(key), key.label) for key in keys])
-    return figure
 
 
 def _dashes(pen: Pen) -> Any:
@@ -64,13 +73,17 @@ def _paint_bands(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
 
 def _paint_links(axes: Axes, scene: Scene, shown: Overlay | None) -> None:
     strokes = []
-    for link, route in zip(scene.drawn.links, scene.routes, strict=True):
+    for position, (link, route) in enumerate(zip(scene.drawn.links, scene.routes, strict=True)):
         pen, strength = scene.pen(link), 0.8
         if shown and link in shown.broken:
             pen, strength = BROKEN, 1.0
         elif shown and scene.is_idle(link, shown):
             strength = 0.27
         strokes.append((strength, route, to_rgba(pen.colour, strength), _dashes(pen), pen.width))
+        if link.is_one_way:
+            axes.add_artist(
+                Polygon(scene.arrowhead(position), color=tint(pen.colour, strength), lw=0, zorder=2 + strength)
+            )
     if strokes:
         _, routes, colours, dashes, widths = map(list, zip(*sorted(strokes, key=lambda s: s[0]), strict=True))
         axes.add_collection(LineCollection(routes, colors=colours, linestyles=dashes, linewidths=widths), False)
@@ -84,9 +97,11 @@ def _paint_node(axes: Axes, scene: Scene, position: int, shown: Overlay | None) 
     box = FancyBboxPatch(
         tuple(point - size / 2), size[0], size[1], f"round,pad=0,rounding_size={scene.rounding(position)}", zorder=3
     )
-    box.set(**_patch_style(pen) | {"facecolor": tint(scene.fill(node, value), level)})
+    below = shown.below[position] if shown else 0
+    box.set(**_patch_style(pen) | {"facecolor": tint(BELOW, below) if below else tint(scene.fill(node, value), level)})
     axes.add_patch(box)
-    write(axes, point[0], point[1], scene.text(node, value), scene.font(node), color=INK if on else MUTED, zorder=4)
+    ink = INK if on or below > 0.4 else MUTED
+    write(axes, point[0], point[1], scene.text(node, value), scene.font(node), color=ink, zorder=4)
     if mark := scene.bias_mark(node):
         x, y = point + size / 2 - 0.02
         marker, colour = ("^", SUPPORT) if mark > 0 else ("v", INHIBIT)
