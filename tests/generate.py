@@ -64,7 +64,8 @@ class Writer:
             lambda: f"bias {choose(['x[*]', 'not y[*]'])} {weight}",
             lambda: f"{choose(['support', 'inhibit'])} {', '.join(self.items(2) + self.items(0))} {weight}",
             lambda: (
-                f"{choose(['support', 'inhibit'])} {', '.join(self.items())} with {', '.join(self.items())} {weight}"
+                f"{choose(['support', 'inhibit'])} {', '.join(self.items())} "
+                f"{choose(['with', 'to'])} {', '.join(self.items())} {weight}"
             ),
             lambda: f"prefer {self.formula(choose([1, 2, 3]))} {weight}",
             lambda: f"require {self.formula(choose([0, 1, 2, 3]))}",

@@ -238,7 +238,7 @@ class Interpreter:
             return lambda on: weight * sum(item(on) for item in items)
         if node.keyword in ("support", "inhibit"):
             pairs = list(product(items, self.items(node.partners, row)) if node.partners else combinations(items, 2))
-            signed = weight if node.keyword == "support" else -weight
+            signed = exact(weight if node.keyword == "support" else -weight) / (2 if node.is_one_way else 1)
             return lambda on: signed * sum(a(on) and b(on) for a, b in pairs)
         bound = exact(self.value(node.bound, row)) if node.bound else 1
 
