@@ -96,6 +96,24 @@ def test_a_strip_of_a_board_is_pixels(example):
     assert [image.get_array().shape[:2] for image in images] == [(11, 16)] * 4
 
 
+def test_a_run_is_drawn_as_far_as_it_has_gone():
+    problem = csnc.compile("hypothesis a, b support a to b method iac")
+    run = problem.settle()
+    run.input("a", 1)
+    run.step(7)
+    np.testing.assert_array_equal(csnc.draw(problem, "trace", run).axes[1].lines[0].get_ydata(), run.trace["a"])
+    assert f"b  {run.activations['b']:.2f}" in texts(csnc.draw(problem, "solution", run))
+    assert "cycle 7" in texts(csnc.draw(problem, "strip", run))
+    for other, view in ((problem, "clusters"), (csnc.compile("hypothesis a"), "trace")):
+        with pytest.raises(csnc.ProblemError, match="run"):
+            csnc.draw(other, view, run)
+
+
+def test_a_trace_marks_where_timed_input_changes():
+    axes = csnc.draw(csnc.compile("hypothesis a bias a during 11..30 method iac"), "trace").axes[1]
+    assert [segment[0, 0] for segment in axes.collections[-1].get_segments()] == [10, 30]
+
+
 def test_the_command_takes_a_title_and_cycles(csnc_command, tmp_path):
     (tmp_path / "p.csn").write_text(CHAIN.format(3, 1))
     run = csnc_command("draw", "p.csn", "-o", "s.svg", "--view", "strip", "--cycles", "0,7", "--title", "Rivals")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,8 +18,9 @@ from csnc.base.output import check_output, format_of, whole_file
 from csnc.model.integers import Integers
 from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
-from csnc.solve.outcome import Solution
+from csnc.solve.outcome import Solution, solution_of
 from csnc.solve.runtime.request import checked_seed
+from csnc.solve.settle.run import Run
 from csnc.solve.settle.settler import Settler
 from csnc.solve.settle.trace import Trace
 from csnc.views.figures import VIEWS
@@ -50,7 +52,7 @@ def check_view(view: str, *, has_focus: bool, has_axes: bool, has_cycles: bool =
 def draw(
     problem: Problem,
     view: str = "graph",
-    result: Result | None = None,
+    result: Result | Run | None = None,
     *,
     focus: Names | None = None,
     axes: Sequence[Names] | None = None,
@@ -66,12 +68,17 @@ def draw(
     the neighbourhood of some hypotheses, and the trace to just those. `axes` names the surface's two sets, and
     `cycles` are the strip's. `seed` is for any runs that the view makes: it defaults to the result's, or to 0.
     `title` replaces the file's name. With `ax`, the view is drawn in those axes, and their figure is returned.
+    The result may be a run from `problem.settle`, which is drawn as far as it has gone.
     """
     from csnc.views.figures.host import set_in
     from csnc.views.figures.page import own_style
 
     check_view(view, has_focus=focus is not None, has_axes=axes is not None, has_cycles=cycles is not None)
-    runs = _PictureRuns(problem, result, seed)
+    runs = _SteppedRun(problem, result) if isinstance(result, Run) else _PictureRuns(problem, result, seed)
+    if isinstance(runs, _SteppedRun):
+        if view in ("surface", "clusters"):
+            raise ProblemError(f"the {view} view takes the result of solve, and not a run")
+        solution = solution or runs.state()
     if solution is not None and getattr(solution, "network", None) is not problem.network:
         raise ProblemError("the solution is not one of this problem's")
     with set_in(title, ax), own_style():
@@ -191,6 +198,26 @@ class _PictureRuns:
             return self.result().trace, self.method
         settler = self.settler(1, 40, 0.5)
         return settler.trace(self.seed, 0, settler.dynamics.cycles), "sigmoid"
+
+
+class _SteppedRun(_PictureRuns):
+    """A run that the caller has stepped by hand."""
+
+    def __init__(self, problem: Problem, run: Run) -> None:
+        super().__init__(problem, None, run.seed)
+        if run.network is not problem.network:
+            raise ProblemError("the run is not one of this problem's")
+        self.run, self.method = run, run.method
+
+    def threshold(self) -> float:
+        return self.run.engine.dynamics.true_above
+
+    def trace(self) -> tuple[Trace, str]:
+        return self.run.trace, self.method
+
+    def state(self) -> Solution:
+        now = solution_of(self.problem.network, self.run.levels > self.threshold())
+        return replace(now, levels=self.run.levels) if self.run.engine.dynamics.is_graded else now
 
 
 def _draw_strip(runs: _PictureRuns, focus: Names | None, cycles: Iterable[int] | None) -> Figure:

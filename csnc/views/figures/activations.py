@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -76,6 +77,9 @@ def paint_lines(axes: Axes, names: Sequence[str], cycles: Ints, levels: Floats, 
     named = named[np.argsort(-levels[-1, named], kind="stable")]
     for unit, y in zip(named, _spread(levels[-1, named], low, high, (high - low) / room), strict=True):
         colour, dashes = pens[unit]
+        twins = [other for other in named if np.allclose(levels[:, other], levels[:, unit], atol=0.002 * (high - low))]
+        if len(twins) > 1:  # Curves that coincide take turns, so that none hides another.
+            dashes = (3 * twins.index(unit), (3, 3 * (len(twins) - 1)))
         axes.plot(cycles, levels[:, unit], color=colour, linestyle=dashes, linewidth=1.8)
         axes.plot([end, 1.035 * end], [levels[-1, unit], y], color=colour, linewidth=0.5, clip_on=False)
         write(axes, 1.04 * end, y, shorten(names[unit], LONGEST), 9, ha="left", color=colour)
@@ -84,7 +88,7 @@ def paint_lines(axes: Axes, names: Sequence[str], cycles: Ints, levels: Floats, 
     axes.spines["bottom"].set_bounds(0, end)
 
 
-def _pens(names: Sequence[str]) -> list[tuple[str, str]]:
+def _pens(names: Sequence[str]) -> list[tuple[str, Any]]:
     """A colour and a dash pattern for each name. A name with a colour in it has that colour."""
     own = [NAMED_STRONG.get(colour_in(re.findall(r"\w+", name))) for name in names]
     spare = cycle([colour for colour in STRONG if colour not in own] or [INK])

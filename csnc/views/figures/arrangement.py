@@ -22,7 +22,7 @@ def arrange(drawn: Sketch, sizes: Floats, columns: list[list[list[int]]], *, com
         return _by_stress(drawn, sizes)
     if drawn.on_grid:
         return np.asarray(drawn.positions * (sizes.max() + 0.3))
-    return _around_placed(drawn.positions, drawn.ends, sizes, 6 if compact else 9)
+    return _around_placed(drawn.positions, drawn.ends, sizes, 0 if not drawn.links else 6 if compact else 9)
 
 
 def _blocks(drawn: Sketch) -> tuple[list[list[int]], Ints]:
@@ -93,15 +93,18 @@ def _by_stress(drawn: Sketch, sizes: Floats) -> Floats:
     points = lay_out(len(blocks), ends[apart], lengths[apart]) * spacing
     crowding = np.sqrt(4 * boxes.prod(axis=1).sum() / (np.ptp(points, axis=0) + spacing).prod())
     points = clear_overlaps(points * max(1, crowding), boxes, np.unique(ends[apart], axis=0), GAP)
-    return _facing_partners(points[owner] + offsets, blocks, drawn)
+    return _facing_partners(points[owner] + offsets, drawn)
 
 
-def _facing_partners(points: Floats, blocks: list[list[int]], drawn: Sketch) -> Floats:
-    """Members of a band change seats to shorten their links. Bands of like members keep one order, to be compared."""
+def _facing_partners(points: Floats, drawn: Sketch) -> Floats:
+    """Members of a band change seats to shorten their links. Choices among the same values keep one order."""
     ends = drawn.ends
-    lasts = [tuple(drawn.nodes[node].label.split(" ")[-1] for node in block) for block in blocks]
+    lasts = [tuple(tuple(drawn.nodes[node].label.split()[-1:]) for node in band.nodes) for band in drawn.bands]
+    free = [
+        band for band, last in zip(drawn.bands, lasts, strict=True) if band.kind == "pool" or lasts.count(last) == 1
+    ]
     for _ in range(3):
-        for block in (block for block, last in zip(blocks, lasts, strict=True) if lasts.count(last) == 1 < len(block)):
+        for block in (list(band.nodes) for band in free):
             partners = [points[np.setdiff1d(ends[:, ::-1][ends == node], block)] for node in block]
             lengths = np.array([cdist(points[block], some).sum(axis=1) for some in partners])
             points[block] = points[block][linear_sum_assignment(lengths)[1]]

@@ -18,6 +18,7 @@ from csnc.views.figures.style import brief, colour_in, shorten
 from csnc.views.text.ground import describe_bound
 from csnc.views.text.result import describe_bindings
 
+LONGEST_LINE = 24  # Characters of a node's name, past which it is wrapped.
 MOST_SAID = 28  # Characters of a rule, or of its loop's values, in a box among the nodes.
 
 
@@ -72,6 +73,9 @@ class Detail:
         self.indices.append([part for part, same in zip(names[0], shared, strict=False) if same] or [""])
         words, biases = self.indices[-1][1:], self.pooled.biases[units]
         label = ("," if all(map(str.isdecimal, words)) else " ").join(words)
+        if len(label) > LONGEST_LINE and self.focus is None:  # Cutting it short would lose the indices that differ.
+            parts = (wrap(each, LONGEST_LINE, max_lines=2, placeholder="\u2026") for each in words)
+            label = "\n".join(line for lines in parts for line in lines)
         node = SketchNode(label or family.name, "unit", family.name if family.axes else "", units)
         # Biases that differ in sign within a group favour some choice, and are neither for nor against the group.
         is_mixed = biases.min() < 0 < biases.max()

@@ -16,7 +16,7 @@ MOST_LEADERS = 20  # Of a longer list, the most active, which are named beside i
 MOST_STACKED = 40  # Rows, when a third index goes down the side too.
 
 
-def graded_list(names: list[str], levels: Floats, on: Bools, family: Family | None, *, numbered: bool) -> Panel:
+def graded_list(names: list[str], levels: Floats, on: Bools, *, numbered: bool) -> Panel:
     def chips(members: list[int]) -> Panel:
         texts = [shorten(names[i], 46) + (f"  {signed(levels[i])}" if numbered else "") for i in members]
         cells = [matrices.activation_cell(text, levels[i], bool(on[i])) for text, i in zip(texts, members, strict=True)]
@@ -24,7 +24,7 @@ def graded_list(names: list[str], levels: Floats, on: Bools, family: Family | No
 
     if len(names) <= MOST_CHIPS:
         return chips(list(range(len(names))))
-    leaders, every = np.argsort(-levels, kind="stable")[:MOST_LEADERS].tolist(), matrices.in_rows(family, levels)
+    leaders, every = np.argsort(-levels, kind="stable")[:MOST_LEADERS].tolist(), matrices.in_rows(names, levels)
     named = panels.labelled(f"the {MOST_LEADERS} most active", chips(leaders))
     return panels.stack([("", matrices.activations(every, every, numbered=False)), ("", named)])
 
@@ -32,9 +32,9 @@ def graded_list(names: list[str], levels: Floats, on: Bools, family: Family | No
 def graded_family(family: Family, levels: Floats, on: Bools, *, numbered: bool) -> Panel:
     spread, true = matrices.spread_of(family, levels), matrices.spread_of(family, on)
     if spread is None or true is None:
-        return graded_list([word(label) for label in family.axes[0].labels], levels, on, family, numbered=numbered)
+        return graded_list([word(label) for label in family.axes[0].labels], levels, on, numbered=numbered)
     if not is_shaded(family):
-        return matrices.truths(true)[1]
+        return matrices.truths(true, is_final=False)[1]
     return matrices.activations(spread, true, numbered=numbered)
 
 

@@ -20,7 +20,11 @@ from csnc.views.figures.written import NO_INPUT, lacks_input
 
 
 def draw_graph(network: Network, drawn: Sketch, solution: Solution | None) -> Figure:
-    caption = drawn.caption + (f"; {NO_INPUT if lacks_input(solution) else verdict(solution)}" if solution else "")
+    caption = drawn.caption
+    if solution:
+        caption += f"; {NO_INPUT if lacks_input(network, solution.levels) else verdict(solution)}"
+    elif network.protocol:
+        caption += "; during, clamp and tune are not drawn"
     if not drawn.nodes:
         return notice(network, caption, "There are no hypotheses.")
     shown = overlay_of(drawn, solution) if solution else None

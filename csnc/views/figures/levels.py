@@ -26,6 +26,7 @@ MOST_NODES, MOST_FIXED = 160, 420  # Without and with positions from `place` or 
 MOST_ITEMS = 200_000  # Flattening a larger problem is too slow for a picture that would be an overview anyway.
 FEW_LINKS, LINKS_PER_NODE = 130, 4  # More than both make a hairball.
 MOST_TANGLE, WORST_TANGLE = 2.5, 6  # Crossings on a link: past the first it is hard to follow, and then hopeless.
+FEW_NODES = 12  # Even with every pair linked, so few say more than a box for their family would.
 FEW_CROSSINGS = 25  # So few can be followed however few the links are.
 MOST_FOCUSED, MOST_NEIGHBOURS, MOST_MEMBERS = 12, 30, 8  # Nodes with full names are wide, so few fit.
 
@@ -51,11 +52,12 @@ def sketch(network: Network) -> Sketch:
 def is_readable(drawn: Sketch, *, is_last_resort: bool = False) -> bool:
     count, is_fixed = len(drawn.nodes), drawn.positions is not None and not np.isnan(drawn.positions).any()
     hubs = sum(node.kind == "rule" for node in drawn.nodes)
+    is_excused = is_last_resort and (is_fixed or count <= FEW_NODES)
     return (
         count <= (MOST_FIXED if is_fixed else MOST_NODES)
         and len(drawn.links) <= max(FEW_LINKS, LINKS_PER_NODE * (count - 2 * hubs))
         and len(drawn.bands) <= 2 * count
-        and tangle(drawn) <= (WORST_TANGLE if is_last_resort else MOST_TANGLE)
+        and (is_excused or tangle(drawn) <= (WORST_TANGLE if is_last_resort else MOST_TANGLE))
     )
 
 

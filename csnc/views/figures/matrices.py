@@ -23,6 +23,7 @@ from csnc.views.text.layout import word
 
 MOST_PIXELS = 4_000_000  # A sparse set of tuples can span far more cells than it has members.
 MOST_NUMBERED, MOST_ACROSS = 200, 16  # Cells, and columns of them, that have room for a number each.
+MOST_UNWRAPPED = 200  # Cells along one side of a strip. More would be slivers.
 WIDTH, HEIGHT, CELL = 9.0, 7.0, 0.3  # Inches, at most.
 FONT, NAME = 9, 0.17  # Points, and the inches of height that a name takes.
 KEY_STEPS = 5  # Swatches that explain a scale.
@@ -97,13 +98,20 @@ def amounts(spread: Spread) -> Panel:
     )
 
 
-def truths(spread: Spread) -> tuple[str, Panel]:
-    """A map coloured by an index that the others determine, if there is one, and what the colours mean."""
+def truths(spread: Spread, *, is_final: bool = True) -> tuple[str, Panel]:
+    """What the colours mean, and a map coloured by an index that the others determine, or else by the shortest.
+
+    A state that is not final always gets the shortest, so that one cycle has the shape of the next.
+    """
     on = np.nan_to_num(spread.values) > 0
+    for long in range(2 if on.ndim == 2 else 0):  # A long list of choices among a few values is wrapped.
+        if on.shape[long] > MOST_UNWRAPPED and on.shape[1 - long] <= len(FILLS) and on.sum(axis=1 - long).max() == 1:
+            parts = [in_rows(spread.labels[long], column) for column in (on if long else on.T)]
+            return truths(Spread([*parts[0].labels, spread.labels[1 - long]], np.dstack([p.values for p in parts])))
     if on.ndim == 2:
         return "dark where true", _image(spread.labels[0], spread.labels[1], np.where(on[..., None], to_rgb(INK), 1.0))
-    clashes = [int((on.sum(axis=index) > 1).sum()) for index in range(on.ndim)]
-    inner = on.ndim - 1 - int(np.argmin(clashes[::-1]))
+    is_open = [not is_final or on.sum(axis=index).max() > 1 for index in range(on.ndim)]
+    inner = min(range(on.ndim), key=lambda index: (on.shape[index] if is_open[index] else 0, -index))
     names, counts = spread.labels[inner], on.sum(axis=inner)
     if len(names) <= len(FILLS):
         fills, listed = list(fills_for(names).values()), list(range(len(names)))
@@ -111,7 +119,8 @@ def truths(spread: Spread) -> tuple[str, Panel]:
         fills = [to_hex(colour) for colour in colormaps["turbo"](np.linspace(0.15, 0.85, len(names)))]
         listed = np.linspace(0, len(names) - 1, len(FILLS)).round().astype(int).tolist()
     key = [Cell(names[value], fills[value]) for value in listed]
-    key += [cell for cell, where in ((Cell("none"), counts == 0), (Cell("several", ALARM), counts > 1)) if where.any()]
+    is_empty = (counts == 0) & ~np.isnan(spread.values).all(axis=inner)
+    key += [cell for cell, where in ((Cell("none"), is_empty), (Cell("several", ALARM), counts > 1)) if where.any()]
     codes = np.select([counts == 0, counts > 1], [len(names), len(names) + 1], on.argmax(axis=inner))
     (rows, columns), cells = Spread([*spread.labels[:inner], *spread.labels[inner + 1 :]], codes).as_matrix()
     palette = np.array([to_rgb(fill) for fill in (*fills, "#ffffff", ALARM)])
@@ -119,13 +128,16 @@ def truths(spread: Spread) -> tuple[str, Panel]:
     return "coloured by value", panels.stack([("", image), ("", panels.chips([("", key)]))])
 
 
-def in_rows(family: Family | None, values: Any) -> Spread:
+def in_rows(names: Sequence[str], values: Any) -> Spread:
     """A long list, wrapped at a power of ten. Each row is labelled with its first member."""
     across = 10 ** max(1, round(np.log10(2 * len(values)) / 2))
     cells = np.pad(np.asarray(values, np.float64), (0, -len(values) % across), constant_values=np.nan)
-    firsts = range(0, len(values), across)
-    rows = [word(family.indices_of(family.first + first)) if family else str(first + 1) for first in firsts]
-    return Spread([rows, [f"+{step}" for step in range(across)]], cells.reshape(-1, across))
+    return Spread([list(names[::across]), [f"+{step}" for step in range(across)]], cells.reshape(-1, across))
+
+
+def by_rows(family: Family, values: Any) -> Spread:
+    """By its indices if it has several, and else wrapped."""
+    return spread_of(family, values) or in_rows([word(label) for label in family.axes[0].labels], values)
 
 
 def _image(rows: Sequence[str], columns: Sequence[str], colours: Floats) -> Panel:

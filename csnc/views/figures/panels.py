@@ -37,7 +37,7 @@ class Cell:
     bold: bool = False
 
 
-def _room(texts: Sequence[str], most: int = LONGEST) -> float:
+def _room(texts: Sequence[str], most: int) -> float:
     return max((text_width(shorten(text, most), FONT) for text in texts), default=0) + 0.22
 
 
@@ -85,7 +85,7 @@ def labelled(label: str, panel: Panel) -> Panel:
 
 def chips(rows: Sequence[tuple[str, Sequence[Cell]]]) -> Panel:
     """Each label, with its cells wrapped beside it."""
-    margin = _room([label for label, _ in rows]) if any(label for label, _ in rows) else 0
+    margin = _room([label for label, _ in rows], 2 * LONGEST) if any(label for label, _ in rows) else 0
     step = _room([cell.text for _, cells in rows for cell in cells], 2 * LONGEST) + 0.05
     step *= 1.08 if any(cell.bold for _, cells in rows for cell in cells) else 1
     across = max(1, min(int((WIDTH - margin) / step), max(len(cells) for _, cells in rows)))
@@ -96,7 +96,7 @@ def chips(rows: Sequence[tuple[str, Sequence[Cell]]]) -> Panel:
     def paint(axes: Axes, x: float, y: float) -> None:
         for (label, cells), height in zip(rows, heights, strict=True):
             if label:
-                write(axes, x + margin - 0.12, y - ROW / 2, shorten(label, LONGEST), FONT, ha="right")
+                write(axes, x + margin - 0.12, y - ROW / 2, shorten(label, 2 * LONGEST), FONT, ha="right")
             for i, cell in enumerate(cells):
                 down, along = divmod(i, across)
                 _paint_cell(axes, x + margin + along * step, y - down * (ROW + 0.05), (step - 0.05, ROW), cell)
@@ -107,13 +107,13 @@ def chips(rows: Sequence[tuple[str, Sequence[Cell]]]) -> Panel:
 
 def table(rows: Sequence[str], columns: Sequence[str], cells: Mapping[tuple[int, int], Cell]) -> Panel:
     """A timetable, with headings."""
-    margin, step = _room(rows), _room([*columns, *(cell.text for cell in cells.values())], 2 * LONGEST)
+    margin, step = _room(rows, 2 * LONGEST), _room([*columns, *(cell.text for cell in cells.values())], 2 * LONGEST)
 
     def paint(axes: Axes, x: float, y: float) -> None:
         for j, name in enumerate(columns):
             write(axes, x + margin + (j + 0.5) * step, y - ROW / 2, shorten(name, LONGEST), FONT, color=MUTED)
         for i, name in enumerate(rows):
-            write(axes, x + margin - 0.12, y - (i + 1.5) * ROW, shorten(name, LONGEST), FONT, ha="right")
+            write(axes, x + margin - 0.12, y - (i + 1.5) * ROW, shorten(name, 2 * LONGEST), FONT, ha="right")
             for j in range(len(columns)):
                 _paint_cell(axes, x + margin + j * step, y - (i + 1) * ROW, (step, ROW), cells.get((i, j), Cell("")))
 

@@ -27,7 +27,7 @@ def crossed(starts: Floats, ends: Floats, points: Floats, sizes: Floats) -> Bool
 def route(a: Floats, b: Floats, bend: float, points: Floats, sizes: Floats, turn: int) -> Floats:
     """A straight line, else the gentlest clear arc on the emptier side, else the shortest way round the boxes."""
     normal = (b - a)[::-1] * [-1, 1]
-    across = (points - a) @ normal / max(normal @ normal, 1e-12)
+    across = (points - a) @ normal / max(float(normal @ normal), 1e-12)
     side = -1 if np.sign(across[(np.abs(across) > 0.01) & (np.abs(across) < 0.25)]).sum() > 0 else 1
     for height in (bend, *(bend + side * step for step in ARCS)):
         line = a + SHARES * (b - a) + 4 * height * SHARES * (1 - SHARES) * normal if height else np.array([a, b])
@@ -55,7 +55,7 @@ def _detour(a: Floats, b: Floats, points: Floats, sizes: Floats) -> Floats | Non
         is_open = ~crossed(stops[first], stops[second], points[is_near], sizes[is_near]).any(axis=1)
         lengths = np.zeros((len(stops), len(stops)))
         lengths[first[is_open], second[is_open]] = cdist(stops, stops)[first[is_open], second[is_open]]
-        before, path = dijkstra(lengths, directed=False, indices=1, return_predecessors=True)[1], [0]
+        before, path = dijkstra(lengths, directed=False, indices=[1], return_predecessors=True)[1][0], [0]
         if before[0] < 0:
             return None
         while path[-1] != 1:
@@ -94,7 +94,7 @@ def arrowhead(line: Floats, point: Floats, size: Floats) -> Floats:
     run = np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
     steps = np.arange(0, run[-1], 0.01)
     fine = np.column_stack([np.interp(steps, run, column) for column in line.T])
-    radius = size.min() / 2
+    radius = min(size.min() / 2, 0.1)
     is_outside = np.linalg.norm(np.maximum(np.abs(fine - point) - size / 2 + radius, 0), axis=1) > radius
     last = np.flatnonzero(is_outside).max(initial=1)
     tip, back = fine[last], fine[max(0, last - round(HEAD / 0.01))] - fine[last]

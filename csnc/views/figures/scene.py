@@ -121,7 +121,7 @@ class Scene:
     def rounding(self, position: int) -> float:
         kind = self.drawn.nodes[position].kind
         return {"group": 0.08, "family": 0.08, "values": 0.08, "rule": 0.0, "statement": 0.0}.get(
-            kind, self.sizes[position].min() / 2
+            kind, min(self.sizes[position].min() / 2, 0.17)
         )
 
     def fill(self, node: SketchNode, value: str) -> str:
@@ -204,8 +204,8 @@ class Scene:
         if ends[0] == ends[1]:
             return routes.loop(points[0], sizes[0])
         if not self.columns:
-            others = (np.delete(array, ends, axis=0) for array in (self.points, self.sizes))
-            return routes.route(*points, 0.07 * ((twins + 1) // 2) * (-1) ** twins, *others, turn)
+            others, boxes = (np.delete(array, ends, axis=0) for array in (self.points, self.sizes))
+            return routes.route(points[0], points[1], 0.07 * ((twins + 1) // 2) * (-1) ** twins, others, boxes, turn)
         if points[0, 0] == points[1, 0]:
             return routes.bracket(*(points - sizes * (0.5, 0)))
         return np.asarray(points + sizes * [(0.5, 0), (-0.5, 0)] + (0, 0.05 * twins))
@@ -243,7 +243,7 @@ class Scene:
         if not all(all(shown.on) for shown in self.overlays):
             yield Key("box", Pen(FAINT, 0.8, (), "#ffffff"), "false")
         if self.has_negatives:
-            yield Key("box", Pen(FAINT, 0.8, (), BELOW), "below 0")
+            yield Key("box", Pen(FAINT, 0.8, (), BELOW), "well below 0")
         if any(shown.broken for shown in self.overlays):
             yield Key("line", BROKEN, "broken")
 

@@ -17,6 +17,7 @@ from csnc.views.text.values import spell_value
 LinkKind = Literal["support", "inhibit", "agree", "differ", "prefers", "excludes", "requires", "member"]
 BandKind = Literal["exactly one", "at most one", "pool"]
 EVERY_ROW = -1
+QUIET = 0.2  # Under `iac` most units lie this little below 0, and shading them all would hide the active few.
 
 
 @dataclass(eq=False, kw_only=True)
@@ -118,7 +119,7 @@ def broken_parts(drawn: Sketch, network: Network, broken: Iterable[Instance]) ->
 def overlay(drawn: Sketch, state: Bools, activations: Floats | None, broken: set[Part]) -> Overlay:
     shown = Overlay([], [], [], broken)
     levels = state if activations is None else np.clip(activations, 0, 1)
-    depths = np.zeros(len(state)) if activations is None else np.clip(-activations, 0, 1)
+    depths = np.zeros(len(state)) if activations is None else np.clip((-activations - QUIET) / (1 - QUIET), 0, 1)
     for node in drawn.nodes:
         true, value = np.flatnonzero(state[node.units]), ""
         if node.kind == "group":

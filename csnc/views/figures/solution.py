@@ -24,7 +24,7 @@ from csnc.views.figures.pooled import PooledNetwork, places_of
 from csnc.views.figures.sketch import Sketch
 from csnc.views.figures.style import ALARM, FILLS, MUTED, NAMED, PALE, colour_in, fills_for, shorten, signed, verdict
 from csnc.views.figures.written import NO_INPUT, lacks_input
-from csnc.views.text.layout import span, word
+from csnc.views.text.layout import word
 from csnc.views.text.shapes import Board, Grid, Listing, Subset, counted_cells, family_title, shape_of
 from csnc.views.text.values import spell_value, value_table
 
@@ -40,11 +40,9 @@ def draw_solution(solution: Solution) -> Figure:
     network = solution.network
     if not network.size and not network.computed:
         return notice(network, verdict(solution), "There are no hypotheses.")
-    if solution.levels is not None and lacks_input(solution):
-        ends = span(signed(end) for end in (solution.levels.min(), solution.levels.max()))
-        return notice(
-            network, NO_INPUT, f"Every activation is {ends}.\nCue a unit, as in: bias {shorten(network.names[0], 40)}"
-        )
+    if solution.levels is not None and lacks_input(network, solution.levels):
+        hint = f"Cue a unit, as in: bias {shorten(network.names[0], 40)}"
+        return notice(network, NO_INPUT, f"Every activation is {signed(solution.levels[0])}.\n{hint}")
     if drawn := _as_placed(solution) or _as_map(solution):
         return draw_graph(network, drawn, solution)
     shown, left_out = state_panel(solution)
@@ -80,6 +78,9 @@ def _as_placed(solution: Solution) -> Sketch | None:
     drawn = Detail(pooled, np.arange(pooled.flat.size)).drawn
     if is_readable(drawn, is_last_resort=True):
         return drawn
+    family = network.families[0]
+    if family.size == network.size and len(family.axes) == 2:  # Bare nodes say no more than a board, and less well.
+        return None
     return Sketch(f"{drawn.caption}, without their links", drawn.nodes[: network.size], positions=places)
 
 
@@ -120,9 +121,12 @@ def state_panel(solution: Solution, *, numbered: bool = True, is_final: bool = T
         names = [f"{one.name}: {one.description}" if one.description else one.name for one in singles]
         units = np.array([family.first for family in singles])
         if levels is not None:
-            listed = graded_list(names, levels[units], state[units], None, numbered=numbered)
+            listed = graded_list(names, levels[units], state[units], numbered=numbered)
         else:
-            listed = _subset(state[units], names, FILLS[0], room) or _pixels(None, state[units])[1]
+            listed = (
+                _subset(state[units], names, FILLS[0], room)
+                or matrices.truths(matrices.in_rows(names, state[units]))[1]
+            )
         shown.append(("hypotheses", listed))
     if named := [Cell(f"{one.name} = {spell_value(own[0])}", FILLS[1]) for one, own in values.items() if not one.axes]:
         shown.append(("values", panels.chips([("", named[:room])])))
@@ -135,8 +139,7 @@ def state_panel(solution: Solution, *, numbered: bool = True, is_final: bool = T
         elif panel := _shaped(solution, family, fill, room):
             shown.append((title, panel))
         else:
-            meaning, panel = _pixels(family, on)
-            shown.append((title, panels.labelled(f"{on.sum():,} of {len(on):,} true, {meaning}", panel)))
+            shown.append((title, _pixels(family, on)))
     return panels.stack(shown), len(indexed[MOST_PANELS:])
 
 
@@ -145,9 +148,8 @@ def _values(family: Computed, values: list[float], fill: str, room: int) -> tupl
     title, low, spread = family_title(family), min(values), max(values) - min(values)
     if len(values) > room:
         if family.literals is not None:
-            meaning, panel = _pixels(family, np.array(values, bool))
-            return title, panels.labelled(f"{sum(values):,} of {len(values):,} true, {meaning}", panel)
-        return title, matrices.amounts(matrices.spread_of(family, values) or matrices.in_rows(family, values))
+            return title, _pixels(family, np.array(values, bool))
+        return title, matrices.amounts(matrices.by_rows(family, values))
     texts = list(map(spell_value, values))
     table, is_truth = value_table(family, texts), family.literals is not None
     cells = {}
@@ -195,9 +197,9 @@ def _own_colours(words: Iterable[str], fill: str) -> dict[str, str]:
     return {text: colour or rest for text, colour in own.items()}
 
 
-def _pixels(family: Family | None, on: Bools) -> tuple[str, Panel]:
-    spread = matrices.spread_of(family, on) if family else None
-    return matrices.truths(spread or matrices.in_rows(family, on))
+def _pixels(family: Family, on: Bools) -> Panel:
+    meaning, panel = matrices.truths(matrices.by_rows(family, on))
+    return panels.labelled(f"{on.sum():,} of {len(on):,} true, {meaning}", panel)
 
 
 def _stops(network: Network, family: Family, on: Bools) -> Panel | None:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from csnc.base.arrays import Floats
-from csnc.base.diagnostics import ProblemError, plural
+from csnc.base.diagnostics import ProblemError
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution, solution_of
 from csnc.solve.settle.trace import Trace
@@ -24,6 +24,7 @@ from csnc.views.figures.scene import Key, Scene
 from csnc.views.figures.sketch import Overlay, Sketch, overlay_of
 from csnc.views.figures.solution import state_panel
 from csnc.views.figures.style import ALARM, INK
+from csnc.views.figures.trace import describe_run
 
 USUAL_FRAMES, MOST_FRAMES = 4, 12
 MOST_NUMBERED = 12  # Units. With more, a number on each would make the frames too wide for a slide.
@@ -50,7 +51,7 @@ def draw_strip(
     network: Network, drawn: Sketch, trace: Trace, method: str, true_above: float, cycles: list[int] | None
 ) -> Figure:
     last = len(trace.activations) - 1
-    cycles, caption = cycles or telling_cycles(trace.activations), f"one run of {method}, over {plural(last, 'cycle')}"
+    cycles, caption = cycles or telling_cycles(trace.activations), describe_run(network, trace, method)
     if max(cycles) > last:
         raise ProblemError(f"there is no cycle {max(cycles):,}: the run ended at cycle {last:,}")
     if not network.size:

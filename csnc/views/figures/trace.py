@@ -15,24 +15,26 @@ from csnc.solve.settle.trace import Trace
 from csnc.views.figures import activations as chart
 from csnc.views.figures.canvas import add_axes, new_page, notice, usual_title
 from csnc.views.figures.host import current_setting, entitle
-from csnc.views.figures.style import INK, SUPPORT, brief
+from csnc.views.figures.style import FAINT, INK, SUPPORT, brief
+from csnc.views.figures.written import NO_INPUT, lacks_input
 from csnc.views.text.terms import merit_sign, merit_word
 
 MOST_CYCLES = 1000  # About what the chart has pixels for.
 MOST_FOCUSED = 22  # Lines that can all be named. A larger focus is a raster.
+MOST_CHANGES = 12  # Marks for timed input. More would be a fence.
 WIDTH, HEIGHT = 6.8, 3.85  # Inches, of the activations.
 
 
 def draw_settling(network: Network, trace: Trace, method: str, true_above: float, focus: Ints | None = None) -> Figure:
     """Host axes get just the activations, in their own coordinates, so that the caller can add to them."""
-    last, caption = len(trace.goodness) - 1, f"one run of {method}"
+    last = len(trace.goodness) - 1
     cycles = np.unique(np.linspace(0, last, MOST_CYCLES).round().astype(int))
     names, levels = _traced(network, trace.activations[cycles])
     if focus is not None:
         kept = _focused(network, names, focus)
         names, levels = [names[i] for i in kept], levels[:, kept]
     if not names:
-        return notice(network, caption, "There are no hypotheses.")
+        return notice(network, f"one run of {method}", "There are no hypotheses.")
     is_raster = chart.is_binary(levels) or len(names) > (chart.MOST_LINES if focus is None else MOST_FOCUSED)
     axes = host = current_setting().host
     if axes:
@@ -41,7 +43,7 @@ def draw_settling(network: Network, trace: Trace, method: str, true_above: float
         room = chart.room_for(names) + 0.5
         left, right = (max(1.2, room), 1.2) if is_raster else (1.1, max(1.2, room))
         height = max(HEIGHT, chart.raster_height(levels, true_above)) if is_raster else HEIGHT
-        figure = new_page(network, f"{caption}, over {plural(last, 'cycle')}", left + WIDTH + right, height + 2.55)
+        figure = new_page(network, describe_run(network, trace, method), left + WIDTH + right, height + 2.55)
         limits = (-0.5, last + 0.5) if is_raster else (0, max(last, 1))
         _goodness(add_axes(figure, left, height + 0.9, WIDTH, 1.55), network, trace, cycles, limits)
         axes = add_axes(figure, left, 0.6, WIDTH, height)
@@ -51,8 +53,25 @@ def draw_settling(network: Network, trace: Trace, method: str, true_above: float
         label += f"  ({chart.paint_raster(axes, names, last, levels, true_above)})"
     else:
         chart.paint_lines(axes, names, cycles, levels, inside=host is not None)
+    if 0 < len(changes := _changes_of_input(network, last)) <= MOST_CHANGES:
+        axes.vlines(changes + is_raster / 2, 0, 1, FAINT, "dashed", linewidth=1, transform=axes.get_xaxis_transform())
+        label += "  (input or a clamp changes at a dashed line)"
     axes.set_xlabel(label, fontsize=10, color=INK)
     return cast(Figure, axes.figure)
+
+
+def describe_run(network: Network, trace: Trace, method: str) -> str:
+    is_idle = lacks_input(network, trace.activations)
+    return f"one run of {method}, over {plural(len(trace.goodness) - 1, 'cycle')}" + (
+        f"; {NO_INPUT}" if is_idle else ""
+    )
+
+
+def _changes_of_input(network: Network, last: int) -> Ints:
+    """The cycles after which a timed statement begins or ends."""
+    ends = [end for treatment in network.protocol for end in (treatment.first - 1, treatment.last)]
+    cycles = np.unique(np.concatenate([np.zeros(0, np.int64), *ends]))
+    return cycles[(cycles > 0) & (cycles < last)]
 
 
 def _goodness(axes: Axes, network: Network, trace: Trace, cycles: Ints, limits: tuple[float, float]) -> None:

@@ -31,6 +31,8 @@ def draw_weights(network: Network, units: Sequence[str], weights: csr_array, bia
     caption = f"{plural(weights.nnz // 2, 'weight')} among {plural(count, 'unit')}"
     if not count:
         return notice(network, caption, "There are no hypotheses.")
+    if network.has_one_way:
+        caption += "; a one-way weight counts as half each way"
     is_small, block = count <= MOST_SQUARES, -(-count // MOST_PIXELS)
     row = _row_length(network)
     block = row if 1 < block <= row <= 10 * block else block  # Blocks that cut across rows would show only stripes.

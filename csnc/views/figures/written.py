@@ -10,9 +10,9 @@ from csnc.base.arrays import Floats, Ints, sum_by
 from csnc.language.literals import pairs_between
 from csnc.model.network import Network
 from csnc.model.statements import Bias, Formula, Objective, Pairs, Statement, items_in
-from csnc.solve.outcome import Solution
 
 NO_INPUT = "there is no input, so no unit became active"
+FAINTEST = 0.02  # Activations closer than this look the same. `echo` starts its units at 0.01.
 
 
 class Ties(NamedTuple):
@@ -45,9 +45,11 @@ def written_biases(network: Network) -> Floats:
     return biases
 
 
-def lacks_input(solution: Solution) -> bool:
-    """Whether a graded rule left every unit false because nothing was there to rouse any."""
-    return solution.levels is not None and not solution.state.any() and not has_input(solution.network)
+def lacks_input(network: Network, levels: Floats | None) -> bool:
+    """Whether the units are all idle alike, with nothing there to rouse any."""
+    if levels is None or not levels.size:
+        return False
+    return bool(np.ptp(levels) < FAINTEST and levels.max() < FAINTEST) and not has_input(network)
 
 
 def has_input(network: Network) -> bool:
