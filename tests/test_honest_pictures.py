@@ -162,6 +162,12 @@ def test_a_large_family_is_a_map_by_row_and_column(indices, name):
     assert [[to_hex(pixel) for pixel in row] for row in pixels] == [[NAMED[k] for k in row] for row in colours]
 
 
+def test_the_winner_in_a_large_matrix_is_named():
+    problem = csnc.compile("hypothesis x[1..2, 1..300] bias x[2, 177] method iac")
+    result = problem.solve()
+    assert f"2 177  {result.best.levels.max():.2f}" in texts(csnc.draw(problem, "solution", result))
+
+
 def test_long_names_keep_what_tells_them_apart():
     drawn = sketch_of(f'hypothesis x[{{"{"a long name " * 6}"}}, {{early, late}}]')
     assert [Scene.text(node, "").split()[-1] for node in drawn.nodes] == ["early", "late"]

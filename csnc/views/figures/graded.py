@@ -13,6 +13,7 @@ from csnc.views.text.layout import word
 
 MOST_CHIPS = 120  # Members that are each named.
 MOST_LEADERS = 20  # Of a longer list, the most active, which are named beside its pixels.
+FEW_WINNERS = 40  # With more true in a matrix, they are a pattern, and the first few say little.
 MOST_STACKED = 40  # Rows, when a third index goes down the side too.
 
 
@@ -35,7 +36,16 @@ def graded_family(family: Family, levels: Floats, on: Bools, *, numbered: bool) 
         return graded_list([word(label) for label in family.axes[0].labels], levels, on, numbered=numbered)
     if not is_shaded(family):
         return matrices.truths(true, is_final=False)[1]
-    return matrices.activations(spread, true, numbered=numbered)
+    panel = matrices.activations(spread, true, numbered=numbered)
+    lacks_numbers = numbered and not matrices.has_room_for_numbers(spread)
+    if not 0 < on.sum() <= FEW_WINNERS or not (lacks_numbers or max(spread.values.shape) > MOST_STACKED):
+        return panel
+    # A few bright cells in a large matrix could be taken for those whose names are near them.
+    count = min(int(on.sum()), 9 if numbered else 3)
+    leaders = np.argsort(-levels, kind="stable")[:count]
+    names = [" ".join(word([index]) for index in family.indices_of(family.first + i)) for i in leaders.tolist()]
+    named = graded_list(names, levels[leaders], on[leaders], numbered=True)
+    return panels.stack([("", panel), ("", panels.labelled("most active", named))])
 
 
 def is_shaded(family: Family) -> bool:

@@ -18,7 +18,7 @@ from csnc.views.figures import panels
 from csnc.views.figures.canvas import tint, write
 from csnc.views.figures.panels import Cell, Panel
 from csnc.views.figures.scene import text_width
-from csnc.views.figures.style import ABOVE, ALARM, BELOW, FILLS, INK, MUTED, SUPPORT, brief, fills_for, shorten, signed
+from csnc.views.figures.style import ABOVE, BELOW, FILLS, INK, MUTED, SUPPORT, brief, fills_for, shorten, signed
 from csnc.views.text.layout import word
 
 MOST_PIXELS = 4_000_000  # A sparse set of tuples can span far more cells than it has members.
@@ -26,6 +26,7 @@ MOST_NUMBERED, MOST_ACROSS = 200, 16  # Cells, and columns of them, that have ro
 MOST_UNWRAPPED = 200  # Cells along one side of a strip. More would be slivers.
 WIDTH, HEIGHT, CELL = 9.0, 7.0, 0.3  # Inches, at most.
 FONT, NAME = 9, 0.17  # Points, and the inches of height that a name takes.
+SEVERAL = "#757d86"  # Not magenta, since a cell with several values may break no rule.
 KEY_STEPS = 5  # Swatches that explain a scale.
 
 
@@ -64,10 +65,14 @@ def activation_cell(text: str, level: float, is_true: bool) -> Cell:
     return Cell(text, ABOVE if level > 0 else BELOW, min(abs(level), 1), on=is_true or abs(level) > 0.4, bold=is_true)
 
 
+def has_room_for_numbers(spread: Spread) -> bool:
+    return spread.values.size <= MOST_NUMBERED and len(spread.labels[-1]) <= MOST_ACROSS
+
+
 def activations(spread: Spread, is_true: Spread, *, numbered: bool) -> Panel:
     """Blue above 0 and red below, with the numbers if there is room."""
     (rows, columns), levels = spread.as_matrix()
-    if numbered and levels.size <= MOST_NUMBERED and len(columns) <= MOST_ACROSS:
+    if numbered and has_room_for_numbers(spread):
         true = is_true.as_matrix().values
         places = [(int(i), int(j)) for i, j in np.argwhere(~np.isnan(levels))]
         return panels.table(
@@ -120,10 +125,10 @@ def truths(spread: Spread, *, is_final: bool = True) -> tuple[str, Panel]:
         listed = np.linspace(0, len(names) - 1, len(FILLS)).round().astype(int).tolist()
     key = [Cell(names[value], fills[value]) for value in listed]
     is_empty = (counts == 0) & ~np.isnan(spread.values).all(axis=inner)
-    key += [cell for cell, where in ((Cell("none"), is_empty), (Cell("several", ALARM), counts > 1)) if where.any()]
+    key += [cell for cell, where in ((Cell("none"), is_empty), (Cell("several", SEVERAL), counts > 1)) if where.any()]
     codes = np.select([counts == 0, counts > 1], [len(names), len(names) + 1], on.argmax(axis=inner))
     (rows, columns), cells = Spread([*spread.labels[:inner], *spread.labels[inner + 1 :]], codes).as_matrix()
-    palette = np.array([to_rgb(fill) for fill in (*fills, "#ffffff", ALARM)])
+    palette = np.array([to_rgb(fill) for fill in (*fills, "#ffffff", SEVERAL)])
     image = _image(rows, columns, palette[cells.astype(np.int64)])
     return "coloured by value", panels.stack([("", image), ("", panels.chips([("", key)]))])
 

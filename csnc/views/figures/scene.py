@@ -240,7 +240,7 @@ class Scene:
             yield Key("box", Pen(INK, 2.4, (), "#ffffff"), " or ".join(sorted(hard)))
         if any(not len(node.units) and not node.hard and node.kind not in ("helper", "values") for node in nodes):
             yield Key("box", Pen(MUTED, 0.8, (), "#ffffff"), "soft rule")
-        if not all(all(shown.on) for shown in self.overlays):
+        if any(not all(shown.on) or nodes[0].kind == "unit" for shown in self.overlays if nodes):
             yield Key("box", Pen(FAINT, 0.8, (), "#ffffff"), "false")
         if self.has_negatives:
             yield Key("box", Pen(FAINT, 0.8, (), BELOW), "well below 0")
