@@ -15,6 +15,7 @@ from csnc.api.problem import CLUSTER_RUNS, Problem, Result
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.output import check_output, format_of, whole_file
+from csnc.lower.links import inflow
 from csnc.model.integers import Integers
 from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
@@ -103,7 +104,8 @@ def _draw(
     if view == "weights":
         from csnc.views.figures.weights import draw_weights
 
-        return draw_weights(network, problem.units, problem.weights, problem.biases)
+        received = inflow(network, problem.solver.lowering().matrix)
+        return draw_weights(network, problem.units, received.weights, received.biases)
     if view == "solution":
         from csnc.views.figures.solution import draw_solution
 
@@ -283,7 +285,8 @@ def _draw_surface(runs: _PictureRuns, axes: tuple[Ints, Ints] | None) -> Figure:
         return draw_surface(problem.network, survey_values(problem.network, pair, result.best.state, penalty), [], "")
     if axes is None:
         others = result.solutions
-        if can_settle and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
+        is_plain = can_settle and not problem.network.protocol  # Another rule could not obey its `tune`.
+        if is_plain and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
             count = int(np.clip(SETTLING_WORK / 20 / (problem.weights.nnz + 1), 1, 100))
             ties = [other for other in others if other.goodness == result.best.goodness]
             rivals = problem.solve("threshold", runs=count, seed=runs.seed).solutions

@@ -7,9 +7,11 @@ from textwrap import wrap
 import networkx as nx
 import numpy as np
 
+from csnc.base.arrays import Ints
 from csnc.base.diagnostics import and_more, plural
 from csnc.language.scope import Computed, Family
 from csnc.model.network import Network
+from csnc.model.statements import Pairs
 from csnc.views.figures.sketch import EVERY_ROW, Link, Sketch, SketchNode
 from csnc.views.figures.style import shorten
 from csnc.views.text.terms import describe_sizes
@@ -51,12 +53,26 @@ def overview(network: Network, focus: Collection[str] = ()) -> Sketch:
             if origins := {position for position in positions if place in touched[position]}:
                 link = Link((place, len(nodes)), "member", origins=origins)
                 link.kind = "support" if keywords == {"support"} else "inhibit" if keywords == {"inhibit"} else "member"
+                sends, receives = _one_way_roles(network, positions, nodes[place].units)
+                if sends != receives:
+                    link.ends, link.is_one_way = (place, len(nodes)) if sends else (len(nodes), place), True
                 drawn.links.append(link)
                 nodes[place].origins |= origins
         nodes.append(_statements(network, positions))
     # Definitions share the families' column. In one of their own, they would hide the links that pass them.
     drawn.columns = [[[node] for node in column] for column in (families, range(len(families), len(nodes))) if column]
     return drawn
+
+
+def _one_way_roles(network: Network, positions: list[int], units: Ints) -> tuple[bool, bool]:
+    """Whether any of the units sends in these statements, and whether any receives. Neither, unless all are one-way."""
+    sends = receives = False
+    for body in (network.statements[position].body for position in positions):
+        if not (isinstance(body, Pairs) and body.is_one_way and body.partners):
+            return False, False
+        sends |= bool(np.isin(body.items.literals >> 1, units).any())
+        receives |= bool(np.isin(body.partners.literals >> 1, units).any())
+    return sends, receives
 
 
 def _families(families: Sequence[Family]) -> SketchNode:

@@ -32,7 +32,7 @@ def draw_weights(network: Network, units: Sequence[str], weights: csr_array, bia
     if not count:
         return notice(network, caption, "There are no hypotheses.")
     if network.has_one_way:
-        caption += "; a one-way weight counts as half each way"
+        caption = f"weights among {plural(count, 'unit')}, each from its column to its row"
     is_small, block = count <= MOST_SQUARES, -(-count // MOST_PIXELS)
     row = _row_length(network)
     block = row if 1 < block <= row <= 10 * block else block  # Blocks that cut across rows would show only stripes.
