@@ -41,7 +41,7 @@ def test_version(csnc_command):
 
 def test_both_highlighters_tell_the_unreserved_keywords_from_names():
     lines = ["integer n in 0..9", "define d = n if 1 < 2 else 0", "minimize d", "maximize n", "bias define, if, else"]
-    lines[:0] = ["clamp x[1] to 0 during 1..2", "tune to with rest = 0", "support to, during by 2"]
+    lines[:0] = ["clamp x[1] to 0 during 1..2", "tune a, to with rest = 0", "support to, during by 2"]
     expected = ["clamp", "to", "during", "tune", "integer", "define", "if", "else", "minimize", "maximize"]
     tokens = get_lexer_for_filename("a.csn").get_tokens("\n".join(lines))
     assert [word for kind, word in tokens if kind is Keyword and word not in GRAMMAR_WORDS] == expected
