@@ -148,10 +148,10 @@ def test_copies_zeros_one_row_and_none(time):
 
 def test_the_trace_can_be_checked_by_hand():
     assert str(ART1(0.7, max_clusters=3, max_epochs=1).trace(FOUR)[-1]).splitlines() == [
-        "epoch 1, row 3: s = (0, 0, 1, 1)",
+        "epoch 1, row 3: s = (0, 0, 1, 1), |s| = 2",
         "  y0 = 0, y1 = 1, y2 = 0.4 (uncommitted)",
-        "  try 1: match 0.5 < 0.7, reset",
-        "  try 2: match 1 >= 0.7, resonance",
+        "  try 1: match 0.5 < 0.7, reset; x = (0, 0, 0, 1), |x| = 1",
+        "  try 2: match 1 >= 0.7, resonance; x = (0, 0, 1, 1), |x| = 2",
         "  t2 = (0, 0, 1, 1), b2 = (0, 0, 0.6667, 0.6667)",
     ]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from csnc.views.figures import VIEWS
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from csnc.art.estimator import Estimator
+    from csnc.art.table import TableClusters
+
 Names = str | Iterable[str]
 LARGE = 2000  # Hypotheses. Past this, a picture's own search is a brief one.
 BRIEF_SECONDS, BRIEF_RUNS = 2, 16  # A picture needs typical states, and not the best.
@@ -41,24 +44,40 @@ def check_view(view: str, *, has_focus: bool, has_axes: bool) -> None:
             raise ProblemError(f"only the {owner} view takes {option}, and this is the {view} view")
 
 
+def refuse_options(owner: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise ProblemError(f"this picture has no option '{name}'", None, f"pictures of {owner} have others")
+
+
 def draw(
-    problem: Problem,
-    view: str = "graph",
+    problem: Problem | Estimator | TableClusters,
+    view: str | None = None,
     result: Result | None = None,
     *,
     focus: Names | None = None,
     axes: Sequence[Names] | None = None,
     solution: Solution | None = None,
     seed: int | None = None,
+    **options: Any,
 ) -> Figure:
     """A matplotlib figure of one view.
 
     The graph and solution views show `solution`, or else the result's best. `focus` narrows the graph to the
     neighbourhood of some hypotheses, and `axes` names the surface's two sets. `seed` is for any runs that the view
     makes: it defaults to the result's, or to 0.
+
+    An ART estimator or a clustered table has views and `options` of its own, which are those of `draw_art`.
     """
     from csnc.views.figures.page import own_style
 
+    if not isinstance(problem, Problem):
+        from csnc.api.art_pictures import draw_art
+
+        refuse_options("a problem", result=result, focus=focus, axes=axes, solution=solution, seed=seed)
+        return draw_art(problem, view, **options)
+    refuse_options("ART", **options)
+    view = "graph" if view is None else view
     check_view(view, has_focus=focus is not None, has_axes=axes is not None)
     runs = _PictureRuns(problem, result, seed)
     if solution is not None and getattr(solution, "network", None) is not problem.network:

@@ -9,7 +9,7 @@ from csnc.art.estimator import Estimator, in_range
 from csnc.art.layer import Layer, Presentation, Survey
 from csnc.art.rows import blocks_of, require
 from csnc.art.weights import BinaryRule, BinaryWeights
-from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.arrays import Array, Bools, Floats, Ints
 
 
 @dataclass(eq=False, repr=False)
@@ -88,6 +88,12 @@ class BinaryLayer(Layer):
         found = Survey(np.zeros(self.used + 1), np.zeros(self.used + 1))
         survey(row, self.weights, self.used, self.rule, np.zeros(self.used, np.int64), *found)
         return found
+
+    def expected(self) -> Bools:
+        return np.vstack([self.decode(self.weights.prototypes.T[: self.used]), np.ones(self.width)]).astype(bool)
+
+    def uncommitted(self) -> tuple[float, float]:
+        return 1.0, self.rule.numerator / self.rule.denominator
 
     def fingerprint(self) -> Array:
         _, sizes, top_down, bottom_up = self.weights

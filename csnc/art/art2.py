@@ -108,6 +108,9 @@ class GradedLayer(Layer):
         survey(row, self.weights, self.used, self.rule, np.zeros((3, self.width)), *found)
         return found
 
+    def uncommitted(self) -> tuple[float, float]:
+        return 0.0, self.rule.start
+
     def fingerprint(self) -> Array:
         return np.hstack([weights[: self.used] for weights in self.weights])
 

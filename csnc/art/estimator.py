@@ -1,6 +1,7 @@
 """What ART1 and ART2 share: epochs, stopping, refusals, and scikit-learn's conventions."""
 
 from abc import ABC, abstractmethod
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, fields
 from importlib import import_module
 from typing import Any, Literal, Self, get_args
@@ -91,6 +92,28 @@ class Estimator(ABC):
     def bottom_up_(self) -> Floats:
         return self._fitted.bottom_up(slice(self.n_clusters_))
 
+    def unit_weights(self, unused: int) -> tuple[Floats, Floats]:
+        """`top_down_` and `bottom_up_`, followed by the rows of that many units which have learned nothing."""
+        top_down, bottom_up = (np.full((unused, self._fitted.width), start) for start in self._fitted.uncommitted())
+        return np.vstack([self.top_down_, top_down]), np.vstack([self.bottom_up_, bottom_up])
+
+    def coded(self, X: ArrayLike) -> Floats:
+        """The rows as the input layer holds them, with any complement."""
+        return self._fitted.decode(self._encoded(as_table(X), _column_names(X)))
+
+    def order_of(self, count: int) -> Ints:
+        """The order in which that many rows are presented."""
+        order = np.arange(count)
+        if self.shuffle_seed is not None:
+            np.random.default_rng(self.shuffle_seed).shuffle(order)
+        return order
+
+    def search(self, row: ArrayLike) -> SearchStep:
+        """What presenting one more row would do. The model is left as it is."""
+        copy, steps = deepcopy(self), SearchTrace()
+        Estimator._learn(copy, as_table([row]), [], afresh=not self.n_clusters_, epochs=1, trace=steps)
+        return steps[0]
+
     @property
     def n_clusters_(self) -> int:
         return self._fitted.used
@@ -144,9 +167,7 @@ class Estimator(ABC):
         else:
             rows = self._encoded(table, names)
             self._layer.follow(self._new_layer(self.n_features_in_))
-        order = np.arange(len(rows))
-        if self.shuffle_seed is not None:
-            np.random.default_rng(self.shuffle_seed).shuffle(order)
+        order = self.order_of(len(rows))
         self.labels_: Ints = np.full(len(rows), OUTLIER)
         self.n_iter_, self.converged_ = 0, False
         while self.n_iter_ < epochs and not self.converged_:
@@ -193,16 +214,19 @@ class Estimator(ABC):
     def _step(self, rows: Array, row: int) -> SearchStep:
         layer = self._layer
         survey, used, vigilance = layer.survey(rows[row]), layer.used, self.vigilance_
+        expected = layer.expected()
         self._teach(rows, np.array([row]))
         winner, pattern = int(self.labels_[row]), layer.decode(rows[row])
         inputs = survey.inputs[: used + 1 if used < self._units else used]
         learned = slice(winner, winner + 1) if winner != OUTLIER else slice(0)
+        trials = trials_of(inputs, survey.matches, winner if vigilance == self.vigilance_ else OUTLIER)
         return SearchStep(
             epoch=self.n_iter_,
             row=row,
             pattern=pattern,
             inputs=inputs,
-            trials=trials_of(inputs, survey.matches, winner if vigilance == self.vigilance_ else OUTLIER),
+            trials=trials,
+            passed=None if expected is None else expected[[trial.cluster for trial in trials]] & (pattern > 0),
             vigilance=vigilance,
             lowered=self.vigilance_ if self.vigilance_ < vigilance else None,
             committed=used,

@@ -176,6 +176,13 @@ def doubts_about(table: TableFile, features: Sequence[Feature]) -> Iterator[Diag
         yield Diagnostic(message, table.name, severity="warning")
 
 
+def input_names(features: Sequence[Feature], width: int) -> list[str]:
+    """For each column that `inputs_of` gives. Those past the features' own are opposites."""
+    names = [name for feature in features for name in feature.names]
+    opposites = [f"{'low' if f.kind == 'number' else 'not'} {f.column.name}" for f in features if f.kind != "category"]
+    return (names + opposites)[:width]
+
+
 def inputs_of(features: Sequence[Feature], rows: int, *, graded: bool, opposites: bool) -> Array:
     """A column for each of the features' names, from 0 to 1. Then, with `opposites`, 1 - x for each but categories.
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from csnc.base.arrays import Array, Floats, Ints
+from csnc.base.arrays import Array, Bools, Floats, Ints
 from csnc.base.diagnostics import ProblemError
 
 OUTLIER = -1
@@ -32,6 +32,7 @@ class Layer(ABC):
 
     used = 0
     capacity = 0
+    width: int  # The inputs, with any complement.
     rule: Any
     weights: Any  # A named tuple of arrays.
     form: tuple[object, ...]  # The options that decide how weights are stored.
@@ -65,6 +66,14 @@ class Layer(ABC):
 
     @abstractmethod
     def survey(self, row: Array) -> Survey: ...
+
+    def expected(self) -> Bools | None:
+        """The inputs that each cluster lets through, and then those of an uncommitted unit. ART2 has no such gate."""
+        return None
+
+    @abstractmethod
+    def uncommitted(self) -> tuple[float, float]:
+        """The top-down and the bottom-up weight on every link of a unit that has learned nothing."""
 
     @abstractmethod
     def fingerprint(self) -> Array:

@@ -1,7 +1,7 @@
 """Clusters the rows of a user's table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from csnc.art.table_output import write_labels
 from csnc.art.trace import SearchTrace
 from csnc.art.vigilance import Learning, fit_any, tuned
 from csnc.base.arrays import Array, Ints
-from csnc.base.diagnostics import Diagnostic, ProblemError
+from csnc.base.diagnostics import Diagnostic, ProblemError, printable
 from csnc.base.limits import Limits
 from csnc.base.output import format_of, whole_file
 from csnc.tables.table import TableColumn
@@ -58,6 +58,20 @@ class TableClusters:
     @property
     def name_columns(self) -> list[TableColumn]:
         return [feature.column for feature in self.features if feature.kind == "name"]
+
+    def name_of(self, row: int) -> str:
+        """The name of a data row, or "" if it has none."""
+        return next((column.texts[column.codes[row]] for column in self.name_columns[-1:]), "")
+
+    def number_and_name(self, row: int) -> str:
+        """Its number is the file's, as in the summary and in the file of labels."""
+        name = printable(self.name_of(row))
+        return f"{self.table.rows[row]} ({name})" if name else str(self.table.rows[row])
+
+    @property
+    def units(self) -> list[int]:
+        """The model's unit for each of the `clusters`. They differ once a unit has lost all its rows."""
+        return [int(self.model.labels_[cluster.members[0]]) for cluster in self.clusters]
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -98,6 +112,7 @@ def cluster_table(
     header: bool | None = None,
     complement: bool = False,
     learning: Learning = "auto",
+    L: float | None = None,
     max_clusters: int | None = None,
     when_full: WhenFull = "outlier",
     max_epochs: int = 100,
@@ -126,6 +141,10 @@ def cluster_table(
     inputs = inputs_of(used, len(table.rows), graded=graded, opposites=graded or complement)
     model = ART2(theta=0.0) if graded else ART1()
     model.set_params(max_clusters=max_clusters, when_full=when_full, max_epochs=max_epochs, shuffle_seed=seed)
+    if L is not None:
+        if graded:
+            raise ProblemError("L is a constant of ART1, and columns of numbers need ART2", table.name)
+        model.set_params(L=L)
     model = tuned(model, inputs, vigilance, learning)
     steps = model.trace(inputs) if trace and inputs.size else None
     groups = groups_of(model.labels_ if steps else fit_any(model, inputs))
@@ -134,7 +153,10 @@ def cluster_table(
         labels[group] = label
     clusters = _describe(used, inputs, groups)
     chosen = vigilance is None
-    return TableClusters(table, features, inputs, model, chosen, separation(inputs, labels), labels, clusters, steps)
+    result = TableClusters(table, features, inputs, model, chosen, separation(inputs, labels), labels, clusters, None)
+    if steps:
+        result.trace = SearchTrace(replace(step, row_name=result.number_and_name(step.row)) for step in steps)
+    return result
 
 
 def _describe(features: Sequence[Feature], inputs: Array, groups: Sequence[Ints]) -> list[RowCluster]:

@@ -60,6 +60,31 @@ def tuned(model: SomeART, rows: Array, vigilance: float | None, learning: Learni
     return _slowed(model) if slow else model
 
 
+class Sweep(NamedTuple):
+    """The clusters and the outliers at each vigilance, among that many `rows`."""
+
+    vigilances: list[float]
+    clusters: list[int]
+    outliers: list[int]
+    rows: int
+
+
+def sweep(model: Estimator, rows: Array) -> Sweep:
+    """Fits the model afresh at rising vigilances, its own among them, until the clusters are no summary."""
+    binary, own = isinstance(model, ART1), check_vigilance(model.vigilance)
+    rows = rows[sample_of(rows, ART1_ROWS if binary else ART2_ROWS)]
+    ladder = [rung / RUNGS for rung in range(1, RUNGS + 1)] if binary else ART2_LADDER
+    found = Sweep([], [], [], len(rows))
+    for vigilance in sorted({*ladder, own}):
+        if found.clusters and found.clusters[-1] > MOST_CLUSTERS and vigilance > own:
+            break
+        labels = replace(model, vigilance=vigilance).fit_predict(rows)
+        found.vigilances.append(vigilance)
+        found.clusters.append(cluster_count(labels))
+        found.outliers.append(int((labels == OUTLIER).sum()))
+    return found
+
+
 def fit_any(model: Estimator, rows: Array) -> Ints:
     """The labels of a fresh model, even for no rows or no columns, which `fit` refuses."""
     return (model.fit(rows) if rows.size else model.partial_fit(rows)).labels_

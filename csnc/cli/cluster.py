@@ -8,14 +8,19 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import csnc
+from csnc.base.diagnostics import ProblemError
 from csnc.base.limits import Limits
 from csnc.base.output import Inputs, check_output, format_of
 from csnc.base.text import read_stream
 from csnc.cli.options import Json, panel
+from csnc.cli.pictures import write_figure
 from csnc.cli.progress import progress_bar
+from csnc.views.figures import FORMATS
+from csnc.views.figures.art import ART_VIEWS
 from csnc.views.text.layout import page_width
 
 _reading, _learning = panel("Reading"), panel("Learning")
+_drawing = panel("Drawing, with -o OUT.png, .svg or .pdf")
 
 
 def cluster(
@@ -32,6 +37,7 @@ def cluster(
     learning: Annotated[
         str, _learning(help="ART1's learning: auto (the default), fast, or slow for noisy rows.", metavar="SPEED")
     ] = "auto",
+    gain: Annotated[float | None, _learning("-L", "--L", help="ART1's L, above 1 (2 by default).", metavar="L")] = None,
     max_clusters: Annotated[int | None, _learning(help="Use at most N clusters.", metavar="N")] = None,
     when_full: Annotated[
         str, _learning(help="For a row that all N refuse: outlier (the default), add or lower.", metavar="ANSWER")
@@ -39,14 +45,28 @@ def cluster(
     max_epochs: Annotated[int, _learning(help="Stop after N passes (100 by default).", metavar="N")] = 100,
     seed: Annotated[int | None, _learning(help="Shuffle the rows with this seed.", metavar="S")] = None,
     trace: Annotated[bool, _learning("--trace", help="Print every step of the search.")] = False,
-    output: Annotated[Path | None, Option("-o", "--output", metavar="OUT.csv", help="Write each row's label.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="OUT", help="Write each row's label as OUT.csv, or a picture.")
+    ] = None,
+    view: Annotated[str | None, _drawing(help=f"One of {', '.join(ART_VIEWS)}.", metavar="V")] = None,
+    shape: Annotated[str | None, _drawing(help="Draw a row as a bitmap, such as 7x5.", metavar="HIGHxWIDE")] = None,
+    row: Annotated[str | None, _drawing(help="Whose search to draw, by name or number.", metavar="R")] = None,
+    epoch: Annotated[int | None, _drawing(help="Draw the search in this pass.", metavar="N")] = None,
+    title: Annotated[str | None, _drawing(help="The picture's heading.", metavar="TEXT")] = None,
     as_json: Json = False,
 ) -> None:
     """Sort a table's rows into clusters: with ART1, or with ART2 if it has numbers."""
     from csnc.views.text.table import describe_table
 
+    picture: dict[str, Any] = {"view": view, "shape": shape, "row": row, "epoch": epoch, "title": title}
+    draws = output is not None and format_of(output, [".csv", *FORMATS]) != ".csv"
+    if draws:
+        from csnc.api.art_pictures import check_view
+
+        check_view(view, shape=shape, row=row, epoch=epoch)
+    elif given := [name for name, value in picture.items() if value is not None]:
+        raise ProblemError(f"--{given[0]} is for a picture", None, "name one with -o, as in -o clusters.png")
     if output:
-        format_of(output, [".csv"])
         check_output(output, Inputs(sys.stdin.buffer if file == "-" else file))
     text = read_stream(sys.stdin.buffer, "<stdin>", Limits(limit_factor)) if file == "-" else None
     answer: Any = when_full  # cluster_table checks both.
@@ -61,6 +81,7 @@ def cluster(
             header=header,
             complement=complement,
             learning=speed,
+            L=gain,
             max_clusters=max_clusters,
             when_full=answer,
             max_epochs=max_epochs,
@@ -71,7 +92,12 @@ def cluster(
         )
     for warning in result.warnings:
         print(warning, file=sys.stderr)
-    if output:
+    if output and draws:
+        from csnc.api.art_pictures import draw_art
+
+        with progress_bar("drawing"):
+            write_figure(draw_art(result, **picture), output)
+    elif output:
         result.save(output)
     if result.trace:
         print(f"{result.trace}\n", file=sys.stderr if as_json else sys.stdout)

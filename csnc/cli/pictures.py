@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -10,7 +10,7 @@ import csnc
 from csnc.base.output import check_output, format_of
 from csnc.cli.options import Input, Output, SearchOptions, exit_for, grouped
 from csnc.cli.progress import progress_bar
-from csnc.views.figures import VIEWS
+from csnc.views.figures import FORMATS, VIEWS
 
 
 def _hypotheses(name: str, help: str) -> object:
@@ -28,7 +28,6 @@ def draw(
 ) -> None:
     """Draw the problem as OUT.png, .svg or .pdf. With any search option, the graph shows the best solution."""
     from csnc.api import pictures
-    from csnc.views.figures.canvas import FORMATS, save_figure
 
     format_of(output, FORMATS)
     pictures.check_view(view, has_focus=bool(focus), has_axes=bool(axes))
@@ -39,9 +38,15 @@ def draw(
     result = replace(search, cluster=search.cluster or view == "clusters").solve(problem) if needs_result else None
     with progress_bar("drawing"):
         figure = pictures.draw(problem, view, result, focus=focus or None, axes=axes or None, seed=search.seed)
-        if not save_figure(figure, output):
-            print("warning: the font lacks some characters of the names; an .svg file keeps them", file=sys.stderr)
+        write_figure(figure, output)
     _finish(output, result)
+
+
+def write_figure(figure: Any, output: Output) -> None:
+    from csnc.views.figures.canvas import save_figure
+
+    if not save_figure(figure, output):
+        print("warning: the font lacks some characters of the names; an .svg file keeps them", file=sys.stderr)
 
 
 @grouped

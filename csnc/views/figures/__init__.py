@@ -1,3 +1,4 @@
 """The six views. The graph's stages (sketch, levels, scene) need no matplotlib, and the HTML report shares them."""
 
 VIEWS = ("graph", "weights", "solution", "trace", "surface", "clusters")
+FORMATS = (".png", ".svg", ".pdf")

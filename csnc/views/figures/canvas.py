@@ -17,10 +17,10 @@ from matplotlib.text import Text
 from csnc.base.diagnostics import display_width
 from csnc.base.output import format_of, whole_file
 from csnc.model.network import Network
+from csnc.views.figures import FORMATS
 from csnc.views.figures.page import Page, own_style
 from csnc.views.figures.style import FAINT, INK, MUTED, title_of
 
-FORMATS = (".png", ".svg", ".pdf")
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 HEADER, LEGEND_ROW = 0.85, 0.27  # Inches, for two lines of heading and one of legend.
 

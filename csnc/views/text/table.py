@@ -55,6 +55,9 @@ def _notes(result: TableClusters) -> list[str]:
         notes.append(f"With every cluster in use, the vigilance fell to {number(model.vigilance_)}.")
     if not model.converged_ and not learns_slowly(model):  # Slow learning is stopped early on purpose.
         notes.append(f"The weights were still changing after {plural(model.n_iter_, 'epoch')}.")
+    if result.trace and (moved := [(unit, label) for label, unit in enumerate(result.units) if unit != label]):
+        renamed = listing(f"{unit} is cluster {label}" for unit, label in moved)
+        notes.append(f"Units that lost all their rows are left out here, so the trace's {renamed}.")
     return notes + learning_notes(model)
 
 
@@ -69,11 +72,7 @@ def _cluster(result: TableClusters, cluster: RowCluster, common: set[str], width
 
 def _rows(result: TableClusters, members: list[int]) -> list[str]:
     """By name if the table has names, and otherwise by their numbers in the file."""
-    first = members[:MOST_NAMED]
-    names = [str(row) for row in result.table.rows[first]]
-    for column in result.name_columns[-1:]:
-        names = [column.texts[code] or name for code, name in zip(column.codes[first], names, strict=True)]
-    return _some(names, len(members))
+    return _some([result.name_of(row) or str(result.table.rows[row]) for row in members[:MOST_NAMED]], len(members))
 
 
 def _some(words: list[str], count: int = 0) -> list[str]:
