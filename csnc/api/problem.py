@@ -45,6 +45,8 @@ from csnc.views.text.terms import describe_sizes, wanted_goodness
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from csnc.api.samples import Samples
+
 
 CLUSTER_RUNS = 200
 
@@ -161,6 +163,26 @@ class Problem:
     def evaluate(self, active: State) -> Solution:
         """The goodness and validity of a state: the true hypotheses' names, values by name, an array or a Solution."""
         return solution_of(self.network, read_state(self.solver, active))
+
+    def sample(
+        self,
+        count: int = 10_000,
+        *,
+        temperature: float = 1,
+        seed: int | None = None,
+        method: str = "auto",
+        sweeps: int | None = None,
+        threads: int | None = None,
+    ) -> Samples:
+        """Valid states, in proportion to exp(goodness / temperature). `sweeps` lie between a chain's samples."""
+        from csnc.analysis.sampling.policy import sample
+        from csnc.api.samples import Samples
+
+        options = {"temperature": temperature, "seed": seed, "sweeps": sweeps, "threads": threads}
+        samples = Samples(**vars(sample(self.network, count, method=method, **options)))
+        if samples.warning:
+            warnings.warn(ProblemWarning(samples.warning), stacklevel=2)
+        return samples
 
     def landscape(self) -> Landscape:
         """Every state's goodness, and the local maxima, for a small network."""

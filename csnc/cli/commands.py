@@ -15,6 +15,7 @@ from csnc.cli import INTERRUPTED, pictures
 from csnc.cli.cluster import cluster
 from csnc.cli.options import Input, Json, Output, SearchOptions, StartOptions, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
+from csnc.cli.sample import sample
 from csnc.model.answers import families_named
 from csnc.views.text.layout import table
 from csnc.views.text.terms import describe_sizes
@@ -139,7 +140,7 @@ def compile_(source: Input, output: Output, penalty_scale: PenaltyScale = 1) -> 
     print(f"wrote {output}: {plural(len(matrix.biases), 'unit')}, {plural(matrix.weights.nnz // 2, 'weight')}")
 
 
-for command in (*pictures.COMMANDS, cluster):
+for command in (sample, *pictures.COMMANDS, cluster):
     app.command()(command)
 
 

@@ -37,14 +37,13 @@ class Enumeration:
         if network.size > MOST_UNITS or network.items > effort / STEPS_PER_ITEM:
             return
         deadline, hard = watch.clock() + budget.share * watch.left, self._flat().hard
-        # Rules with helpers are left to the evaluator.
-        direct = hard.where(np.bincount(hard.owners, hard.items.literals >= 2 * network.size, len(hard)) == 0)
+        direct = direct_rules(hard, network.size)
         states = np.zeros((1, network.size), bool)
         for units, block in network.split():
             rules = direct.among(units, network.size)
             cost = (block.items + network.size + 1) * (COMPUTING if network.circuit else 1)
             most = min(effort, SCORED * watch.left) / cost
-            if 2.0 ** min(_unruled(rules, len(units)), 99) > most:
+            if 2.0 ** min(unruled(rules, len(units)), 99) > most:
                 return
             own = valid_states(rules, len(units), effort, lambda: watch.is_cancelled or watch.clock() > deadline)
             if own is None or len(own) > most:
@@ -65,7 +64,12 @@ class Enumeration:
         _report_best(states, findings)
 
 
-def _unruled(rules: Rules, size: int) -> int:
+def direct_rules(hard: Rules, size: int) -> Rules:
+    """Those over the first `size` units. Rules with helpers are left to the evaluator."""
+    return hard.where(np.bincount(hard.owners, hard.items.literals >= 2 * size, len(hard)) == 0)
+
+
+def unruled(rules: Rules, size: int) -> int:
     """How many units are in no rule. Each doubles the states."""
     return size - len(np.unique(rules.items.literals >> 1))
 
@@ -126,7 +130,7 @@ def valid_states(rules: Rules, size: int, effort: float, is_late: Callable[[], b
     if (rules.items.lengths == 0).any():
         return np.zeros((0, size), bool)
     units = rules.items.literals >> 1
-    if size > MOST_UNITS or len(units) > effort / STEPS_PER_ITEM or 2.0 ** min(_unruled(rules, size), 99) > effort:
+    if size > MOST_UNITS or len(units) > effort / STEPS_PER_ITEM or 2.0 ** min(unruled(rules, size), 99) > effort:
         return None
     order = np.argsort(~np.isin(np.arange(size), rules.clamps >> 1), kind="stable")
     steps = np.argsort(order)[units]  # When each entry's unit is set.
