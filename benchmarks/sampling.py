@@ -152,11 +152,11 @@ def peer(problem, temperature, wanted):
 
 def own(problem, temperature, wanted, method):
     options = {"temperature": temperature, "seed": 1, "threads": 1, "method": method}
-    problem.sample(1, sweeps=1, **options)  # Loads the kernels.
+    problem.sample(1, **options)  # Loads the kernels.
     samples, seconds = timed(problem.sample, wanted, **options)
     rows, size = wanted // CSNC_CHAINS, samples.states.shape[1]
     effective, shares = score(samples.states[: rows * CSNC_CHAINS].reshape(rows, CSNC_CHAINS, size), np.arange(size))
-    return effective / seconds, shares, samples.method + (f", {samples.sweeps} sweeps" if samples.sweeps else "")
+    return effective / seconds, shares, samples.method + (f", {samples.sweeps} apart" if samples.sweeps else "")
 
 
 def main():

@@ -46,9 +46,9 @@ def splitmix(seed):
         yield ((bits ^ bits >> 31) >> 11) / 2**53
 
 
-def lane(weights, biases, temperature, state, words):
+def lane(weights, biases, temperature, state, random):
     """The state after each sweep."""
-    state, random = state.copy(), xoshiro(words)
+    state = state.copy()
     while True:
         for unit in range(len(state)):
             net = weights[unit] @ state + biases[unit]

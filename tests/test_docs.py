@@ -13,6 +13,7 @@ PAGES = [
     "README.md",
     *(f"docs/{name}.md" for name in ("language", "clustering", "explaining", "formats", "python", "tutorial")),
     "docs/planning.md",
+    "docs/sampling.md",
 ]
 
 

@@ -170,7 +170,5 @@ def test_the_command(csnc_command):
 
 
 def test_exact_samples_load_no_kernel():
-    code = (
-        "import csnc, sys; csnc.compile('hypothesis a, b require a').sample(); assert 'numba' not in sys.modules"
-    )
+    code = "import csnc, sys; csnc.compile('hypothesis a, b require a').sample(); assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

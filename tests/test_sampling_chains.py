@@ -13,12 +13,12 @@ import pytest
 import csnc
 from csnc.analysis.sampling import pieces
 from csnc.analysis.sampling.chains import computed_form
-from csnc.analysis.sampling.engine import LANES, Record
+from csnc.analysis.sampling.engine import Record
 from csnc.analysis.sampling.fairness import fair_moves
 from csnc.analysis.sampling.lanes import lanes_for
 from csnc.analysis.sampling.listing import NoValidState
 from csnc.analysis.sampling.mixing import measure_mixing
-from csnc.analysis.sampling.vectors import thresholds
+from csnc.analysis.sampling.vectors import VECTOR, thresholds
 from csnc.analysis.sampling.walk import Walk
 from csnc.solve.anneal.simd import load, store
 
@@ -37,7 +37,9 @@ def networks(writer, seeds):
 
 
 def recorded(engine, block, size, samples, spacing):
-    record = Record(spacing, np.zeros((size, LANES), np.int32), np.zeros((samples, LANES, size), bool), 0, 0)
+    record = Record(
+        spacing, np.zeros((size, engine.width), np.int32), np.zeros((samples, engine.width, size), bool), 0, 0
+    )
     engine.advance(block, 0, 3, record)
     engine.advance(block, 3, samples * spacing, record)
     assert (record.counts == record.states.sum(axis=0).T).all()
@@ -52,7 +54,7 @@ def test_the_rule_has_detailed_balance(gain):
 def test_thresholds_are_right_to_a_floats_precision():
     @numba.njit
     def fill(bits, found, scale):
-        for first in range(0, len(bits), LANES):
+        for first in range(0, len(bits), VECTOR):
             store(found, first, thresholds(load(bits, first), scale))
 
     bits = np.concatenate([np.geomspace(1, 2**32 - 1, 2048) - 1, np.linspace(0, 2**32 - 1, 2048)]).astype(np.uint32)
@@ -64,17 +66,18 @@ def test_thresholds_are_right_to_a_floats_precision():
 
 def test_the_lanes_agree_with_their_twin():
     problem = csnc.compile(
-        "hypothesis x[1..9] bias x[i] by sqrt(i) - 2 for i in 1..9 "
-        "support x[i], x[j] by (i * j % 7 - 3) / 3.1 for i in 1..8, j in 1..8 where i < j"
+        "hypothesis x[1..70] bias x[i] by sqrt(i) / 4 - 1 for i in 1..70 "
+        "support x[i], x[j] by (i * j % 7 - 3) / 3.1 for i in 1..69, j in 1..69 where i < j and (i + j) % 9 == 0"
     )
     flat = computed_form(problem.network)
     lanes = lanes_for(flat, fair_moves(problem.network, flat), 0.7)
-    block = lanes.start(np.random.default_rng(0), 0)
+    block = lanes.start(np.random.default_rng(0), np.zeros(lanes.width))
     starts, words = block.states.T != 0, block.seeds.T.copy()
-    states = recorded(lanes, block, 9, 20, 2)
-    for lane in range(LANES):
-        sweeps = twin.lane(problem.weights.toarray(), problem.biases, 0.7, starts[lane], words[lane])
-        assert (states[:, lane] == list(islice(sweeps, 1, 40, 2))).all()
+    states = recorded(lanes, block, 70, 10, 2)
+    for lane in range(lanes.width):
+        random = islice(twin.xoshiro(words[lane % VECTOR]), lane // VECTOR, None, 2)
+        sweeps = twin.lane(problem.weights.toarray(), problem.biases, 0.7, starts[lane], random)
+        assert (states[:, lane] == list(islice(sweeps, 1, 20, 2))).all()
 
 
 def test_the_lanes_decline_weights_that_they_would_blur():
@@ -93,7 +96,7 @@ def test_the_walk_agrees_with_its_twin(writer):
         flat = computed_form(network)
         moves = fair_moves(network, flat)
         walk = Walk(flat, moves, 2.5)
-        block = walk.start(np.random.default_rng(0), 0)
+        block = walk.start(np.random.default_rng(0), np.zeros(walk.width))
         sweeps = twin.walk(network, moves, 2.5, block[5].values[: network.size] != 0, block[5].seed[0])
         assert (recorded(walk, block, network.size, 4, 1)[:, 5] == list(islice(sweeps, 4))).all()
         compared += 1

@@ -7,7 +7,7 @@ from threading import Event
 import numpy as np
 
 from csnc.analysis.sampling.draws import Draws
-from csnc.analysis.sampling.engine import LANES, Engine, Record
+from csnc.analysis.sampling.engine import Engine, Record, aligned
 from csnc.analysis.sampling.fairness import fair_moves
 from csnc.analysis.sampling.mixing import Mixing, measure_mixing
 from csnc.base.arrays import Bools
@@ -16,15 +16,15 @@ from csnc.lower.flatten import flatten
 from csnc.model.network import Network
 from csnc.pipeline import flat_form
 
-# Each block starts with this bias on every unit and no weights: mostly off, at random, or mostly on. Chains that
+# Each chain starts with this bias on every unit and no weights: mostly off, at random, or mostly on. Chains that
 # start far apart disagree if they cannot cross between modes.
 TILTS = (-3.0, 0.0, 0.0, 3.0)
-CHAINS = LANES * len(TILTS)
+CHAINS = 64
 PILOT = 16  # Samples in each half of a pilot run: enough to tell a lag of 2 from a longer one.
 FEWEST = 32  # Samples in each half of the last run, however few are wanted. With fewer, R-hat raises false alarms.
 GOOD_LAG = 2.0  # The worst of many units reads about 1.5 when samples are independent.
 GOOD_MEMORY = 0.3
-EFFORT = 8e9  # Nanoseconds of one core, roughly, that the last run may take to spread its samples out.
+EFFORT = 5e9  # Nanoseconds of one core, roughly, that the last run may take to spread its samples out.
 CHUNK = 3e7  # Nanoseconds in one call of a kernel, which Ctrl-C has to wait for.
 
 
@@ -34,10 +34,10 @@ def sample_chains(
     engine = _engine(network, temperature)
     states = np.empty((ceil(count / CHAINS), CHAINS, network.size), bool)
     half = max(FEWEST, ceil(len(states) / 2))
-    with ThreadPoolExecutor(min(threads, len(TILTS))) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         chains = _Chains(engine, seed, pool, network.size)
         if sweeps is None:
-            sweeps = chains.spacing(max(1, int(EFFORT / (2 * half * len(TILTS) * engine.work))), half)
+            sweeps = chains.spacing(max(1, int(EFFORT / (2 * half * CHAINS / engine.width * engine.work))), half)
         else:
             chains.run(half // 2, sweeps)
         mixing = chains.run(half, sweeps, states)
@@ -70,7 +70,10 @@ class _Chains:
 
     def __init__(self, engine: Engine, seed: int, pool: ThreadPoolExecutor, size: int) -> None:
         self.engine, self.pool, self.size, self.stopped = engine, pool, size, Event()
-        self.blocks = [engine.start(np.random.default_rng([seed, number]), tilt) for number, tilt in enumerate(TILTS)]
+        tilts = np.resize(TILTS, engine.width)
+        self.blocks = [
+            engine.start(np.random.default_rng([seed, number]), tilts) for number in range(CHAINS // engine.width)
+        ]
 
     def spacing(self, most: int, half: int) -> int:
         """The sweeps between samples that make them nearly independent. Finding it also warms the chains up."""
@@ -87,12 +90,12 @@ class _Chains:
     def run(self, half: int, sweeps: int, states: Bools | None = None) -> Mixing:
         """Takes twice `half` samples from each chain, and keeps the last of them in `states`."""
         kept = np.empty((0, CHAINS, self.size), bool) if states is None else states
-        counts = np.zeros((len(TILTS), 2, self.size, LANES), np.int32)
+        counts = aligned(np.zeros((len(self.blocks), 2, self.size, self.engine.width), np.int32))
         step = max(1, int(CHUNK / self.engine.work))
 
         def advance(number: int) -> None:
             for part in (0, 1):
-                record = Record(sweeps, counts[number, part], kept, 2 * half - len(kept), number * LANES)
+                record = Record(sweeps, counts[number, part], kept, 2 * half - len(kept), number * self.engine.width)
                 end = (part + 1) * half * sweeps
                 for begin in range(part * half * sweeps, end, step):
                     if self.stopped.is_set():
@@ -100,7 +103,7 @@ class _Chains:
                     self.engine.advance(self.blocks[number], begin, min(begin + step, end), record)
 
         try:
-            list(self.pool.map(advance, range(len(TILTS))))
+            list(self.pool.map(advance, range(len(self.blocks))))
         except BaseException:  # Ctrl-C, above all.
             self.stopped.set()
             raise

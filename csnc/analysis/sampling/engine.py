@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from csnc.base.arrays import Array, Bools
+from csnc.base.arrays import Array, Bools, Floats
 
-LANES = 16  # Chains in a block: the 32-bit numbers in a vector.
+LINE = 64  # Bytes.
 TIE = 0.75  # Higher would flip unrelated units in step, and their correlations would be slow to mix.
 
 
@@ -29,10 +29,19 @@ class Record(NamedTuple):
 
 
 class Engine(Protocol):
+    width: int  # Chains in a block.
     work: float  # Roughly the nanoseconds in one sweep of a block.
 
-    def start(self, random: np.random.Generator, tilt: float) -> Any:
-        """A block of chains, in valid states drawn as if `tilt` were each unit's whole net input."""
+    def start(self, random: np.random.Generator, tilts: Floats) -> Any:
+        """A block of chains, in valid states drawn as if a chain's tilt were each unit's whole net input."""
 
     def advance(self, block: Any, begin: int, end: int, record: Record) -> None:
         """Makes the sweeps with those numbers."""
+
+
+def aligned(array: Array) -> Array:
+    """A copy that starts on a cache line. numpy's own arrays may not, and every vector would then straddle two."""
+    room = np.empty(array.nbytes + LINE, np.uint8)
+    copy = room[-room.ctypes.data % LINE :][: array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy

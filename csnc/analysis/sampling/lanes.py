@@ -1,4 +1,4 @@
-"""Chains for a network of weights alone, sixteen at once.
+"""Chains for a network of weights alone, 32 at once.
 
 The annealer's lanes will not do: they round weights to 8 or 16 bits and reuse a table of thresholds, which a search
 can afford and a distribution cannot. Here weights have 32 bits, and each decision has a random number of its own.
@@ -6,25 +6,34 @@ can afford and a distribution cannot. Here weights have 32 bits, and each decisi
 
 import numpy as np
 
-from csnc.analysis.sampling.engine import LANES, Record
+from csnc.analysis.sampling.engine import Record, aligned
 from csnc.analysis.sampling.fairness import Moves
-from csnc.analysis.sampling.lanes_kernel import Block, Rows, sweep
-from csnc.base.arrays import owners_of, reduce_rows
+from csnc.analysis.sampling.lanes_kernel import LANES, Block, Rows, sweep
+from csnc.analysis.sampling.vectors import VECTOR
+from csnc.base.arrays import Floats, owners_of, reduce_rows
 from csnc.lower.flat import Flat
 
+BATCH = 64  # Units whose thresholds are made together: 8 KB, which stays in the nearest cache.
 RANGE = 2**30  # Of a net input, which leaves 32 bits room for its rounding.
 LEAST_REACH = 32  # Temperatures that the range must cover, since a threshold can be as low as -23.
 TOLERANCE = 1e-4  # The most that rounding may move a net input, in temperatures: 0.01% of a unit's odds.
 
 
 class Lanes:
-    def __init__(self, rows: Rows) -> None:
-        self.rows, self.work = rows, 0.4 * len(rows.weights) + 4.0 * len(rows.biases) + 10
+    width = LANES
 
-    def start(self, random: np.random.Generator, tilt: float) -> Block:
-        on = random.random((len(self.rows.biases), LANES), np.float32) < 1 / (1 + np.exp(-tilt))
-        seeds = random.integers(-(2**31), 2**31, (4, LANES), np.int32)
-        return Block(-on.astype(np.int32), seeds, np.zeros(len(on), np.uint16))
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.work = rows, 0.7 * len(rows.weights) + 8.0 * len(rows.biases) + 10
+
+    def start(self, random: np.random.Generator, tilts: Floats) -> Block:
+        on = random.random((len(self.rows.biases), LANES), np.float32) < (1 / (1 + np.exp(-tilts))).astype(np.float32)
+        seeds = random.integers(-(2**31), 2**31, (4, VECTOR), np.int32)
+        return Block(
+            aligned(-on.astype(np.int32)),
+            seeds,
+            np.zeros((2, len(on)), np.uint16),
+            aligned(np.zeros((BATCH, LANES), np.int32)),
+        )
 
     def advance(self, block: Block, begin: int, end: int, record: Record) -> None:
         sweep(self.rows, block, begin, end, record)

@@ -9,20 +9,22 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from csnc.analysis.sampling.engine import LANES, TIE
+from csnc.analysis.sampling.engine import TIE
+from csnc.solve.anneal.simd import BYTES
 
 Typed = tuple[Any, Callable[..., Any]]
-INTS, FLOATS = ir.VectorType(ir.IntType(32), LANES), ir.VectorType(ir.FloatType(), LANES)
+VECTOR = BYTES // 4  # Numbers of 32 bits.
+INTS, FLOATS = ir.VectorType(ir.IntType(32), VECTOR), ir.VectorType(ir.FloatType(), VECTOR)
 FRACTION_BITS = 23
 ROOT_HALF = int(np.float32(0.5**0.5).view(np.int32))
 
 
 def _ints(value: int) -> Any:
-    return ir.Constant(INTS, [value] * LANES)
+    return ir.Constant(INTS, [value] * VECTOR)
 
 
 def _floats(value: float) -> Any:
-    return ir.Constant(FLOATS, [float(np.float32(value))] * LANES)
+    return ir.Constant(FLOATS, [float(np.float32(value))] * VECTOR)
 
 
 def _repeated(builder: Any, value: Any, kind: Any) -> Any:
@@ -81,7 +83,7 @@ def _signs(typing: Any, vector: Any) -> Typed:
     """A bit for each lane, which is set where the lane is negative."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(builder.icmp_signed("<", values[0], _ints(0)), ir.IntType(LANES))
+        return builder.bitcast(builder.icmp_signed("<", values[0], _ints(0)), ir.IntType(VECTOR))
 
     return types.uint16(vector), generate
 

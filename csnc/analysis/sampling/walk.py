@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from csnc.analysis.sampling.engine import LANES, Record
+from csnc.analysis.sampling.engine import Record
 from csnc.analysis.sampling.fairness import Moves
 from csnc.analysis.sampling.walk_kernel import OPERATIONS, Chain, Links, Proposals, Rows, sweep
-from csnc.base.arrays import Array, Ints, reduce_rows, starts_of
+from csnc.base.arrays import Array, Floats, Ints, reduce_rows, starts_of
 from csnc.language.literals import Items
 from csnc.language.variables import Definitions
 from csnc.lower.flat import Flat
@@ -17,6 +17,8 @@ SCATTERING_SWEEPS = 8  # From the one known valid state, before the weights coun
 
 
 class Walk:
+    width = 8  # Few, so that many threads can share the chains.
+
     def __init__(self, flat: Flat, moves: Moves, temperature: float) -> None:
         rules, matrix, self.units = moves.rules, flat.weights, len(moves.start)
         blocks = flat.circuit.definitions if flat.circuit else []
@@ -46,24 +48,24 @@ class Walk:
 
         links = len(matrix.data) + 2 * len(rules.factors) + 10 * len(computed.factors)
         flips = len(moves.flips) + 2 * len(moves.swaps.literals) + int((moves.pieces.lengths**2).sum()) // 2
-        self.work = LANES * (flips + 1) * (20 + 1.5 * links / max(self.units, 1))
+        self.work = self.width * (flips + 1) * (20 + 1.5 * links / max(self.units, 1))
 
-    def start(self, random: np.random.Generator, tilt: float) -> list[Chain]:
+    def start(self, random: np.random.Generator, tilts: Floats) -> list[Chain]:
         size, chains = len(self._values), []
-        for seed in random.integers(2**64, size=LANES, dtype=np.uint64):
+        for seed in random.integers(2**64, size=len(tilts), dtype=np.uint64):
             scratch = np.zeros(size, np.int64), np.zeros(size, bool), np.zeros(size, np.int64), np.zeros(size, np.int64)
             chains.append(
                 Chain(self._values.copy(), self._totals.copy(), self._sums.copy(), np.array([seed]), *scratch)
             )
         level = self.links._replace(
             weights=self.links.weights._replace(starts=np.zeros_like(self.links.weights.starts)),
-            biases=np.where(np.arange(size) < self.units, tilt, 0.0),
             costs=np.where(np.isinf(self.links.costs), np.inf, 0.0),
             temperature=1.0,
         )
-        unrecorded = Record(SCATTERING_SWEEPS + 1, np.zeros((0, LANES), np.int32), np.zeros((0, 0, 0), bool), 0, 0)
-        for chain in chains:
-            sweep(level, self.proposals, chain, 0, 0, SCATTERING_SWEEPS, unrecorded)
+        unrecorded = Record(SCATTERING_SWEEPS + 1, np.zeros((0, 0), np.int32), np.zeros((0, 0, 0), bool), 0, 0)
+        for chain, tilt in zip(chains, tilts, strict=True):
+            tilted = level._replace(biases=np.where(np.arange(size) < self.units, tilt, 0.0))
+            sweep(tilted, self.proposals, chain, 0, 0, SCATTERING_SWEEPS, unrecorded)
         return chains
 
     def advance(self, block: list[Chain], begin: int, end: int, record: Record) -> None:
