@@ -14,6 +14,7 @@ PAGES = [
     *(f"docs/{name}.md" for name in ("language", "clustering", "explaining", "formats", "python", "tutorial")),
     "docs/planning.md",
     "docs/settling.md",
+    "docs/sampling.md",
 ]
 
 

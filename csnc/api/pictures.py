@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from csnc.art.estimator import Estimator
+    from csnc.art.table import TableClusters
     from csnc.views.figures.sketch import Sketch
 
 Names = str | Iterable[str]
@@ -50,9 +52,15 @@ def check_view(view: str, *, has_focus: bool, has_axes: bool, has_cycles: bool =
             raise ProblemError(f"only the {owner} view takes {option}, and this is the {view} view")
 
 
+def refuse_options(owner: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise ProblemError(f"this picture has no option '{name}'", None, f"pictures of {owner} have others")
+
+
 def draw(
-    problem: Problem,
-    view: str = "graph",
+    problem: Problem | Estimator | TableClusters,
+    view: str | None = None,
     result: Result | Run | None = None,
     *,
     focus: Names | None = None,
@@ -62,6 +70,7 @@ def draw(
     seed: int | None = None,
     title: str | None = None,
     ax: Axes | None = None,
+    **options: Any,
 ) -> Figure:
     """A matplotlib figure of one view.
 
@@ -70,10 +79,19 @@ def draw(
     `cycles` are the strip's. `seed` is for any runs that the view makes: it defaults to the result's, or to 0.
     `title` replaces the file's name. With `ax`, the view is drawn in those axes, and their figure is returned.
     The result may be a run from `problem.settle`, which is drawn as far as it has gone.
+
+    An ART estimator or a clustered table has views and `options` of its own, which are those of `draw_art`.
     """
     from csnc.views.figures.host import set_in
     from csnc.views.figures.page import own_style
 
+    if not isinstance(problem, Problem):
+        from csnc.api.art_pictures import draw_art
+
+        refuse_options("a problem", result=result, focus=focus, axes=axes, solution=solution, cycles=cycles, seed=seed)
+        return draw_art(problem, view, title=title, ax=ax, **options)
+    refuse_options("ART", **options)
+    view = "graph" if view is None else view
     check_view(view, has_focus=focus is not None, has_axes=axes is not None, has_cycles=cycles is not None)
     runs = _SteppedRun(problem, result) if isinstance(result, Run) else _PictureRuns(problem, result, seed)
     if isinstance(runs, _SteppedRun):
