@@ -272,10 +272,11 @@ def test_the_lines_add_up_to_the_net_input(writer, method):
 
 
 @pytest.mark.parametrize("statement", ["bias a during 1..2", "clamp a to 0", "tune a with decay = 0"])
-@pytest.mark.parametrize("method", ["auto", "anneal", "exact"])
+@pytest.mark.parametrize("method", ["auto", "anneal", "exact", "sample"])
 def test_other_methods_refuse_by_line(statement, method):
+    problem = csnc.compile(f"hypothesis a\n{statement}")
     with pytest.raises(csnc.ProblemError, match=r"<text>:2:1: .* needs a settling rule"):
-        csnc.compile(f"hypothesis a\n{statement}").solve(method)
+        problem.sample() if method == "sample" else problem.solve(method)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ from csnc.model.network import Network
 from csnc.model.protocol import left_out_of_exports
 from csnc.model.statements import LARGEST_WEIGHT, MethodChoice
 from csnc.pipeline import linear_form, read_method, replace_params
-from csnc.solve.methods import SETTLING, Solver, checked_options
+from csnc.solve.methods import SETTLING, Solver, check_protocol, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.solve.runtime.request import Request, Start, checked_seed
 from csnc.solve.runtime.watch import Listener
@@ -194,6 +194,7 @@ class Problem:
         from csnc.analysis.sampling.policy import sample
         from csnc.api.samples import Samples
 
+        check_protocol(self.network, "sample")
         options = {"temperature": temperature, "seed": seed, "sweeps": sweeps, "threads": threads}
         samples = Samples(**vars(sample(self.network, count, method=method, **options)))
         if samples.warning:
