@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+from dataclasses import replace
 
 import generate
 import naive
@@ -13,6 +14,7 @@ from clocks import TickingClock
 import csnc
 from csnc.base.resources import shipped
 from csnc.model.evaluate import evaluate, measure, truth_of
+from csnc.model.statements import MethodChoice
 from csnc.solve.anneal.search import Annealing
 from csnc.solve.exact import child, cpsat, enumeration, satisfier
 
@@ -209,7 +211,9 @@ def test_a_hypothesis_that_touches_nothing_costs_its_bias_in_an_unproved_answer(
 def test_a_forced_search_that_beats_the_answer_replaces_it():
     problem = csnc.compile("hypothesis a, b bias a by 2 bias b by 3 inhibit a, b by 9")
     stuck = problem.solve("threshold", start=["a"], runs=1, seed=1)
-    explanation = stuck.explain("a")
+    (settled,) = stuck.explain("a").reasons
+    assert (settled.value, settled.cost) == (True, -1)  # A settling rule's answer is where it ended.
+    explanation = replace(stuck, choice=MethodChoice("anneal"), settling=None).explain("a")
     (reason,) = explanation.reasons
     assert (stuck.best.active, explanation.result.best.active) == (["a"], ["b"])
     assert (reason.value, reason.cost) == (False, 1)

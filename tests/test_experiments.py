@@ -164,6 +164,12 @@ def test_stopping_on_a_small_change_in_goodness(method):
     assert not result.settling.unsettled
 
 
+def test_timed_input_counts_in_that_change():
+    timed, steady = (csnc.compile(f"hypothesis a bias a by 0.1 {end}") for end in ("during 1..10 ** 6", ""))
+    cycles = [each.solve("echo", goodness_tolerance=1e-4).settling.cycles for each in (timed, steady)]
+    assert cycles[0] == cycles[1] > 10
+
+
 @pytest.mark.parametrize("kept", [10**7, 0])
 def test_a_frame_has_each_run(monkeypatch, kept):
     monkeypatch.setattr("csnc.solve.settle.settler.MOST_KEPT", kept)

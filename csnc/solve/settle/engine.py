@@ -132,10 +132,14 @@ class Engine:
             if tolerance is None:
                 self.update(runs, rule, int(min(end, runs.next_change - 1)) - runs.cycle)
             else:
-                before = self.connections.goodness(runs.levels)
+                before = self._goodness_with_input(runs)
                 self.update(runs, rule, 1)
                 if runs.cycle >= rule.earliest:
-                    runs.settled |= np.abs(self.connections.goodness(runs.levels) - before) <= tolerance
+                    runs.settled |= np.abs(self._goodness_with_input(runs) - before) <= tolerance
+
+    def _goodness_with_input(self, runs: Runs) -> Floats:
+        """Without its input, a network that is just being roused would seem to have settled."""
+        return self.connections.goodness(runs.levels) + runs.levels @ (runs.biases - self.links.biases)
 
     def update(self, runs: Runs, rule: Rule, count: int) -> None:
         """`count` cycles of the free units, under the input that is in force."""
