@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,16 +15,24 @@ from csnc.api.problem import CLUSTER_RUNS, Problem, Result
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.output import check_output, format_of, whole_file
+from csnc.lower.links import inflow
 from csnc.model.integers import Integers
 from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
-from csnc.solve.outcome import Solution
+from csnc.solve.outcome import Solution, solution_of
 from csnc.solve.runtime.request import checked_seed
-from csnc.solve.settle.settler import Settler, Trace
+from csnc.solve.settle.run import Run
+from csnc.solve.settle.settler import Settler
+from csnc.solve.settle.trace import Trace
 from csnc.views.figures import VIEWS
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from csnc.art.estimator import Estimator
+    from csnc.art.table import TableClusters
+    from csnc.views.figures.sketch import Sketch
 
 Names = str | Iterable[str]
 LARGE = 2000  # Hypotheses. Past this, a picture's own search is a brief one.
@@ -33,38 +42,73 @@ SETTLING_WORK = 1.5e8  # Weights times cycles, over all the runs that a picture 
 STARTS = ((0.12, 0.03), (0.03, 0.12), (0.95, 0.8), (0.8, 0.95), (0.55, 0.42), (0.42, 0.55))
 
 
-def check_view(view: str, *, has_focus: bool, has_axes: bool) -> None:
+def check_view(view: str, *, has_focus: bool, has_axes: bool, has_cycles: bool = False) -> None:
     if view not in VIEWS:
         raise ProblemError(f"unknown view '{view}'", None, suggestion(str(view), VIEWS), f"use {', '.join(VIEWS)}")
-    for option, is_given, owner in (("a focus", has_focus, "graph"), ("axes", has_axes, "surface")):
+    if has_focus and view not in ("graph", "trace", "strip"):
+        raise ProblemError(f"only the graph, trace and strip views take a focus, and this is the {view} view")
+    for option, is_given, owner in (("axes", has_axes, "surface"), ("cycles", has_cycles, "strip")):
         if is_given and view != owner:
             raise ProblemError(f"only the {owner} view takes {option}, and this is the {view} view")
 
 
+def refuse_options(owner: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise ProblemError(f"this picture has no option '{name}'", None, f"pictures of {owner} have others")
+
+
 def draw(
-    problem: Problem,
-    view: str = "graph",
-    result: Result | None = None,
+    problem: Problem | Estimator | TableClusters,
+    view: str | None = None,
+    result: Result | Run | None = None,
     *,
     focus: Names | None = None,
     axes: Sequence[Names] | None = None,
     solution: Solution | None = None,
+    cycles: Iterable[int] | None = None,
     seed: int | None = None,
+    title: str | None = None,
+    ax: Axes | None = None,
+    **options: Any,
 ) -> Figure:
     """A matplotlib figure of one view.
 
-    The graph and solution views show `solution`, or else the result's best. `focus` narrows the graph to the
-    neighbourhood of some hypotheses, and `axes` names the surface's two sets. `seed` is for any runs that the view
-    makes: it defaults to the result's, or to 0.
+    The graph and solution views show `solution`, or else the result's best. `focus` narrows the graph or the strip to
+    the neighbourhood of some hypotheses, and the trace to just those. `axes` names the surface's two sets, and
+    `cycles` are the strip's. `seed` is for any runs that the view makes: it defaults to the result's, or to 0.
+    `title` replaces the file's name. With `ax`, the view is drawn in those axes, and their figure is returned.
+    The result may be a run from `problem.settle`, which is drawn as far as it has gone.
+
+    An ART estimator or a clustered table has views and `options` of its own, which are those of `draw_art`.
     """
+    from csnc.views.figures.host import set_in
     from csnc.views.figures.page import own_style
 
-    check_view(view, has_focus=focus is not None, has_axes=axes is not None)
-    runs = _PictureRuns(problem, result, seed)
+    if not isinstance(problem, Problem):
+        from csnc.api.art_pictures import draw_art
+
+        refuse_options("a problem", result=result, focus=focus, axes=axes, solution=solution, cycles=cycles, seed=seed)
+        return draw_art(problem, view, title=title, ax=ax, **options)
+    refuse_options("ART", **options)
+    view = "graph" if view is None else view
+    check_view(view, has_focus=focus is not None, has_axes=axes is not None, has_cycles=cycles is not None)
+    runs = _SteppedRun(problem, result) if isinstance(result, Run) else _PictureRuns(problem, result, seed)
+    if isinstance(runs, _SteppedRun):
+        if view in ("surface", "clusters"):
+            raise ProblemError(f"the {view} view takes the result of solve, and not a run")
+        solution = solution or runs.state()
     if solution is not None and getattr(solution, "network", None) is not problem.network:
         raise ProblemError("the solution is not one of this problem's")
-    with own_style():
-        return _draw(runs, view, focus, axes, solution)
+    with set_in(title, ax), own_style():
+        figure = _draw_strip(runs, focus, cycles) if view == "strip" else _draw(runs, view, focus, axes, solution)
+    return figure if ax is None else ax.figure.figure  # The first may be a subfigure.
+
+
+def _sketch(problem: Problem, focus: Names | None) -> Sketch:
+    from csnc.views.figures.levels import neighbourhood, sketch
+
+    return sketch(problem.network) if focus is None else neighbourhood(problem.network, _units(problem, focus))
 
 
 def _draw(
@@ -73,14 +117,13 @@ def _draw(
     problem, network, result = runs.problem, runs.problem.network, runs.given
     if view == "graph":
         from csnc.views.figures.graph import draw_graph
-        from csnc.views.figures.levels import neighbourhood, sketch
 
-        drawn = sketch(network) if focus is None else neighbourhood(network, _units(problem, focus))
-        return draw_graph(network, drawn, solution or (result.best if result else None))
+        return draw_graph(network, _sketch(problem, focus), solution or (result.best if result else None))
     if view == "weights":
         from csnc.views.figures.weights import draw_weights
 
-        return draw_weights(network, problem.units, problem.weights, problem.biases)
+        received = inflow(network, problem.solver.lowering().matrix)
+        return draw_weights(network, problem.units, received.weights, received.biases)
     if view == "solution":
         from csnc.views.figures.solution import draw_solution
 
@@ -89,7 +132,7 @@ def _draw(
         from csnc.views.figures.clusters import draw_clusters
 
         return draw_clusters(runs.families())
-    return _draw_trace(runs) if view == "trace" else _draw_surface(runs, _named_axes(problem, axes))
+    return _draw_trace(runs, focus) if view == "trace" else _draw_surface(runs, _named_axes(problem, axes))
 
 
 def report(
@@ -177,18 +220,48 @@ class _PictureRuns:
         return settler.trace(self.seed, 0, settler.dynamics.cycles), "sigmoid"
 
 
-def _draw_trace(runs: _PictureRuns) -> Figure:
+class _SteppedRun(_PictureRuns):
+    """A run that the caller has stepped by hand."""
+
+    def __init__(self, problem: Problem, run: Run) -> None:
+        super().__init__(problem, None, run.seed)
+        if run.network is not problem.network:
+            raise ProblemError("the run is not one of this problem's")
+        self.run, self.method = run, run.method
+
+    def threshold(self) -> float:
+        return self.run.engine.dynamics.true_above
+
+    def trace(self) -> tuple[Trace, str]:
+        return self.run.trace, self.method
+
+    def state(self) -> Solution:
+        now = solution_of(self.problem.network, self.run.levels > self.threshold())
+        return replace(now, levels=self.run.levels) if self.run.engine.dynamics.is_graded else now
+
+
+def _draw_strip(runs: _PictureRuns, focus: Names | None, cycles: Iterable[int] | None) -> Figure:
+    from csnc.views.figures.strip import checked_cycles, draw_strip
+
+    chosen = None if cycles is None else checked_cycles(cycles)
+    return draw_strip(runs.problem.network, _sketch(runs.problem, focus), *runs.trace(), runs.threshold(), chosen)
+
+
+def _draw_trace(runs: _PictureRuns, focus: Names | None) -> Figure:
     from csnc.views.figures.trace import draw_history, draw_settling
 
     network = runs.problem.network
     if runs.method == "exact":
         raise ProblemError("'exact' has no steps to trace", None, f"choose anneal, or one of {', '.join(SETTLING)}")
-    if runs.method not in SETTLING:
+    units = None if focus is None else _units(runs.problem, focus)
+    if runs.method == "anneal" and units is not None:
+        raise ProblemError("'anneal' has no activations to focus on", None, f"choose one of {', '.join(SETTLING)}")
+    if runs.method not in SETTLING and units is None:
         result = runs.result()
         # An anneal that `auto` chose is worth a picture only if it improved along the way.
         if runs.method == "anneal" or len(result.history) > 2:
             return draw_history(network, result.history, result.seconds)
-    return draw_settling(network, *runs.trace())
+    return draw_settling(network, *runs.trace(), runs.threshold(), units)
 
 
 def _named_axes(problem: Problem, axes: Sequence[Names] | None) -> tuple[Ints, Ints] | None:
@@ -230,7 +303,8 @@ def _draw_surface(runs: _PictureRuns, axes: tuple[Ints, Ints] | None) -> Figure:
         return draw_surface(problem.network, survey_values(problem.network, pair, result.best.state, penalty), [], "")
     if axes is None:
         others = result.solutions
-        if can_settle and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
+        is_plain = can_settle and not problem.network.protocol  # Another rule could not obey its `tune`.
+        if is_plain and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
             count = int(np.clip(SETTLING_WORK / 20 / (problem.weights.nnz + 1), 1, 100))
             ties = [other for other in others if other.goodness == result.best.goodness]
             rivals = problem.solve("threshold", runs=count, seed=runs.seed).solutions

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
@@ -26,17 +27,21 @@ from csnc.base.output import Inputs, check_output, format_of
 from csnc.formats.objects import write_bqm
 from csnc.formats.states import State, read_start, read_state
 from csnc.formats.writers import SUFFIXES, unit_graph, write_matrix, write_program
+from csnc.lower.links import inflow
 from csnc.lower.matrix import Matrix
 from csnc.model.earlier import Earlier
 from csnc.model.graph import of_kind
 from csnc.model.network import Network
+from csnc.model.protocol import left_out_of_exports
 from csnc.model.statements import LARGEST_WEIGHT, MethodChoice
 from csnc.pipeline import linear_form, read_method, replace_params
-from csnc.solve.methods import SETTLING, Levels, Solver, checked_options
+from csnc.solve.methods import SETTLING, Solver, check_protocol, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.solve.runtime.request import Request, Start, checked_seed
 from csnc.solve.runtime.watch import Listener
-from csnc.solve.settle.settler import Step
+from csnc.solve.settle.engine import Levels
+from csnc.solve.settle.run import Run
+from csnc.solve.settle.trace import Step
 from csnc.views.text.explanation import Explanation
 from csnc.views.text.ground import ground_lines
 from csnc.views.text.summary import Summary, summarise
@@ -44,6 +49,8 @@ from csnc.views.text.terms import describe_sizes, wanted_goodness
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from csnc.api.samples import Samples
 
 
 CLUSTER_RUNS = 200
@@ -125,6 +132,11 @@ class Problem:
     def weights(self) -> csr_array:
         return self.solver.lowering().matrix.weights
 
+    @cached_property
+    def directed_weights(self) -> csr_array:
+        """Row i has the weights into unit i. It is `weights`, unless some are one-way."""
+        return inflow(self.network, self.solver.lowering().matrix).weights
+
     @property
     def biases(self) -> Floats:
         return self.solver.lowering().matrix.biases
@@ -140,13 +152,19 @@ class Problem:
 
     def to_bqm(self, *, penalty_scale: float = 1) -> Any:
         """The matrix as a binary dimod model over `units`, whose energy is minus G."""
+        self._warn_of_protocol()
         return write_bqm(self._scaled_matrix(penalty_scale), self.units)
 
     def to_cqm(self) -> Any:
         """A dimod model with the hard statements as constraints, whose energy is minus the goodness."""
         from csnc.formats.cqm_writer import write_cqm
 
+        self._warn_of_protocol()
         return write_cqm(self.network)
+
+    def _warn_of_protocol(self) -> None:
+        for warning in left_out_of_exports(self.network.protocol):
+            warnings.warn(ProblemWarning(warning), stacklevel=3)
 
     def _scaled_matrix(self, penalty_scale: float) -> Matrix:
         matrix = self.solver.lowering().scaled(penalty_scale)
@@ -162,15 +180,41 @@ class Problem:
         """The goodness and validity of a state: the true hypotheses' names, values by name, an array or a Solution."""
         return solution_of(self.network, read_state(self.solver, active))
 
+    def sample(
+        self,
+        count: int = 10_000,
+        *,
+        temperature: float = 1,
+        seed: int | None = None,
+        method: str = "auto",
+        sweeps: int | None = None,
+        threads: int | None = None,
+    ) -> Samples:
+        """Valid states, in proportion to exp(goodness / temperature). `sweeps` lie between a chain's samples."""
+        from csnc.analysis.sampling.policy import sample
+        from csnc.api.samples import Samples
+
+        check_protocol(self.network, "sample")
+        options = {"temperature": temperature, "seed": seed, "sweeps": sweeps, "threads": threads}
+        samples = Samples(**vars(sample(self.network, count, method=method, **options)))
+        if samples.warning:
+            warnings.warn(ProblemWarning(samples.warning), stacklevel=2)
+        return samples
+
     def landscape(self) -> Landscape:
         """Every state's goodness, and the local maxima, for a small network."""
         return survey(self.network)
 
-    def steps(
-        self, method: str | None = None, *, seed: int | None = None, start: State | None = None
-    ) -> Iterator[Step]:
-        """Settles once, a cycle at a time, beginning with the starting state."""
-        return self.solver.settler(self._choice(method), read_start(self.solver, start)).steps(checked_seed(seed))
+    def settle(
+        self, method: str | None = None, *, seed: int | None = None, start: State | float | None = None, **options: Any
+    ) -> Run:
+        """A run of a settling rule, at cycle 0, to be stepped by hand. Any other keyword is an option of the rule."""
+        choice, state = self._choice(method, options, start)
+        return self.solver.settler(choice, read_start(self.solver, state)).run(checked_seed(seed))
+
+    def steps(self, method: str | None = None, **options: Any) -> Iterator[Step]:
+        """Settles once, a cycle at a time, beginning with the starting state. The keywords are those of `settle`."""
+        return self.settle(method, **options).to_the_end()
 
     def explain(self, *hypotheses: str, **options: Any) -> Explanation:
         """Solves with the options of `solve`, and then explains the result."""
@@ -179,13 +223,19 @@ class Problem:
             options["time"] = finite_number("time", options["time"], positive=True) / 2
         return self.solve(**options).explain(*hypotheses)
 
-    def _choice(self, method: str | None) -> MethodChoice:
-        return self.method if method is None else read_method(str(method))
+    def _choice(self, method: str | None, options: dict[str, Any], start: Any) -> tuple[MethodChoice, Any]:
+        """The method with all its options, and the start unless that is one of them."""
+        choice = self.method if method is None else self.method.overridden_by(read_method(str(method)))
+        is_random = isinstance(start, str) and start == "random" and start not in self.network.names
+        if choice.name in SETTLING and (is_random or isinstance(start, Real)):
+            options, start = options | {"start": start}, None
+        return choice.overridden_by(MethodChoice(choice.name, options)) if options else choice, start
 
     def save(self, path: str | PathLike[str], *, penalty_scale: float = 1) -> None:
         """Writes the matrix in the format that the extension names, or for .lp, an integer program."""
         suffix = format_of(Path(path), SUFFIXES)
         check_output(Path(path), self.inputs)
+        self._warn_of_protocol()
         if suffix == ".lp":
             if penalty_scale != 1:
                 raise ProblemError("an .lp file keeps its constraints, so it has no penalties to scale", str(path))
@@ -207,17 +257,20 @@ class Problem:
         cluster: bool = False,
         vigilance: float | None = None,
         within: float | None = None,
-        start: State | Outcome | PathLike[str] | None = None,
+        start: State | Outcome | PathLike[str] | float | None = None,
         stay: float | None = None,
         executor: Any = None,
         progress: Listener | None = None,
         clock: Clock = working_time,
+        **options: Any,
     ) -> Result:
         """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result.
 
         `start` is an earlier answer to begin from, and `stay` the cost of each change from it.
+        Any other keyword is an option of the method.
         """
-        choice, stay = self._choice(method), _checked_stay(stay, start)
+        choice, start = self._choice(method, options, start)
+        stay = _checked_stay(stay, start)
         earlier, levels, notes = self._read_start(start, choice, stay)
         solver = Solver(earlier.staying(stay)) if earlier and stay else self.solver
         if cluster := cluster or vigilance is not None or within is not None:

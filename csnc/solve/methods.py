@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from csnc.base.arrays import Bools, Floats
+from csnc.base.arrays import Bools
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.once import once
 from csnc.base.options import finite_number, whole_number
@@ -21,13 +21,13 @@ from csnc.pipeline import flat_form, lower_to_matrix
 from csnc.solve.assembly import back_ends_for
 from csnc.solve.auto import auto, exact
 from csnc.solve.backend import BackEnd, Budget, Findings
-from csnc.solve.outcome import Outcome, Solution
-from csnc.solve.runtime.request import Request, Start
+from csnc.solve.outcome import Outcome
+from csnc.solve.runtime.request import Request
 from csnc.solve.settle import rules
+from csnc.solve.settle.engine import Levels
 from csnc.solve.settle.settler import Settler
 
 Check = Callable[[str, Any], Any]
-Levels = Floats | Solution | Start  # What a settling rule can begin from.
 
 
 def _one_of(*words: str) -> Check:
@@ -55,26 +55,29 @@ def _start(name: str, value: Any) -> float | str:
 _count: Check = partial(whole_number, least=1, most=10**12)
 _positive: Check = partial(finite_number, positive=True)
 _amount, _share, _level = _between(0, 1e100), _between(0, 1), _between(-1e100, 1e100)
-_ANY: dict[str, Check] = {"cycles": _count, "start": _start}
-_IN_TURN = _ANY | {"order": _one_of("random", "shuffled")}
-_TOGETHER = _ANY | {"tolerance": _amount, "max": _level, "min": _level, "rest": _level, "decay": _share}
-_TOGETHER |= {"excitation": _amount, "inhibition": _amount, "input": _amount}
-_TOGETHER |= {"sending": _one_of("positive", "all"), "form": _one_of("standard", "grossberg")}
+_ANY: dict[str, Check] = {"cycles": _count, "start": _start, "goodness_tolerance": _amount}
+_ORDERED = _ANY | {"order": _one_of("random", "shuffled", "synchronous")}
+_GRADED = {"tolerance": _amount, "noise": _amount}
+_TIES = {"ties": _one_of("off", "keep")}
+_INTERACTIVE = _ORDERED | _GRADED | {"max": _level, "min": _level, "rest": _level, "decay": _share}
+_INTERACTIVE |= {"excitation": _amount, "inhibition": _amount, "input": _amount}
+_INTERACTIVE |= {"sending": _one_of("positive", "all"), "form": _one_of("standard", "grossberg")}
 
 OPTIONS: dict[str, Mapping[str, Check]] = {
     "auto": {},
     "anneal": {"sweeps": _count},
     "exact": {"nodes": _count},
-    "threshold": _IN_TURN,
-    "sigmoid": _IN_TURN | {"tolerance": _amount, "gain": _positive, "final_gain": _positive, "rate": _between(1e-9, 1)},
-    "schema": _IN_TURN | {"tolerance": _amount, "strength": _positive},
-    "boltzmann": _IN_TURN | {"strength": _positive, "temperature": _amount, "final_temperature": _amount},
-    "iac": _TOGETHER,
-    "echo": _TOGETHER,
+    "threshold": _ORDERED | _TIES | {"noise": _amount},
+    "sigmoid": _ORDERED | _GRADED | {"gain": _positive, "final_gain": _positive, "rate": _between(1e-9, 1)},
+    "schema": _ORDERED | _GRADED | {"strength": _positive},
+    "boltzmann": _ORDERED | _TIES | {"strength": _positive, "temperature": _amount, "final_temperature": _amount},
+    "iac": _INTERACTIVE,
+    "echo": _INTERACTIVE,
+    "kintsch": _ANY | _GRADED | {"order": _one_of("synchronous")},
 }
 SETTLING = {
     rule.__name__: rule
-    for rule in (rules.threshold, rules.sigmoid, rules.schema, rules.boltzmann, rules.iac, rules.echo)
+    for rule in (rules.threshold, rules.sigmoid, rules.schema, rules.boltzmann, rules.iac, rules.echo, rules.kintsch)
 }
 
 
@@ -96,6 +99,26 @@ def checked_options(choice: MethodChoice) -> dict[str, Any]:
     return options
 
 
+def check_protocol(network: Network, method: str) -> None:
+    """Refuses the first `during`, `clamp` or `tune` that the method cannot obey."""
+    for treatment in network.protocol:
+        if method not in SETTLING:
+            word = "during" if treatment.keyword == "bias" else treatment.keyword
+            hint = "to fix a hypothesis under any method, write 'require'" if word == "clamp" else ""
+            message = f"'{word}' needs a settling rule, and '{method}' is not one"
+            raise ProblemError(message, treatment.location, f"the rules are {', '.join(SETTLING)}", hint)
+        if treatment.keyword == "tune":
+            tunable = [name for name in OPTIONS[method] if name in rules.UNIT_OPTIONS]
+            for name, values in treatment.values.items():
+                if name not in tunable:
+                    message = f"'{method}' has no option '{name}' that can be tuned for some units"
+                    raise ProblemError(
+                        message, treatment.location, suggestion(name, tunable), f"it has {', '.join(tunable)}"
+                    )
+                for value in np.sort(values)[[0, -1]].tolist() if len(values) else ():
+                    checked_options(MethodChoice(method, {name: value}, treatment.location))
+
+
 class Solver:
     """Keeps what the methods derive from a network, so that a second search starts at once."""
 
@@ -112,6 +135,7 @@ class Solver:
     def solve(self, choice: MethodChoice, request: Request, start: Levels | None = None) -> Outcome:
         """`start` is for a settling rule. The other methods have theirs in the request."""
         options = checked_options(choice)
+        check_protocol(self.network, choice.name)
 
         def search(findings: Findings) -> None:
             if choice.name in SETTLING or start is not None:
@@ -144,17 +168,8 @@ class Solver:
             raise ProblemError(
                 f"'{choice.name}' does not settle cycle by cycle", None, f"choose one of {', '.join(SETTLING)}"
             )
-        dynamics = SETTLING[choice.name](options, typical_weight(self.lowering().flat))
-        low, high = dynamics.bounds
-        if isinstance(start, Solution):  # Its levels may be from a rule with another range.
-            levels = start.levels if dynamics.is_graded else None
-            if levels is not None and ((low <= levels) & (levels <= high)).all():
-                start = levels
-            else:
-                start = np.where(start.state, high, max(low, 0.0))
-        elif isinstance(start, Start):
-            start = np.where(start.is_given, np.where(start.state, high, max(low, 0.0)), np.nan)
-        elif start is None and isinstance(dynamics.start, str) and dynamics.start != "random":
-            start = np.full(self.network.size, np.nan)
-            start[self.network.find(dynamics.start)] = high
-        return Settler(choice.name, self.lowering(), dynamics, start)
+        check_protocol(self.network, choice.name)
+        lowering = self.lowering()
+        scale, penalties = typical_weight(lowering.flat), lowering.strengths[lowering.is_penalty]
+        dynamics = SETTLING[choice.name](rules.with_penalties(choice.name, options, scale, penalties), scale)
+        return Settler(choice.name, lowering, dynamics, start)
