@@ -104,7 +104,7 @@ def report(
 
     Each hypothesis in `explain` gets a search for the cost of having it the other way.
     """
-    from csnc.views.web.page import page
+    from csnc.views.web.page import Replay, page
 
     runs = _PictureRuns(problem, result, seed)
     if path is not None:
@@ -113,7 +113,8 @@ def report(
     names = [problem.network.labels[unit] for unit in _units(problem, explain)]
     found = runs.result()
     try:
-        replay = (*runs.trace(), runs.threshold())
+        trace, method = runs.trace()
+        replay: Replay | None = Replay(trace, _which_run(found, method), runs.threshold())
     except ProblemError:  # With no matrix there is nothing to settle, but the rest of the report stands.
         replay = None
     reasons = repr(found.explain(*names)) if names else ""
@@ -122,6 +123,13 @@ def report(
         with whole_file(Path(path), problem.inputs) as stream:
             stream.write(html.encode())
     return html
+
+
+def _which_run(result: Result, method: str) -> str:
+    if not result.settling:
+        return f"One run of {method}, made for this page. The answer was found by another search, and may differ."
+    which = f"Run {result.best.run + 1:,} of {result.runs:,}" if result.runs > 1 else "The one run"
+    return f"{which} of {method}, which ended in {'Solution 1' if result.best.valid else 'the nearest miss'}."
 
 
 def _units(problem: Problem, hypotheses: Names) -> Ints:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -211,9 +212,10 @@ class Problem:
         stay: float | None = None,
         executor: Any = None,
         progress: Listener | None = None,
+        stop: Event | None = None,
         clock: Clock = working_time,
     ) -> Result:
-        """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result.
+        """Searches for the best states. Ctrl-C or setting `stop` ends the search, and sets `interrupted` on the result.
 
         `start` is an earlier answer to begin from, and `stay` the cost of each change from it.
         """
@@ -238,7 +240,7 @@ class Problem:
         )
         if earlier and levels is None:
             request = replace(request, start=Start(earlier.state, earlier.is_given))
-        outcome = solver.solve(choice, request, levels)
+        outcome = solver.solve(choice, replace(request, stop=stop), levels)
         outcome.notes[:0] = notes
         search: dict[str, Any] = {"solver": solver, "request": request, "choice": choice, "earlier": earlier}
         result = Result(**vars(outcome), **search, problem=self, compile_seconds=self.seconds)

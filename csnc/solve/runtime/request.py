@@ -5,6 +5,7 @@ import secrets
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from fractions import Fraction
+from threading import Event
 from typing import Any, Literal, NamedTuple
 
 from csnc.base.arrays import Bools
@@ -55,6 +56,7 @@ class Request:
     executor: Executor | None = field(default=None, compare=False)
     clock: Clock = field(default=working_time, compare=False)
     start: Start | None = field(default=None, compare=False)
+    stop: Event | None = field(default=None, compare=False)
 
     @staticmethod
     def checked(
@@ -126,4 +128,4 @@ class Request:
 
     def watch(self) -> Watch:
         """Distant workers may have to compile their kernels first, which this clock cannot leave out."""
-        return Watch(self.clock, self.time, self.progress, waits=self.executor is not None)
+        return Watch(self.clock, self.time, self.progress, waits=self.executor is not None, stop=self.stop)

@@ -22,10 +22,16 @@ class Watch:
     """
 
     def __init__(
-        self, clock: Clock, limit: float | None = None, listener: Listener | None = None, *, waits: bool = False
+        self,
+        clock: Clock,
+        limit: float | None = None,
+        listener: Listener | None = None,
+        *,
+        waits: bool = False,
+        stop: Event | None = None,
     ) -> None:
-        """With `waits`, a search is never left behind at the deadline."""
-        self._waits = waits
+        """With `waits`, a search is never left behind at the deadline. Setting `stop` does what Ctrl-C does."""
+        self._waits, self._stop = waits, stop or Event()
         self.clock, self.limit, self.reserve = clock, limit or inf, 0.0
         self.started = clock()
         self.history: list[tuple[float, float]] = []
@@ -83,6 +89,8 @@ class Watch:
         grace = inf if self._waits else max(GRACE_SECONDS, GRACE_SHARE * self.limit)
         takes_bound = self._listener is not None and _takes_bound(self._listener)
         while not ended.is_set() and self.spent < self.limit + grace - self.reserve / 2:
+            if self._stop.is_set():
+                raise KeyboardInterrupt
             self._news.wait(HEARTBEAT)
             self._news.clear()
             if self._listener and (self._share or self.history or self.limit < inf):

@@ -25,7 +25,8 @@ from csnc.views.text.values import describe_ranges
 
 def describe_families(families: Families, runs: int, width: int) -> list[str]:
     title = plural(len(families), "family", "families")
-    lines = [heading(title, families.vigilance, families.chosen, families.separation), *_notes(families, width)]
+    lines = [heading(title, families.vigilance, families.chosen, families.separation)]
+    lines += [line for note in family_notes(families) for line in sentence(note, width)]
     if len(families.states) > 1 and (common := _true(families, families.common, width)):
         lines += ["", *section("True in every solution", common)]
     for position, family in enumerate(families.families[:MOST_DESCRIBED], 1):
@@ -36,7 +37,7 @@ def describe_families(families: Families, runs: int, width: int) -> list[str]:
     return lines + describe_rest(len(families))
 
 
-def _notes(families: Families, width: int) -> list[str]:
+def family_notes(families: Families) -> list[str]:
     notes = learning_notes(families.model)
     if families.within is not None:
         kept = f"Clustered {plural(len(families.states), 'solution')} within {number(families.within)} of the best"
@@ -51,7 +52,7 @@ def _notes(families: Families, width: int) -> list[str]:
         notes.append(f"{note}.")
     if _is_shapeless(families):
         notes.append("The solutions vary in many independent ways, so these families are not distinct kinds.")
-    return [line for note in notes for line in sentence(note, width)]
+    return notes
 
 
 def _family(families: Families, family: SolutionFamily, width: int) -> list[str]:

@@ -100,14 +100,15 @@ def describe_misses(outcome: Outcome, shown: Shown = ALL) -> list[str]:
     return ["", title, *indent(_describe_instances(miss.broken, 10)), "", *_describe_solution(miss, shown)]
 
 
+def conflict_title(conflict: Conflict, of_one: str, of_many: str) -> str:
+    if len(conflict.instances) == 1:
+        return f"This instance {of_one}:"
+    ending = ", and each is needed for that:" if conflict.minimal else ". The effort ran out, so fewer may do:"
+    return f"These {len(conflict.instances):,} instances {of_many}{ending}"
+
+
 def describe_conflict(conflict: Conflict, of_one: str, of_many: str) -> list[str]:
-    count = len(conflict.instances)
-    if count == 1:
-        title = f"This instance {of_one}:"
-    else:
-        title = f"These {count:,} instances {of_many}"
-        title += ", and each is needed for that:" if conflict.minimal else ". The effort ran out, so fewer may do:"
-    return [title, *indent(_describe_instances(conflict.instances, 100))]
+    return [conflict_title(conflict, of_one, of_many), *indent(_describe_instances(conflict.instances, 100))]
 
 
 def describe_bindings(instance: Instance) -> str:

@@ -1,1 +1,1 @@
-"""The HTML report and the notebook displays. Python computes everything, and a page only shows it."""
+"""The page of the report and the explorer, and the notebook displays. Python computes everything; a page shows it."""

@@ -4,11 +4,61 @@ from typing import Any
 
 import numpy as np
 
-from csnc.base.arrays import Floats
+from csnc.base.arrays import Bools, Floats
+from csnc.model.network import Network
+from csnc.solve.outcome import Solution
 from csnc.views.figures.scene import BANDS, Scene
-from csnc.views.figures.sketch import Overlay, Part
+from csnc.views.figures.sketch import Overlay, Part, Sketch, SketchNode, overlay, overlay_of
+from csnc.views.text.clusters import percent
+from csnc.views.web.entries import MOST_ORIGINS, Entries
 
-MOST_ORIGINS = 50  # Statements listed for one part, to keep the page small.
+
+class GraphView:
+    """A sketch laid out once, with room on each node for whatever any state may write there."""
+
+    def __init__(self, network: Network, drawn: Sketch, entries: Entries) -> None:
+        self.network, self.drawn, self.entries = network, drawn, entries
+        count = len(drawn.nodes)
+        self.scene = Scene(drawn, [Overlay([False] * count, [0] * count, list(map(_widest, drawn.nodes)), set())])
+
+    def data(self) -> dict[str, Any]:
+        return _graph_data(self.scene, self.network.names) | {"caption": self.drawn.caption, "nodeOf": self._nodes()}
+
+    def solution(self, solution: Solution) -> dict[str, Any]:
+        shown = overlay_of(self.drawn, solution)
+        labels = list(shown.values)
+        for position, node in enumerate(self.drawn.nodes):
+            if node.kind == "unit" and solution.levels is not None:
+                labels[position] = f"{round(solution.levels[node.units[0]], 2) + 0:.2f}"
+        return _overlay_data(self.scene, shown, labels)
+
+    def family(self, shared: Bools, shares: Floats) -> dict[str, Any]:
+        """`shares` says how often each unit is true."""
+        shown = overlay(self.drawn, shared, shares, set())
+        labels = [""] * len(self.drawn.nodes)
+        for position, node in enumerate(self.drawn.nodes):
+            if node.kind == "family":
+                labels[position] = f"{shared[node.units].sum():,} always true"
+            elif len(node.units) and (most := shares[node.units].max()):
+                shown.values[position] = choice = node.choices[shares[node.units].argmax()] if node.choices else ""
+                labels[position] = choice if most == 1 else f"{choice} {percent(most)}".strip()
+        return _overlay_data(self.scene, shown, labels)
+
+    def _nodes(self) -> list[int]:
+        """Each entry's node, or -1 if it is not drawn."""
+        nodes, network = np.full(self.network.size, -1), self.network
+        for position, node in enumerate(self.drawn.nodes):
+            nodes[node.units] = position
+        named = {node.family: position for position, node in enumerate(self.drawn.nodes) if node.kind == "values"}
+        places = [named.get(family.name, named.get("", -1)) for family in network.computed]
+        values = np.repeat(np.array(places, np.int64), [family.size for family in network.computed])
+        return [*nodes[: self.entries.hypotheses].tolist(), *values[: self.entries.values].tolist()]
+
+
+def _widest(node: SketchNode) -> str:
+    if node.kind == "group":
+        return f"{max(node.choices, key=len)} 99%"
+    return {"unit": "-0.00", "family": "9,999 always true", "values": "99,999 true"}.get(node.kind, "")
 
 
 def _points(inches: Floats) -> Any:
@@ -19,7 +69,7 @@ def _origins(part: Part) -> dict[str, Any]:
     return {"origins": sorted(part.origins)[:MOST_ORIGINS], "more": max(0, len(part.origins) - MOST_ORIGINS)}
 
 
-def graph_data(scene: Scene, names: list[str]) -> dict[str, Any]:
+def _graph_data(scene: Scene, names: list[str]) -> dict[str, Any]:
     drawn, (low, high) = scene.drawn, scene.bounds
     titles = [names[n.units[0]] if n.kind == "unit" else n.label.replace("\n", ", ") or "helper" for n in drawn.nodes]
     nodes = [
@@ -27,7 +77,7 @@ def graph_data(scene: Scene, names: list[str]) -> dict[str, Any]:
         | {"title": titles[i], "facts": f"bias {node.bias:g}" if node.bias else "", "text": scene.text(node, "")}
         | {"at": _points(scene.points[i]), "size": np.abs(_points(scene.sizes[i])).tolist(), "font": scene.font(node)}
         | {"rounding": 72 * scene.rounding(i), "pen": scene.border(node), "fill": scene.fill(node, "")}
-        | {"bias": scene.bias_mark(node)}
+        | {"bias": scene.bias_mark(node), "kind": node.kind}
         for i, node in enumerate(drawn.nodes)
     ]
     links = [
@@ -46,13 +96,13 @@ def graph_data(scene: Scene, names: list[str]) -> dict[str, Any]:
     return {"box": box, "nodes": nodes, "links": links, "bands": bands, "legend": list(scene.legend())}
 
 
-def overlay_data(scene: Scene, shown: Overlay) -> dict[str, Any]:
+def _overlay_data(scene: Scene, shown: Overlay, labels: list[str]) -> dict[str, Any]:
     """`broken` counts through the nodes, then the links, then the bands."""
     drawn = scene.drawn
     return {
         "on": list(map(int, shown.on)),
         "levels": np.round(shown.levels, 2).tolist(),
-        "texts": [value and scene.text(node, value) for node, value in zip(drawn.nodes, shown.values, strict=True)],
+        "texts": [label and scene.text(node, label) for node, label in zip(drawn.nodes, labels, strict=True)],
         "fills": [scene.fill(node, value) for node, value in zip(drawn.nodes, shown.values, strict=True)],
         "idle": [i for i, link in enumerate(drawn.links) if scene.is_idle(link, shown)],
         "broken": [i for i, part in enumerate(drawn.parts) if part in shown.broken],
