@@ -12,7 +12,7 @@ import numpy as np
 from csnc.analysis.families import Families
 from csnc.model.network import Network
 from csnc.solve.outcome import Outcome
-from csnc.solve.settle.settler import Trace
+from csnc.solve.settle.trace import Trace
 from csnc.views.figures.levels import sketch
 from csnc.views.figures.style import title_of
 from csnc.views.web.entries import Entries
