@@ -13,6 +13,7 @@ from csnc.base.diagnostics import ProblemError, plural
 from csnc.base.output import Inputs, check_output
 from csnc.cli import INTERRUPTED, pictures
 from csnc.cli.cluster import cluster
+from csnc.cli.explore import explore
 from csnc.cli.options import Input, Json, Output, SearchOptions, StartOptions, exit_for, grouped, print_warnings
 from csnc.cli.progress import progress_bar
 from csnc.model.answers import families_named
@@ -139,7 +140,7 @@ def compile_(source: Input, output: Output, penalty_scale: PenaltyScale = 1) -> 
     print(f"wrote {output}: {plural(len(matrix.biases), 'unit')}, {plural(matrix.weights.nnz // 2, 'weight')}")
 
 
-for command in (*pictures.COMMANDS, cluster):
+for command in (*pictures.COMMANDS, explore, cluster):
     app.command()(command)
 
 

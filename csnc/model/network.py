@@ -206,6 +206,9 @@ class Network:
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.labels)}
 
+    def has_label(self, name: str) -> bool:
+        return name in self._positions
+
     def labels_named(self, names: Iterable[str]) -> list[int]:
         """Printed names are looked up, and anything else is read as items."""
         found: list[int] = []

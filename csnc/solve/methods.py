@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from csnc.base.arrays import Bools
 from csnc.base.diagnostics import ProblemError, suggestion
@@ -28,13 +28,17 @@ from csnc.solve.settle.settler import Settler
 Check = Callable[[str, Any], Any]
 
 
-def _one_of(*words: str) -> Check:
-    def check(name: str, value: Any) -> Any:
-        if value not in words:
-            raise ProblemError(f"{name} must be {' or '.join(words)}, not {value!r}")
+class OneOf(NamedTuple):
+    words: tuple[str, ...]
+
+    def __call__(self, name: str, value: Any) -> Any:
+        if value not in self.words:
+            raise ProblemError(f"{name} must be {' or '.join(self.words)}, not {value!r}")
         return value
 
-    return check
+
+def _one_of(*words: str) -> Check:
+    return OneOf(words)
 
 
 def _between(least: float, most: float) -> Check:

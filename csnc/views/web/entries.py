@@ -1,5 +1,6 @@
 """The page numbers what it can name: the first so many hypotheses, and then integers and definitions."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from csnc.language.scope import Computed
@@ -28,3 +29,9 @@ class Entries(NamedTuple):
             found.append((family, range(first, min(first + family.size, sum(self)))))
             first += family.size
         return found
+
+    def of_labels(self, network: Network, labels: Iterable[int]) -> list[int]:
+        """The entries of those that have one."""
+        shift = network.size - self.hypotheses
+        kept = (each for each in labels if each < self.hypotheses or network.size <= each < network.size + self.values)
+        return [label if label < self.hypotheses else label - shift for label in kept]

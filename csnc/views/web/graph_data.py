@@ -9,8 +9,11 @@ from csnc.model.network import Network
 from csnc.solve.outcome import Solution
 from csnc.views.figures.scene import BANDS, Scene
 from csnc.views.figures.sketch import Overlay, Part, Sketch, SketchNode, overlay, overlay_of
+from csnc.views.figures.style import BELOW, signed
 from csnc.views.text.clusters import percent
 from csnc.views.web.entries import MOST_ORIGINS, Entries
+
+SIGNED = ("iac", "echo")  # The rules whose activations go below 0, which then has a colour of its own.
 
 
 class GraphView:
@@ -19,7 +22,9 @@ class GraphView:
     def __init__(self, network: Network, drawn: Sketch, entries: Entries) -> None:
         self.network, self.drawn, self.entries = network, drawn, entries
         count = len(drawn.nodes)
-        self.scene = Scene(drawn, [Overlay([False] * count, [0] * count, list(map(_widest, drawn.nodes)), set())])
+        below = [float(network.method.name in SIGNED)] * count
+        widest = Overlay([False] * count, [0] * count, list(map(_widest, drawn.nodes)), set(), below)
+        self.scene = Scene(drawn, [widest])
 
     def data(self) -> dict[str, Any]:
         return _graph_data(self.scene, self.network.names) | {"caption": self.drawn.caption, "nodeOf": self._nodes()}
@@ -29,7 +34,7 @@ class GraphView:
         labels = list(shown.values)
         for position, node in enumerate(self.drawn.nodes):
             if node.kind == "unit" and solution.levels is not None:
-                labels[position] = f"{round(solution.levels[node.units[0]], 2) + 0:.2f}"
+                labels[position] = signed(solution.levels[node.units[0]])
         return _overlay_data(self.scene, shown, labels)
 
     def family(self, shared: Bools, shares: Floats) -> dict[str, Any]:
@@ -101,9 +106,12 @@ def _overlay_data(scene: Scene, shown: Overlay, labels: list[str]) -> dict[str, 
     drawn = scene.drawn
     return {
         "on": list(map(int, shown.on)),
-        "levels": np.round(shown.levels, 2).tolist(),
+        "levels": np.round(np.maximum(shown.levels, shown.below), 2).tolist(),
         "texts": [label and scene.text(node, label) for node, label in zip(drawn.nodes, labels, strict=True)],
-        "fills": [scene.fill(node, value) for node, value in zip(drawn.nodes, shown.values, strict=True)],
+        "fills": [
+            BELOW if depth else scene.fill(node, value)
+            for node, value, depth in zip(drawn.nodes, shown.values, shown.below, strict=True)
+        ],
         "idle": [i for i, link in enumerate(drawn.links) if scene.is_idle(link, shown)],
         "broken": [i for i, part in enumerate(drawn.parts) if part in shown.broken],
     }

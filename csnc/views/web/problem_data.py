@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from csnc.base.diagnostics import ADDED, Location, Source, plural
+from csnc.base.diagnostics import ADDED, Diagnostic, Location, Source, plural
 from csnc.language.scope import Members
 from csnc.language.values import spell
 from csnc.model.network import Network
@@ -26,7 +26,9 @@ def problem_data(network: Network, entries: Entries) -> dict[str, Any]:
         "merit": merit_word(network),
         "entries": _hypotheses(network, entries) + _computed(network, entries),
         "firstValue": entries.hypotheses,
-        "truths": [(own.start, own.stop) for family, own in entries.of_computed(network) if family.literals is not None],
+        "truths": [
+            (own.start, own.stop) for family, own in entries.of_computed(network) if family.literals is not None
+        ],
         "isCut": not entries.has_all(network),
         "descriptions": {family.name: family.description for family in network.families if family.description},
         "tables": table_data(network, entries),
@@ -92,3 +94,12 @@ def source_data(network: Network) -> dict[str, Any]:
         "spans": [[row_of(place), row_of(place._replace(start=place.end - 1))] for place in places],
         "notes": [[row_of(place), note] for place, note in _replacements(network) if place.source in firsts],
     }
+
+
+def error_data(error: Diagnostic) -> dict[str, Any]:
+    """With the file's present text and the row at fault, if the error is in it."""
+    data: dict[str, Any] = {"title": "The file has an error. Behind this is the last network that compiled."}
+    if isinstance(place := error.location, Location) and place.source.name != ADDED:
+        lines = list(enumerate(place.source.text[:MOST_SOURCE].split("\n"), 1))
+        data |= {"source": {"lines": lines, "notes": [[place.line - 1, error.message]]}, "row": place.line - 1}
+    return data | {"text": str(error)}

@@ -127,7 +127,9 @@ class States:
         blamed: dict[int, None] = {}
         state = solution.state
         for instance in solution.broken[:MOST_BLAMED]:
-            units = np.concatenate([items.literals_of(instance.row) for items in items_in(instance.statement.body)]) >> 1
+            units = (
+                np.concatenate([items.literals_of(instance.row) for items in items_in(instance.statement.body)]) >> 1
+            )
             units = units[units < self.entries.hypotheses]
             blamed |= dict.fromkeys((units[state[units]] if state[units].any() else units).tolist())
         return list(blamed)[:MOST_BLAMED]

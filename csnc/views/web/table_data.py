@@ -20,7 +20,9 @@ MOST_COLUMNS = 31  # A month. Past this, a family with two indices lists each ro
 
 
 def table_data(network: Network, entries: Entries) -> list[dict[str, Any]]:
-    spans = [(each, range(each.first, min(each.units.stop, entries.hypotheses))) for each in network.hypothesis_families]
+    spans = [
+        (each, range(each.first, min(each.units.stop, entries.hypotheses))) for each in network.hypothesis_families
+    ]
     spans += entries.of_computed(network)
     spans = [(family, own) for family, own in spans if own and not family.is_hidden]
     singles = [(family, own[0]) for family, own in spans if not family.axes]

@@ -11,7 +11,6 @@ export function drawChooser(tab, states, choose) {
   add(chooser, "p");
 }
 
-
 export function markChoice(tab, position, state) {
   const chooser = byId(tab).querySelector(".chooser");
   const choices = all(".choice", chooser);

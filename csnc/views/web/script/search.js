@@ -18,7 +18,10 @@ function partsOf(text) {
 
 function indexed([name]) {
   const description = data.problem.descriptions[name.split("[")[0]];
-  return { name: folded(name), words: wordsOf(folded(typeof description === "string" ? `${name} ${description}` : name)) };
+  return {
+    name: folded(name),
+    words: wordsOf(folded(typeof description === "string" ? `${name} ${description}` : name)),
+  };
 }
 
 function byPattern(query) {
@@ -26,7 +29,9 @@ function byPattern(query) {
   const unfinished = /[,\]]\s*$/.test(query) ? -1 : wanted.length - 1;
   return ({ name }) => {
     const parts = partsOf(name);
-    return wanted.every((part, i) => part === "*" || (i === unfinished ? parts[i]?.startsWith(part) : parts[i] === part));
+    return wanted.every(
+      (part, i) => part === "*" || (i === unfinished ? parts[i]?.startsWith(part) : parts[i] === part),
+    );
   };
 }
 

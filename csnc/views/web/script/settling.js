@@ -85,7 +85,8 @@ function restart(changes) {
 // Doing the same to a unit again undoes it.
 export function touch(entry, how) {
   const isHeld = heldEntries().get(entry) === how;
-  ask("touch", { name: nameOf(entry), how: isHeld ? "release" : how, amount: byId("amount").valueAsNumber });
+  if (isHeld) ask("release", { name: nameOf(entry) });
+  else ask("touch", { name: nameOf(entry), how, amount: byId("amount").valueAsNumber });
 }
 
 function chooseTool(name) {
@@ -100,7 +101,7 @@ on("pressed", () => {
   if (isLive && view.mode === "settling" && tool !== "look" && isOneUnit) touch(entry, tool);
 });
 on("mode", () => view.mode === "settling" || pause());
-on("mode problem", () => isLive && view.mode === "settling" && !data.run && restart({}));
+on("mode source", () => isLive && view.mode === "settling" && !data.run && restart({}));
 on("restart", pause);
 on("clear", () => {
   pause();

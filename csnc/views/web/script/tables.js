@@ -5,7 +5,7 @@ import { rove } from "csnc/roving.js";
 import { pressEntries } from "csnc/selection.js";
 import { data, on, view } from "csnc/store.js";
 
-const [TRUE, NEGATIVE] = ["#a9cff0", "#f3c3b8"];
+const [TRUE, NEGATIVE] = ["#a9cff0", "#f07a5e"];
 const MOST_WORDS = 4; // In one cell.
 const root = Object.assign(document.createElement("div"), { id: "tables" });
 let cells = [];

@@ -1,0 +1,1 @@
+"""`csnc explore`: the report's page, served live. A session turns each click into calls on the API."""
