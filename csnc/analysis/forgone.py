@@ -87,6 +87,6 @@ def _merge_rivals(account: Account, groups: Ints) -> Forgone:
     rival = np.where(worth[least] == worth[best], least, best)  # If one way is worth most, all its values matter.
     missed = worth[best] - np.bincount(wish_of, worth * is_earned, len(best))
     rows, rivals = (np.concatenate([wanted[firsts[each]], incurred]) for each in (best, rival))
-    amounts = np.concatenate([missed, losses[incurred]])
+    amounts = np.concatenate([missed, losses[incurred]], dtype=np.float64)
     worst = np.lexsort((rows, -amounts))[: int((amounts > 0).sum())]
     return Forgone(account, float(amounts[worst].sum()), rows[worst], rivals[worst], amounts[worst])

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from inspect import signature
 from queue import Empty, SimpleQueue
-from threading import Event, Thread
+from threading import Thread
 from time import monotonic
 from typing import Any
 
 from csnc.analysis.families import Families, cluster
 from csnc.api.problem import Problem, Result
 from csnc.base.diagnostics import Diagnostic, ProblemError, listing
-from csnc.explore.answers import Answer, progress_data, search
+from csnc.explore.answers import Answer
 from csnc.explore.edits import Edits, checked_pin, free_params, label_of
 from csnc.explore.experiment import Experiment, Setup
 from csnc.explore.searches import Job, Searches, Sections

@@ -45,6 +45,11 @@ class Instance:
         return self.statement.loop.data_at(self.row)
 
     @property
+    def variables(self) -> Ints:
+        """The units and computed variables that it names."""
+        return np.concatenate([items.literals_of(self.row) for items in items_in(self.statement.body)]) >> 1
+
+    @property
     def as_typed(self) -> dict[str, Plain]:
         """The bindings, with each cell in its own spelling."""
         return self.statement.loop.values_at(self.row)

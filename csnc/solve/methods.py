@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,8 @@ from csnc.solve.settle.settler import Settler
 Check = Callable[[str, Any], Any]
 
 
-class OneOf(NamedTuple):
+@dataclass
+class OneOf:
     words: tuple[str, ...]
 
     def __call__(self, name: str, value: Any) -> Any:

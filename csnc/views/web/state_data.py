@@ -54,7 +54,7 @@ class States:
             self._state(solution, MOST_BROKEN)
             | self.graph.solution(solution)
             | {"title": f"Solution {position}" if solution.valid else "Nearest miss"}
-            | {"facts": describe_merit(solution, outcome.runs)}
+            | {"facts": describe_merit(solution, outcome.runs if solution.valid and solution.count else 1)}
             | {"accounts": _accounts(solution, MOST_FORGONE // len(listed)) if solution.valid else None}
             for position, solution in enumerate(listed, 1)
         ]

@@ -27,7 +27,8 @@ def surroundings(network: Network, label: int) -> Sketch:
     for box, (position, row) in enumerate(shown, 1):
         drawn.nodes[0].origins.add(position)
         drawn.links.append(Link((0, box), "member", origins={position}))
-        members = _members(network, network.circuit, position, row)
+        read = network.circuit.inputs_of(Instance(network.statements[position], row).variables)
+        members = np.flatnonzero(read[: network.hypotheses])
         members = members[members != label]
         everyone.update(members.tolist())
         nearest = members[np.argsort(np.abs(members - label), kind="stable")]
@@ -48,7 +49,7 @@ def surroundings(network: Network, label: int) -> Sketch:
 
 def _computed_from(circuit: Circuit, unit: int) -> Bools:
     """The unit, and each variable that depends on it."""
-    reached = np.arange(circuit.size) == unit
+    reached: Bools = np.arange(circuit.size) == unit
     for block in circuit.definitions:
         reached[block.outputs[block.items.owners[reached[block.items.literals >> 1]]]] = True
     return reached
@@ -63,11 +64,6 @@ def _instances_reading(network: Network, reached: Bools) -> list[tuple[int, int]
     return found
 
 
-def _members(network: Network, circuit: Circuit, position: int, row: int) -> Ints:
-    literals = np.concatenate([items.literals_of(row) for items in items_in(network.statements[position].body)])
-    return np.flatnonzero(circuit.inputs_of(literals >> 1)[: network.hypotheses])
-
-
 def _unit(network: Network, unit: int) -> SketchNode:
     return SketchNode(network.names[unit], "unit", network.family_of(unit).name, np.array([unit]))
 
@@ -76,4 +72,4 @@ def _box(network: Network, position: int, row: int) -> SketchNode:
     statement = network.statements[position]
     lines = [f"{statement.location.place}: {statement.keyword}", describe_bindings(Instance(statement, row))]
     label = "\n".join(filter(None, lines))
-    return SketchNode(label, "rule", hard=statement.hard, origins={position}, instances={(position, row)})
+    return SketchNode(label, "statement", hard=statement.hard, origins={position}, instances={(position, row)})
