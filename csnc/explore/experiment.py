@@ -9,7 +9,7 @@ import numpy as np
 
 from csnc.api.problem import Problem
 from csnc.base.arrays import Floats
-from csnc.base.diagnostics import ProblemError, plural
+from csnc.base.diagnostics import ProblemError
 from csnc.base.options import finite_number
 from csnc.explore.edits import as_written, label_of, typed_name
 from csnc.language.values import plain_number
@@ -145,10 +145,9 @@ class Experiment:
             for cycle, goodness, levels, nets in (self.moments if whole else [self.moments[-1]])
         ]
         is_over = run.cycle == dynamics.cycles or (dynamics.rule.stops and run.settled)
-        ending = f"has settled after {plural(run.cycle, 'cycle')}" if run.settled else "made by hand"
         return {
             "serial": self.serial,
-            "caption": f"A run of {self.rule} with seed {run.seed}{' ' if run.settled else ', '}{ending}.",
+            "caption": f"A run of {self.rule} with seed {run.seed}{', which has settled' if run.settled else ''}.",
             "frames": frames,
             "isOver": bool(is_over),
             "held": [(touch.name, touch.how) for touch in self.held],
@@ -169,14 +168,14 @@ class Experiment:
         return [
             {"name": name, "words": check.words if isinstance(check, OneOf) else None}
             | {"value": self.setup.options.get(name), "usual": _plain(usual.get(name))}
-            for name, check in OPTIONS[self.rule].items()
+            for name, check in sorted(OPTIONS[self.rule].items())
         ]
 
     def _statements(self) -> list[str]:
-        lines, last = [], max(self.run.cycle + 1, self.run.engine.dynamics.cycles)
+        lines, last = [], max(self.run.cycle, self.run.engine.dynamics.cycles)
         for name, how, amount, since, until in self.touches:
             typed, size = typed_name(self.network, name), plain_number(amount)
-            during = f" during {since + 1}..{until or last}" if since or until else ""
+            during = f" during {since + 1}..{until or max(last, since + 1)}" if since or until else ""
             lines.append((f"bias {typed} by {size}" if how == "cue" else f"clamp {typed} to {size}") + during)
         if self.setup.options or (self.rule != self.problem.method.name and (lines or self.setup.rule)):
             options = ", ".join(f"{name} = {as_written(value)}" for name, value in self._given().items())

@@ -77,11 +77,16 @@ BROKEN = Pen(ALARM, 3.5)
 
 
 class Scene:
-    """Nodes are sized to hold whatever any of the `overlays` would write on them. A strip's scene is `compact`."""
+    """Nodes are sized to hold whatever any of the `overlays` would write on them.
 
-    def __init__(self, drawn: Sketch, overlays: Sequence[Overlay], *, compact: bool = False) -> None:
+    A strip's scene is `compact`. A web page's is `snug`: laid out as closely, but in the usual colours.
+    """
+
+    def __init__(
+        self, drawn: Sketch, overlays: Sequence[Overlay], *, compact: bool = False, snug: bool = False
+    ) -> None:
         self.drawn, self.overlays, self.compact = drawn, overlays, compact
-        self.sizes, self.columns, self.points = lay_out_nodes(drawn, overlays, compact=compact)
+        self.sizes, self.columns, self.points = lay_out_nodes(drawn, overlays, compact=compact or snug)
         self.routes = list(self._routes())
         self.outlines = [self._outline(band) for band in drawn.bands]
         biases = [node.bias for node in drawn.nodes]

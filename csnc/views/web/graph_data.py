@@ -13,6 +13,7 @@ from csnc.views.figures.style import BELOW, signed
 from csnc.views.text.clusters import percent
 from csnc.views.web.entries import MOST_ORIGINS, Entries
 
+TO, WITH = " \u2192 ", " \u2013 "
 SIGNED = ("iac", "echo")  # The rules whose activations go below 0, which then has a colour of its own.
 
 
@@ -24,7 +25,7 @@ class GraphView:
         count = len(drawn.nodes)
         below = [float(network.method.name in SIGNED)] * count
         widest = Overlay([False] * count, [0] * count, list(map(_widest, drawn.nodes)), set(), below)
-        self.scene = Scene(drawn, [widest])
+        self.scene = Scene(drawn, [widest], snug=True)
 
     def data(self) -> dict[str, Any]:
         return _graph_data(self.scene, self.network.names) | {"caption": self.drawn.caption, "nodeOf": self._nodes()}
@@ -82,14 +83,16 @@ def _graph_data(scene: Scene, names: list[str]) -> dict[str, Any]:
         | {"title": titles[i], "facts": f"bias {node.bias:g}" if node.bias else "", "text": scene.text(node, "")}
         | {"at": _points(scene.points[i]), "size": np.abs(_points(scene.sizes[i])).tolist(), "font": scene.font(node)}
         | {"rounding": 72 * scene.rounding(i), "pen": scene.border(node), "fill": scene.fill(node, "")}
-        | {"bias": scene.bias_mark(node), "kind": node.kind}
+        | {"bias": scene.bias_mark(node), "kind": node.kind, "isFocus": bool(node.focus)}
         for i, node in enumerate(drawn.nodes)
     ]
     links = [
         _origins(link)
-        | {"title": " \u2013 ".join(titles[end] for end in link.ends), "points": _points(route), "pen": scene.pen(link)}
+        | {"title": (TO if link.is_one_way else WITH).join(titles[end] for end in link.ends)}
+        | {"points": _points(route), "pen": scene.pen(link)}
         | {"facts": f"{link.kind} by {link.weight:g}" if link.weight else link.kind}
-        for link, route in zip(drawn.links, scene.routes, strict=True)
+        | {"head": _points(scene.arrowhead(i)) if link.is_one_way else None}
+        for i, (link, route) in enumerate(zip(drawn.links, scene.routes, strict=True))
     ]
     bands = [
         _origins(band)

@@ -15,7 +15,6 @@ from csnc.base.diagnostics import plural
 from csnc.language.values import spell
 from csnc.model.evaluate import Instance
 from csnc.model.network import Network
-from csnc.model.statements import items_in
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.views.figures.style import brief
 from csnc.views.text.clusters import heading, percent
@@ -127,9 +126,7 @@ class States:
         blamed: dict[int, None] = {}
         state = solution.state
         for instance in solution.broken[:MOST_BLAMED]:
-            units = (
-                np.concatenate([items.literals_of(instance.row) for items in items_in(instance.statement.body)]) >> 1
-            )
+            units = instance.variables
             units = units[units < self.entries.hypotheses]
             blamed |= dict.fromkeys((units[state[units]] if state[units].any() else units).tolist())
         return list(blamed)[:MOST_BLAMED]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from csnc.base.arrays import Bools, Ints
+from csnc.base.arrays import Bools
 from csnc.base.diagnostics import plural
 from csnc.model.circuit import Circuit
 from csnc.model.evaluate import Instance
@@ -17,8 +17,10 @@ MOST_INSTANCES, MOST_OF_ONE = 12, 3  # Boxes in all, and for one statement.
 
 def surroundings(network: Network, label: int) -> Sketch:
     """Where things are computed, units have no weights between them, so the instances that tie them are drawn."""
-    if network.circuit is None or label >= network.hypotheses:
+    if label >= network.hypotheses:
         return neighbourhood(network, np.array([label]))
+    if network.circuit is None:
+        return _in_columns(neighbourhood(network, np.array([label])))
     instances = _instances_reading(network, _computed_from(network.circuit, label))
     drawn = Sketch("", [_unit(network, label)])
     drawn.nodes[0].focus = True
@@ -44,6 +46,17 @@ def surroundings(network: Network, label: int) -> Sketch:
     count = plural(len(everyone), "neighbour")
     drawn.caption = f"around {network.names[label]}: {plural(len(shown), 'instance')} that read it, and "
     drawn.caption += count if len(places) - 1 == len(everyone) else f"{len(places) - 1} of their {count}"
+    return drawn
+
+
+def _in_columns(drawn: Sketch) -> Sketch:
+    """The focus and its rules in the middle, with its partners on one side and the rules' members on the other."""
+    middle = [position for position, node in enumerate(drawn.nodes) if node.focus]
+    linked = {end for link in drawn.links if middle[0] in link.ends for end in link.ends}
+    middle += [position for position, node in enumerate(drawn.nodes) if not len(node.units)]
+    others = [position for position in range(len(drawn.nodes)) if position not in middle]
+    columns = [each for each in others if each in linked], middle, [each for each in others if each not in linked]
+    drawn.columns = [[[node] for node in column] for column in columns if column]
     return drawn
 
 

@@ -17,12 +17,12 @@ MOST_CELLS = 6000  # In all the tables. A browser redraws this many in about a t
 FEWEST_CELLS = 200  # For one table, however many there are.
 MOST_TABLES = 40
 MOST_COLUMNS = 31  # A month. Past this, a family with two indices lists each row's true values.
+WIDEST_MAP = 100  # Columns. A table of few values that is too wide for words is drawn in colours alone, up to this.
 
 
 def table_data(network: Network, entries: Entries) -> list[dict[str, Any]]:
-    spans = [
-        (each, range(each.first, min(each.units.stop, entries.hypotheses))) for each in network.hypothesis_families
-    ]
+    known = range(entries.hypotheses)
+    spans = [(family, known[family.units]) for family in network.hypothesis_families]
     spans += entries.of_computed(network)
     spans = [(family, own) for family, own in spans if own and not family.is_hidden]
     singles = [(family, own[0]) for family, own in spans if not family.axes]
@@ -65,6 +65,7 @@ def _table(family: Family, own: range, room: int) -> dict[str, Any]:
         words = _numbered(inner, len(inner))
         fills = list(fills_for(words).values()) if len(words) <= len(FILLS) else None
         table |= {"first": own[0], "words": list(words), "wordOf": [words[each] for each in inner], "fills": fills}
+        table["isMap"] = bool(fills) and MOST_COLUMNS < len(columns) <= WIDEST_MAP
     return table
 
 

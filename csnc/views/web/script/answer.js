@@ -11,13 +11,11 @@ export function chooseSolution(position) {
   announce("solution");
 }
 
-function addChange(parent, { title, lists }) {
-  const box = add(parent, "div", { class: "change" });
-  add(box, "h3", {}, title);
+function addChange(parent, { before, lists }) {
   if (!lists.length) return;
-  const folded = add(box, "details");
-  add(folded, "summary", {}, "What changed");
-  for (const [kind, names] of lists) add(folded, "p", {}, `${kind}: ${names.join(", ")}`);
+  const box = add(parent, "div", { class: "change" });
+  add(box, "h3", {}, `What changed from the answer with ${before}`);
+  for (const [kind, names] of lists) add(box, "p", {}, `${kind}: ${names.join(", ")}`);
 }
 
 function addAccounts(parent, { statements, more }) {

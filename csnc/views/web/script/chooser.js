@@ -16,5 +16,7 @@ export function markChoice(tab, position, state) {
   const choices = all(".choice", chooser);
   for (const [i, choice] of choices.entries()) choice.setAttribute("aria-pressed", i === position);
   const text = chooser.querySelector("p");
-  if (text) text.textContent = state ? `${state.title}: ${state.facts}` : "";
+  if (!text) return;
+  text.textContent = state ? `${state.title}: ${state.facts} ` : "";
+  if (state?.change) add(text, "mark", {}, state.change.title);
 }

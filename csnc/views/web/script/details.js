@@ -9,6 +9,7 @@ import { announce, change, data, isLive, on, view } from "csnc/store.js";
 
 const MOST_ENTRIES = 60;
 const details = byId("details");
+let areLinesOpen = false;
 let updates = []; // A run changes the readings many times a second, and must not take a button from under the pointer.
 
 const pinOf = (entry) => data.edits.pins.find(([name]) => name === nameOf(entry))?.[1];
@@ -57,7 +58,7 @@ function addActions(row, entry) {
 }
 
 function addEntry(entry, isAlone) {
-  const row = add(details, "div", { class: "bar", "data-title": nameOf(entry) });
+  const row = add(details, "div", { class: isAlone ? "bar alone" : "bar", "data-title": nameOf(entry) });
   const goDown = () => {
     selectEntries([entry]);
     announce("reveal");
@@ -72,6 +73,21 @@ function addEntry(entry, isAlone) {
   if (!isLive) return;
   addActions(row, entry);
   if (isAlone) addButton(row, "Neighbours", () => ask("focus", { name: nameOf(entry) }));
+}
+
+// Beside the buttons they start folded, to leave the room to the answer.
+function addLines(rows, hasActions) {
+  const canFold = isLive && hasActions && rows.length > 0;
+  const lines = add(details, canFold ? "details" : "div");
+  if (canFold) {
+    add(lines, "summary", {}, "The lines behind it");
+    lines.open = areLinesOpen;
+    lines.ontoggle = () => {
+      areLinesOpen = lines.open;
+    };
+  }
+  for (const row of rows) addLine(lines, row);
+  return lines;
 }
 
 function hint() {
@@ -99,8 +115,8 @@ on("selection mode source", () => {
   if (isLive && view.mode !== "settling" && !part && entries.length > 1 && hasTruth(entries[0])) {
     addTruthPin(add(details, "div", { class: "bar" }), "Pin all false", entries, false);
   }
-  for (const row of rowsOf(selectedOrigins())) addLine(details, row);
-  addMore(details, view.selection.more ?? (entries.length === 1 && data.problem.entries[entries[0]][2]), " statements");
+  const lines = addLines(rowsOf(selectedOrigins()), entries.length > 0);
+  addMore(lines, view.selection.more ?? (entries.length === 1 && data.problem.entries[entries[0]][2]), " statements");
   details.querySelectorAll("button, input")[focused]?.focus({ preventScroll: true });
   refresh();
 });

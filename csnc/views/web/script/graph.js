@@ -43,6 +43,7 @@ function addBand(band) {
 function addLink(link) {
   const element = addPart("link", link);
   add(element, "polyline", { points: link.points, ...stroke(link.pen) });
+  if (link.head) add(element, "polygon", { class: "shape head", points: link.head, fill: link.pen[0] });
   add(element, "polyline", { points: link.points, fill: "none", stroke: "transparent", "stroke-width": 7 });
   return element;
 }
@@ -66,17 +67,16 @@ function addNode(node, position) {
   return element;
 }
 
-function addKey([mark, pen, label]) {
-  const entry = add(byId("legend"), "span");
+function addKey(parent, [mark, pen, label]) {
+  const entry = add(parent, "span");
   const sample = add(entry, "svg", { width: 24, height: 14 });
   if (mark === "box") add(sample, "rect", { x: 2, y: 2, width: 20, height: 10, ...stroke(pen) });
   else if (mark === "line") add(sample, "polyline", { points: "0,7 24,7", ...stroke(pen) });
   else triangle(sample, 17, 7, mark === "up" ? 9 : -9);
   entry.append(label);
-  return entry;
 }
 
-let brokenKey = null;
+addKey(byId("broken-key"), BROKEN);
 
 on("graph", () => {
   emptied(graph);
@@ -84,8 +84,7 @@ on("graph", () => {
   links = data.graph.links.map(addLink);
   nodes = data.graph.nodes.map(addNode);
   emptied(byId("legend"));
-  data.graph.legend.forEach(addKey);
-  brokenKey = addKey(BROKEN);
+  for (const key of data.graph.legend) addKey(byId("legend"), key);
   byId("overview").hidden = !data.graph.focus;
 });
 
@@ -113,8 +112,7 @@ on("graph shown", () => {
   const [idle, broken] = [new Set(state?.idle), new Set(state?.broken)];
   for (const [i, link] of links.entries()) link.classList.toggle("idle", idle.has(i));
   for (const [i, part] of [...nodes, ...links, ...bands].entries()) part.classList.toggle("broken", broken.has(i));
-  // It keeps its place, so that the graph does not jump in the middle of a run.
-  brokenKey.style.visibility = broken.size ? "" : "hidden";
+  byId("broken-key").hidden = !broken.size;
 });
 
 on("graph edits run mode", () => {
@@ -146,7 +144,8 @@ on("reveal", () => {
 });
 
 on("graph camera", () => {
-  byId("caption").textContent = data.graph.caption + (isCropped() ? " \u00b7 drag for the rest" : "");
+  byId("caption").textContent = (isCropped() ? "Drag for the rest \u00b7 " : "") + data.graph.caption;
+  byId("caption").title = data.graph.caption;
 });
 
 rove(graph, ".node");

@@ -2,7 +2,7 @@
 import { drawChart } from "csnc/chart.js";
 import { ask } from "csnc/connection.js";
 import { add, addButton, byId, emptied } from "csnc/dom.js";
-import { data, on } from "csnc/store.js";
+import { data, on, view } from "csnc/store.js";
 import { openTab } from "csnc/tabs.js";
 
 const NOTICE_TIME = 70; // Milliseconds to read a character, after a first two seconds.
@@ -14,9 +14,11 @@ on("problem", () => {
   document.querySelector("h1").textContent = data.problem.title;
 });
 
-on("problem answer search mode", () => {
-  const status = data.search?.text ?? data.answer?.headline ?? "no answer";
-  byId("summary").textContent = `${data.problem.sizes} \u00b7 ${status}`;
+on("problem answer search mode run", () => {
+  if (!data.problem) return;
+  const settling = view.mode === "settling" && data.run?.rule && `settling by ${data.run.rule}`;
+  const text = `${data.problem.sizes} \u00b7 ${data.search?.text || settling || data.answer?.headline || "no answer"}`;
+  if (byId("summary").textContent !== text) byId("summary").textContent = text;
   document.body.classList.toggle("is-searching", Boolean(data.search));
   byId("stop").hidden = !data.search;
 });

@@ -7,6 +7,7 @@ import { data, on, view } from "csnc/store.js";
 
 const [TRUE, NEGATIVE] = ["#a9cff0", "#f07a5e"];
 const MOST_WORDS = 4; // In one cell.
+const LABELLED = 5; // A map names one row in so many.
 const root = Object.assign(document.createElement("div"), { id: "tables" });
 let cells = [];
 
@@ -18,19 +19,32 @@ function addCell(parent, table, entries, label, title) {
 
 function addList(parent, table) {
   const list = add(parent, "div", { class: table.items.some((item) => item[2]) ? "list wordy" : "list" });
+  // Equal columns, with room for a number, so that nothing moves as a run goes on.
+  const longest = table.items.reduce((most, [, word, about]) => Math.max(most, word.length + about.length), 0);
+  list.style.setProperty("--letters", longest + 5);
   for (const [entry, word, description] of table.items) {
     addCell(list, table, [entry], description ? `${word}: ${description}` : word, nameOf(entry));
   }
 }
 
-function addGrid(parent, table) {
-  const grid = add(add(parent, "div", { class: "sheet" }), "table");
+function addHeads(grid, table) {
   const top = add(add(grid, "thead"), "tr");
   for (const column of ["", ...table.columns]) add(top, "th", { scope: "col" }, column);
+}
+
+function addSwatches(parent, { words, fills, columns }) {
+  const key = add(parent, "p", { class: "chips" }, `Across: ${columns[0]} to ${columns.at(-1)}`);
+  for (const [i, word] of words.entries()) add(key, "span", { class: "swatch" }, word).style.background = fills[i];
+}
+
+function addGrid(parent, table) {
+  const grid = add(add(parent, "div", { class: table.isMap ? "sheet dense" : "sheet" }), "table");
+  if (table.isMap) addSwatches(parent, table);
+  else addHeads(grid, table);
   const body = add(grid, "tbody");
   table.rows.forEach((row, i) => {
     const line = add(body, "tr");
-    add(line, "th", { scope: "row" }, row);
+    add(line, "th", { scope: "row" }, table.isMap && i % LABELLED ? "" : row);
     table.cells[i].forEach((entries, j) => {
       const [place, title] = [add(line, "td"), `${table.name} ${row} ${table.columns[j]}`.trim()];
       if (entries.length) addCell(place, table, entries, "", table.words ? title : nameOf(entries[0]));
@@ -102,7 +116,7 @@ on("problem shown", () => {
     const look = [text, under, strength, fill].join();
     if (look === cell.look) continue;
     cell.look = look;
-    cell.element.textContent = text;
+    if (!cell.table.isMap) cell.element.textContent = text;
     cell.element.style.background = strength ? `color-mix(in srgb, ${fill} ${strength}%, var(--pale))` : "";
     cell.element.classList.toggle("off", depth <= 0 && isHypothesis(cell.entries[0]));
     mark(cell.element, "data-under", under);

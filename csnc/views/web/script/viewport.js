@@ -5,6 +5,7 @@ import { announce, data, on } from "csnc/store.js";
 
 const graph = byId("graph");
 const LEGIBLE = 0.9; // Pixels to a point, at which a label is 9 px. A graph opens no smaller, and the rest is panned to.
+const JUST_LEGIBLE = 0.78; // That is still better than hiding a part.
 const ROOMY = 1.6; // A small graph opens no larger.
 const [SMALLEST, LARGEST] = [0.03, 12];
 const SLIP = 5; // Pixels that a pointer may move in a click.
@@ -32,13 +33,15 @@ function whole() {
   return { x: x + width / 2, y: y + height / 2, scale };
 }
 
-export const isCropped = () => camera.scale > 1.15 * whole().scale;
+export const isCropped = () => camera.scale > 1.05 * whole().scale;
 
 function settle() {
   if (!data.graph || !graph.clientWidth) return;
   if (isMoved) return look({});
   const start = whole();
-  if (start.scale >= LEGIBLE) return look(start);
+  if (start.scale >= JUST_LEGIBLE) return look(start);
+  const centre = data.graph.nodes.find((node) => node.isFocus);
+  if (centre) return look({ x: centre.at[0], y: centre.at[1], scale: LEGIBLE });
   // Begin at the top left, as one reads, and not in a middle that may hold only links.
   const [x, y] = data.graph.box;
   const [across, down] = [graph.clientWidth / 2 / LEGIBLE, graph.clientHeight / 2 / LEGIBLE];
@@ -47,7 +50,7 @@ function settle() {
 
 // Makes a node legible, and centres it unless it is in view.
 export function reveal({ at: [x, y], size: [width, height] }) {
-  const scale = Math.max(camera.scale, LEGIBLE);
+  const scale = camera.scale < JUST_LEGIBLE ? LEGIBLE : camera.scale;
   const isAcross = (Math.abs(x - camera.x) + width / 2) * scale < graph.clientWidth / 2;
   const isDown = (Math.abs(y - camera.y) + height / 2) * scale < graph.clientHeight / 2;
   if (!isAcross || !isDown || scale > camera.scale) move({ x, y, scale });
