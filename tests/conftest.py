@@ -2,6 +2,7 @@ import re
 import sys
 from dataclasses import dataclass
 
+import browsing
 import pytest
 
 import csnc
@@ -41,3 +42,12 @@ def example(tmp_path, monkeypatch):
         return csnc.load(f"{name}.csn", statements=statements)
 
     return load
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := browsing.chromium()):
+        pytest.skip("the page's tests need chromium on PATH")
+    driver = pytest.importorskip("playwright.sync_api", reason="the page's tests need playwright")
+    with driver.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=browsing.FLAGS)

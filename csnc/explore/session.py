@@ -138,7 +138,7 @@ class Session:
         old = self._version
         sections = self._edit(self._compiled.problem, edits)
         self._earlier = [*self._earlier[1 - MOST_UNDONE :], old]
-        return sections | self._edits()
+        return sections | self._edits() | self._error(self._compiled.error)
 
     def _enter(self, version: Version, *, is_redrawn: bool) -> Sections:
         self._searches.cancel()
@@ -180,7 +180,7 @@ class Session:
             return {}
         version = self._earlier.pop()
         if version.loaded is not self._compiled.problem:
-            return self._edit(self._compiled.problem, version.edits)
+            return self._edit(self._compiled.problem, version.edits) | self._error(self._compiled.error)
         return self._enter(version, is_redrawn=version.unpinned is not self._version.unpinned)
 
     # The graph

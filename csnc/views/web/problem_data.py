@@ -10,6 +10,7 @@ from csnc.language.scope import Members
 from csnc.language.values import spell
 from csnc.model.network import Network
 from csnc.views.figures.pooled import mentions
+from csnc.views.figures.sketch import QUIET
 from csnc.views.figures.style import title_of
 from csnc.views.text.terms import describe_sizes, merit_word
 from csnc.views.web.entries import MOST_ORIGINS, Entries
@@ -29,6 +30,7 @@ def problem_data(network: Network, entries: Entries) -> dict[str, Any]:
         "truths": [
             (own.start, own.stop) for family, own in entries.of_computed(network) if family.literals is not None
         ],
+        "quiet": QUIET,
         "isCut": not entries.has_all(network),
         "descriptions": {family.name: family.description for family in network.families if family.description},
         "tables": table_data(network, entries),

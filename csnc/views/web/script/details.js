@@ -1,13 +1,13 @@
 // The selection: its values in the shown state, what can be done to it, and the lines that made it.
 import { ask } from "csnc/connection.js";
 import { add, addButton, addMore, byId, emptied } from "csnc/dom.js";
-import { heldEntries, isHypothesis, nameOf, reading, valueIn } from "csnc/entries.js";
+import { heldEntries, isHypothesis, isTrue, nameOf, reading, valueIn } from "csnc/entries.js";
 import { rowsOf, selectEntries, selectedOrigins } from "csnc/selection.js";
 import { touch } from "csnc/settling.js";
 import { addLine } from "csnc/source.js";
 import { announce, change, data, isLive, on, view } from "csnc/store.js";
 
-const MOST_ENTRIES = 60;
+const [FEW_ENTRIES, MOST_ENTRIES] = [12, 60];
 const details = byId("details");
 let areLinesOpen = false;
 let updates = []; // A run changes the readings many times a second, and must not take a button from under the pointer.
@@ -90,6 +90,12 @@ function addLines(rows, hasActions) {
   return lines;
 }
 
+// Of many, the true ones come first.
+function mostTelling(entries) {
+  if (entries.length <= FEW_ENTRIES || !view.shown) return entries.slice(0, MOST_ENTRIES);
+  return entries.toSorted((a, b) => isTrue(view.shown, b) - isTrue(view.shown, a)).slice(0, MOST_ENTRIES);
+}
+
 function hint() {
   if (!isLive) return "Click a unit, an edge or a cell to see its value and the lines that made it.";
   if (view.mode === "settling") return "Click a unit to cue, clamp or lesion it, also while it plays.";
@@ -110,7 +116,7 @@ on("selection mode source", () => {
   addButton(details, "\u00d7", () => change({ selection: null }), { id: "dismiss", "aria-label": "Select nothing" });
   const description = entries.length && data.problem.descriptions[nameOf(entries[0]).split("[")[0]];
   for (const text of [description, facts]) if (typeof text === "string" && text) add(details, "p", {}, text);
-  for (const entry of entries.slice(0, MOST_ENTRIES)) addEntry(entry, entries.length === 1);
+  for (const entry of mostTelling(entries)) addEntry(entry, entries.length === 1);
   addMore(details, entries.length - MOST_ENTRIES, ", which the search box finds");
   if (isLive && view.mode !== "settling" && !part && entries.length > 1 && hasTruth(entries[0])) {
     addTruthPin(add(details, "div", { class: "bar" }), "Pin all false", entries, false);

@@ -69,11 +69,12 @@ on("problem", () => {
 
 on("mode", () => byId(view.mode).querySelector(".slot").append(root));
 
-// How strongly an entry shows, up to 1. A negative activation is below 0.
+// How strongly an entry shows, up to 1. As on the graph, an activation must be well below 0 to show.
 function depthOf(state, entry) {
   if (!isHypothesis(entry)) return Number(isTrue(state, entry));
   if (state.shares) return state.shares[entry] / 100;
-  return state.activations?.[entry] ?? Number(isTrue(state, entry));
+  const level = state.activations?.[entry] ?? Number(isTrue(state, entry));
+  return level < 0 ? Math.min(0, (level + data.problem.quiet) / (1 - data.problem.quiet)) : level;
 }
 
 function figureOf(state, entry) {
@@ -110,6 +111,7 @@ function contentOf(state, { table, entries, label }) {
 
 on("problem shown", () => {
   const state = view.shown;
+  root.classList.toggle("shares", Boolean(state?.shares));
   for (const cell of cells) {
     const { text, under, depth, fill } = contentOf(state, cell);
     const strength = Math.round(100 * Math.min(Math.abs(depth), 1));

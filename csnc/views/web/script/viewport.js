@@ -5,7 +5,7 @@ import { announce, data, on } from "csnc/store.js";
 
 const graph = byId("graph");
 const LEGIBLE = 0.9; // Pixels to a point, at which a label is 9 px. A graph opens no smaller, and the rest is panned to.
-const JUST_LEGIBLE = 0.78; // That is still better than hiding a part.
+const JUST_LEGIBLE = 0.72; // That is still better than hiding a part.
 const ROOMY = 1.6; // A small graph opens no larger.
 const [SMALLEST, LARGEST] = [0.03, 12];
 const SLIP = 5; // Pixels that a pointer may move in a click.
