@@ -4,6 +4,7 @@ import http.client
 import shutil
 import signal
 import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import psutil
@@ -12,10 +13,10 @@ from browsing import PHONE, explorer, is_in_view, new_page, problem_file, titles
 
 import csnc
 
-SEATS = """param most = 2
+SEATS = """param room = 2
 set Liking = csv("likes.csv", "who", "liking")
 hypothesis go[csv("likes.csv", "who")]
-at most most of go[*]
+at most room of go[*]
 bias go[who] by liking for (who, liking) in Liking
 """
 LIKES = "who,liking\nAda,5\nBo,3\nCy,2\n"
@@ -134,7 +135,7 @@ def test_a_phone_can_choose_a_rule_clamp_and_play(explore):
 
 def test_a_pin_shows_its_cost_and_changes_or_its_conflict_and_can_be_undone(explore, server):
     page = explore("nurses")
-    see(page, "#summary", "goodness 14")
+    see(page, "#summary", "optimal: goodness 14")
     first = page.locator(".cell").all_inner_texts()
     page.focus(".cell")
     for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
@@ -152,14 +153,14 @@ def test_a_pin_shows_its_cost_and_changes_or_its_conflict_and_can_be_undone(expl
     assert "exclusive work[n, d, *]" in page.inner_text("#verdict")
     for roster, goodness in ((second, 12), (first, 14)):
         page.keyboard.press("Control+z")
-        see(page, "#summary", f"goodness {goodness}")
+        see(page, "#summary", f"optimal: goodness {goodness}")
         assert page.locator(".cell").all_inner_texts() == roster
     assert page.is_disabled("#undo")
 
 
 def test_a_pin_changes_no_more_than_it_must_and_an_integer_can_be_pinned(explore):
     page = explore("hypothesis x[1..8, {a, b}]\nexactly 1 of x[i, *] for i in 1..8\ninteger n in 0..3\nminimize n")
-    see(page, "#summary", "cost 0")
+    see(page, "#summary", "optimal: cost 0")
     page.click('.cell[data-title="n"]')
     page.fill("#details input", "2")
     page.press("#details input", "Enter")
@@ -169,20 +170,20 @@ def test_a_pin_changes_no_more_than_it_must_and_an_integer_can_be_pinned(explore
 
 def test_a_param_a_pin_in_the_graph_and_the_saved_report(explore, browser, tmp_path):
     page = explore(SEATS + 'hypothesis odd[{"</script><i>"}] bias odd[*] by -1')
-    see(page, "#summary", "goodness 8")
-    page.fill("[name=most]", "1")
-    page.press("[name=most]", "Enter")
+    see(page, "#summary", "optimal: goodness 8")
+    page.fill("[name=room]", "1")
+    page.press("[name=room]", "Enter")
     see(page, ".chooser", "Costs 3")
     page.click(node("go[Ada]"))
     page.click("text=Pin false")
-    see(page, "#summary", "goodness 3")
+    see(page, "#summary", "optimal: goodness 3")
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
     faults = []
     saved = new_page(browser, file.as_uri(), faults, offline=True)
     assert titles(saved, ".node.on:not(:has(rect[rx='0']))") == ["go[Bo]"]
-    assert saved.text_content("#statements") == "param most = 1\nrequire not go[Ada]\n"
+    assert saved.text_content("#statements") == "param room = 1\nrequire not go[Ada]\n"
     assert not saved.is_visible("#undo") and saved.is_visible("[data-tab=families]")
     assert (file.name, saved.locator("i").count(), page.locator("i").count(), faults) == ("p.html", 0, 0, [])
     saved.close()
@@ -203,11 +204,11 @@ def test_saving_the_file_or_its_table_keeps_the_view_and_an_error_is_shown_at_it
     page, file = explore(SEATS), server[0]
     page.click(node("go[Cy]"))
     page.click("text=Pin true")
-    see(page, "#summary", "goodness 7")
+    see(page, "#summary", "optimal: goodness 7")
     page.click("#zoom-in")
     view = page.get_attribute("#graph", "viewBox")
     (file.parent / "likes.csv").write_text(LIKES.replace("Bo,3", "Bo,30"))
-    see(page, "#summary", "goodness 32")
+    see(page, "#summary", "optimal: goodness 32")
     assert page.get_attribute("#graph", "viewBox") == view and titles(page, ".node.selected") == ["go[Cy]"]
 
     file.write_text(SEATS + "bias og[Bo]\n")
@@ -217,7 +218,7 @@ def test_saving_the_file_or_its_table_keeps_the_view_and_an_error_is_shown_at_it
     file.write_text(SEATS + 'bias go[w] for w in csv("later.csv", "who")\n')
     see(page, "#error", "later.csv")
     (file.parent / "later.csv").write_text("who\nBo\n")
-    see(page, "#summary", "goodness 33")
+    see(page, "#summary", "optimal: goodness 33")
     assert not page.is_visible("#error")
     (file.parent / "likes.csv").write_text(LIKES.replace("Cy,2\n", ""))
     see(page, "#notice", "unpinned: go[Cy]")
@@ -297,15 +298,15 @@ def test_only_its_own_name_and_origin_are_served(server, path, headers, status):
     connection.close()
 
 
-def test_it_listens_on_loopback_alone_and_refuses_bad_input(server, csnc_command, tmp_path):
+def test_it_listens_on_loopback_alone_and_refuses_bad_input(server, tmp_path):
     sockets = psutil.Process(server[1].pid).net_connections()
     (listening,) = (each.laddr for each in sockets if each.status == psutil.CONN_LISTEN)
     assert listening.ip == "127.0.0.1"
-    busy = csnc_command("explore", problem_file("necker"), "--no-browser", "--port", listening.port)
-    assert busy.code == 2 and "--port 0" in busy.err
-    (tmp_path / "bad.csn").write_text("bias x")
-    assert csnc_command("explore", "bad.csn", "--no-browser").err.startswith("bad.csn:1:6: error")
-    assert "standard input" in csnc_command("explore", "-", "--no-browser").err
+    (bad := tmp_path / "bad.csn").write_text("bias x")
+    for file, words in ((problem_file("necker"), "--port 0"), (bad, "bad.csn:1:6: error"), ("-", "standard input")):
+        command = [sys.executable, "-m", "csnc", "explore", file, "--no-browser", "--port", str(listening.port)]
+        refused = subprocess.run(command, capture_output=True, text=True)
+        assert refused.returncode == 2 and words in refused.stderr
 
 
 def test_ctrl_c_in_a_search_ends_it_cleanly_and_the_page_says_so(browser, tmp_path):
