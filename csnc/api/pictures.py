@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from csnc.api.problem import CLUSTER_RUNS, Problem, Result
 from csnc.base.arrays import Floats, Ints
 from csnc.base.diagnostics import ProblemError, suggestion
 from csnc.base.output import check_output, format_of, whole_file
+from csnc.lower.links import inflow
 from csnc.model.integers import Integers
 from csnc.pipeline import read_method
 from csnc.solve.methods import SETTLING
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from csnc.art.estimator import Estimator
+    from csnc.art.table import TableClusters
     from csnc.views.figures.sketch import Sketch
 
 Names = str | Iterable[str]
@@ -49,9 +52,15 @@ def check_view(view: str, *, has_focus: bool, has_axes: bool, has_cycles: bool =
             raise ProblemError(f"only the {owner} view takes {option}, and this is the {view} view")
 
 
+def refuse_options(owner: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise ProblemError(f"this picture has no option '{name}'", None, f"pictures of {owner} have others")
+
+
 def draw(
-    problem: Problem,
-    view: str = "graph",
+    problem: Problem | Estimator | TableClusters,
+    view: str | None = None,
     result: Result | Run | None = None,
     *,
     focus: Names | None = None,
@@ -61,6 +70,7 @@ def draw(
     seed: int | None = None,
     title: str | None = None,
     ax: Axes | None = None,
+    **options: Any,
 ) -> Figure:
     """A matplotlib figure of one view.
 
@@ -69,10 +79,19 @@ def draw(
     `cycles` are the strip's. `seed` is for any runs that the view makes: it defaults to the result's, or to 0.
     `title` replaces the file's name. With `ax`, the view is drawn in those axes, and their figure is returned.
     The result may be a run from `problem.settle`, which is drawn as far as it has gone.
+
+    An ART estimator or a clustered table has views and `options` of its own, which are those of `draw_art`.
     """
     from csnc.views.figures.host import set_in
     from csnc.views.figures.page import own_style
 
+    if not isinstance(problem, Problem):
+        from csnc.api.art_pictures import draw_art
+
+        refuse_options("a problem", result=result, focus=focus, axes=axes, solution=solution, cycles=cycles, seed=seed)
+        return draw_art(problem, view, title=title, ax=ax, **options)
+    refuse_options("ART", **options)
+    view = "graph" if view is None else view
     check_view(view, has_focus=focus is not None, has_axes=axes is not None, has_cycles=cycles is not None)
     runs = _SteppedRun(problem, result) if isinstance(result, Run) else _PictureRuns(problem, result, seed)
     if isinstance(runs, _SteppedRun):
@@ -103,7 +122,8 @@ def _draw(
     if view == "weights":
         from csnc.views.figures.weights import draw_weights
 
-        return draw_weights(network, problem.units, problem.weights, problem.biases)
+        received = inflow(network, problem.solver.lowering().matrix)
+        return draw_weights(network, problem.units, received.weights, received.biases)
     if view == "solution":
         from csnc.views.figures.solution import draw_solution
 
@@ -291,7 +311,8 @@ def _draw_surface(runs: _PictureRuns, axes: tuple[Ints, Ints] | None) -> Figure:
         return draw_surface(problem.network, survey_values(problem.network, pair, result.best.state, penalty), [], "")
     if axes is None:
         others = result.solutions
-        if can_settle and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
+        is_plain = can_settle and not problem.network.protocol  # Another rule could not obey its `tune`.
+        if is_plain and (result.method == "exact" or len(others) < 2):  # Rival peaks, and not the best one's slopes.
             count = int(np.clip(SETTLING_WORK / 20 / (problem.weights.nnz + 1), 1, 100))
             ties = [other for other in others if other.goodness == result.best.goodness]
             rivals = problem.solve("threshold", runs=count, seed=runs.seed).solutions

@@ -36,7 +36,7 @@ from csnc.model.network import Network
 from csnc.model.protocol import left_out_of_exports
 from csnc.model.statements import LARGEST_WEIGHT, MethodChoice
 from csnc.pipeline import linear_form, read_method, replace_params
-from csnc.solve.methods import SETTLING, Solver, checked_options
+from csnc.solve.methods import SETTLING, Solver, check_protocol, checked_options
 from csnc.solve.outcome import Outcome, Solution, solution_of
 from csnc.solve.runtime.request import Request, Start, checked_seed
 from csnc.solve.runtime.watch import Listener
@@ -50,6 +50,8 @@ from csnc.views.text.terms import describe_sizes, wanted_goodness
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from csnc.api.samples import Samples
 
 
 CLUSTER_RUNS = 200
@@ -178,6 +180,27 @@ class Problem:
     def evaluate(self, active: State) -> Solution:
         """The goodness and validity of a state: the true hypotheses' names, values by name, an array or a Solution."""
         return solution_of(self.network, read_state(self.solver, active))
+
+    def sample(
+        self,
+        count: int = 10_000,
+        *,
+        temperature: float = 1,
+        seed: int | None = None,
+        method: str = "auto",
+        sweeps: int | None = None,
+        threads: int | None = None,
+    ) -> Samples:
+        """Valid states, in proportion to exp(goodness / temperature). `sweeps` lie between a chain's samples."""
+        from csnc.analysis.sampling.policy import sample
+        from csnc.api.samples import Samples
+
+        check_protocol(self.network, "sample")
+        options = {"temperature": temperature, "seed": seed, "sweeps": sweeps, "threads": threads}
+        samples = Samples(**vars(sample(self.network, count, method=method, **options)))
+        if samples.warning:
+            warnings.warn(ProblemWarning(samples.warning), stacklevel=2)
+        return samples
 
     def landscape(self) -> Landscape:
         """Every state's goodness, and the local maxima, for a small network."""

@@ -17,12 +17,12 @@ from matplotlib.text import Text
 from csnc.base.diagnostics import display_width
 from csnc.base.output import format_of, whole_file
 from csnc.model.network import Network
+from csnc.views.figures import FORMATS
 from csnc.views.figures.host import AS_TYPED as AS_TYPED
 from csnc.views.figures.host import current_setting, entitle, fit_page
 from csnc.views.figures.page import Page, own_style
 from csnc.views.figures.style import FAINT, INK, MUTED, title_of
 
-FORMATS = (".png", ".svg", ".pdf")
 TITLE, CAPTION, LEGEND_ROW = 0.32, 0.53, 0.27  # Inches, for a line of each.
 SLIDE = 13.5  # Inches. A wider page is shown shrunk, so its heading and legend grow to make up for that.
 
