@@ -70,7 +70,7 @@ def step(page, cycles, press="click"):
 
 
 def shown_activations(page):
-    return [float(text.split()[-1]) for text in page.locator(".node > text").all_text_contents()]
+    return [float(text.split()[-1]) for text in page.locator(".node > text > :last-child").all_text_contents()]
 
 
 def test_cues_and_lesions_in_mid_run_match_the_api_and_their_own_statements(explore, server):

@@ -25,3 +25,8 @@ def test_rivals_count_once(statement, true, losses):
     problem = csnc.compile(CHOICE + statement)
     (found,) = forgone(problem.network, accounts(problem.evaluate(true.split())))
     assert list(found) == losses and found.lost == sum(loss for _, loss in losses)
+
+
+def test_the_command_does_not_count_friends_who_sit_together_as_lost():
+    text = repr(csnc.compile(CHOICE + "support x[1, k], x[2, k] for k in {a, b, c}").explain())
+    assert "Nothing was given up." in text

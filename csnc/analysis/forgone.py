@@ -70,8 +70,9 @@ def _needed_units(body: Body, hypotheses: int) -> Ints | None:
 def _merge_rivals(account: Account, groups: Ints) -> Forgone:
     body = account.statement.body
     units = _needed_units(body, len(groups))
+    as_it_is = Forgone(account, account.lost, account.rows, account.rows, account.losses)
     if units is None or body.weights is None or not len(account.rows):
-        return Forgone(account, account.lost, account.rows, account.rows, account.losses)
+        return as_it_is
     losses = np.zeros(len(units))
     losses[account.rows] = account.losses
     wanted, incurred = np.flatnonzero(body.weights > 0), np.flatnonzero((body.weights < 0) & (losses > 0))
@@ -80,6 +81,8 @@ def _merge_rivals(account: Account, groups: Ints) -> Forgone:
     worth = np.bincount(way_of, body.weights[wanted], len(ways))
     is_earned = losses[wanted[firsts]] == 0
     wish_of = np.unique(np.sort(groups[ways]), axis=0, return_inverse=True)[1]
+    if len(np.unique(wish_of)) == len(ways):  # Nothing has a rival, so the account's own exact figures stand.
+        return as_it_is
     order = np.lexsort((-worth, wish_of))
     starts = np.flatnonzero(np.diff(wish_of[order], prepend=-1))
     ends = np.flatnonzero(np.diff(wish_of[order], append=-1))

@@ -106,6 +106,8 @@ def checked_pin(network: Network, name: str, value: object) -> float:
     label = label_of(network, name)
     if network.hypotheses <= label < network.size:
         raise ProblemError(f"{name} is one bit of an integer, so pin the integer instead")
+    if label < network.size and network.family_of(label).is_hidden:
+        raise ProblemError(f"{name} is a hidden unit, which no statement can name")
     if label >= network.size and network.member_at(label)[0].literals is None:
         return finite_number(name, value)
     if not isinstance(value, bool):

@@ -115,7 +115,7 @@ class Scene:
     @staticmethod
     def text(node: SketchNode, value: str) -> str:
         lines = [shorten(line, 24 if node.kind == "group" else 56) for line in node.label.split("\n")]
-        return ("  " if node.kind == "unit" else "\n").join(
+        return ("  " if node.kind == "unit" and not node.is_stacked else "\n").join(
             filter(None, ["\n".join(lines), shorten(value, LONGEST_VALUE)])
         )
 

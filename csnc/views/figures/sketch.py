@@ -45,6 +45,7 @@ class SketchNode(Part):
     hard: bool = False
     focus: bool = False
     colour: str = ""
+    is_stacked: bool = False  # Whether a unit's value goes under its label, which keeps it narrow.
 
 
 @dataclass(eq=False)

@@ -7,6 +7,7 @@ from math import isfinite, isinf
 from typing import Any
 
 from csnc.analysis.explain import Account, Force, Move, Reason
+from csnc.analysis.forgone import forgone
 from csnc.base.diagnostics import and_more, plural
 from csnc.model.integers import Integers
 from csnc.model.network import Network
@@ -15,7 +16,13 @@ from csnc.views.text import records
 from csnc.views.text.changes import MOST_CHANGES, describe_change, describe_changes
 from csnc.views.text.layout import clip, indent, labelled, number, page_width, signed, table
 from csnc.views.text.received import describe_received
-from csnc.views.text.result import describe_bindings, describe_conflict, describe_misses, describe_search
+from csnc.views.text.result import (
+    describe_bindings,
+    describe_conflict,
+    describe_misses,
+    describe_search,
+    spell_bindings,
+)
 from csnc.views.text.shown import ALL
 from csnc.views.text.terms import merit, merit_number, merit_sign, merit_word
 from csnc.views.text.values import describe_solution, spell_value
@@ -87,17 +94,19 @@ def _describe_accounts(network: Network, accounts: list[Account]) -> list[str]:
     total = ["total", shown(sum(a.earned for a in accounts)), shown(sum(a.possible for a in accounts)), ""]
     heads = ["", "cost", "at least", ""] if network.minimises else ["", "earned", "at most", ""]
     lines = [f"{merit_word(network).title()} by statement", *indent(table([heads, *rows, total], right=(1, 2)))]
-    short = [account for account in accounts if len(account.rows)]
+    short = [each for each in forgone(network, accounts) if len(each.rows)]
     title, verb = ("Above the least", "adds") if network.minimises else ("Given up", "loses")
     lines += ["", title if short else "Nothing was given up."]
-    for account in short[:MOST_STATEMENTS]:
-        loss = f"  {account.statement.location.place} {verb} {number(account.lost)}"
-        if not account.statement.loop.bindings:
+    for each in short[:MOST_STATEMENTS]:
+        statement = each.account.statement
+        loss = f"  {statement.location.place} {verb} {number(each.lost)}"
+        if not statement.loop.bindings:
             lines.append(loss)
             continue
-        lines.append(f"{loss}, in {len(account.rows):,} of {plural(account.statement.instances, 'instance')}")
-        worst = [(number(lost), describe_bindings(each)) for each, lost in islice(account.given_up, MOST_INSTANCES)]
-        worst += [("", line) for line in and_more(len(account.rows) - len(worst))]
+        loss += f", in {len(each.rows):,} of {plural(statement.instances, 'instance')}"
+        lines.append(loss + (" (rivals count once)" if len(each.rows) < len(each.account.rows) else ""))
+        worst = [(number(lost), spell_bindings(bindings)) for bindings, lost in islice(each, MOST_INSTANCES)]
+        worst += [("", line) for line in and_more(len(each.rows) - len(worst))]
         lines += indent(table(worst, right=(0,)), 6)
     return lines
 

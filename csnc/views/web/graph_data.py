@@ -7,6 +7,7 @@ import numpy as np
 from csnc.base.arrays import Bools, Floats
 from csnc.model.network import Network
 from csnc.solve.outcome import Solution
+from csnc.views.figures.arrangement import columns_of
 from csnc.views.figures.scene import BANDS, Scene
 from csnc.views.figures.sketch import Overlay, Part, Sketch, SketchNode, overlay, overlay_of
 from csnc.views.figures.style import BELOW, signed
@@ -22,7 +23,9 @@ class GraphView:
 
     def __init__(self, network: Network, drawn: Sketch, entries: Entries) -> None:
         self.network, self.drawn, self.entries = network, drawn, entries
-        count = len(drawn.nodes)
+        count, is_in_columns = len(drawn.nodes), bool(columns_of(drawn))
+        for node in drawn.nodes:
+            node.is_stacked = not is_in_columns
         below = [float(network.method.name in SIGNED)] * count
         widest = Overlay([False] * count, [0] * count, list(map(_widest, drawn.nodes)), set(), below)
         self.scene = Scene(drawn, [widest], snug=True)

@@ -12,7 +12,6 @@ from csnc.analysis.families import Families
 from csnc.analysis.forgone import Forgone, forgone
 from csnc.base.arrays import Bools, Floats
 from csnc.base.diagnostics import plural
-from csnc.language.values import spell
 from csnc.model.evaluate import Instance
 from csnc.model.network import Network
 from csnc.solve.outcome import Outcome, Solution, solution_of
@@ -20,7 +19,7 @@ from csnc.views.figures.style import brief
 from csnc.views.text.clusters import heading, percent
 from csnc.views.text.families import family_notes
 from csnc.views.text.layout import clip, share_of_runs
-from csnc.views.text.result import conflict_title, describe_bindings, describe_merit, describe_search
+from csnc.views.text.result import conflict_title, describe_bindings, describe_merit, describe_search, spell_bindings
 from csnc.views.text.terms import merit, merit_number, merit_sign
 from csnc.views.text.values import spell_value
 from csnc.views.web.entries import Entries
@@ -163,7 +162,7 @@ def _accounts(solution: Solution, most_rows: int) -> dict[str, Any]:
 def _account(network: Network, found: Forgone, most_rows: int) -> dict[str, Any]:
     statement = found.account.statement
     rows = [
-        (brief(loss), ", ".join(f"{name} = {spell(value)}" for name, value in bindings.items()))
+        (brief(loss), spell_bindings(bindings))
         for bindings, loss in islice(found, most_rows if statement.loop.bindings else 0)
     ]
     return _statement(network, network.statements.index(statement)) | {

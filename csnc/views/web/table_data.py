@@ -8,7 +8,7 @@ import numpy as np
 from csnc.base.diagnostics import printable
 from csnc.language.scope import Computed, Family
 from csnc.model.network import Network
-from csnc.views.figures.style import FILLS, fills_for
+from csnc.views.figures.style import FILLS, NAMED, colour_in, fills_for
 from csnc.views.text.layout import word
 from csnc.views.text.shapes import family_title
 from csnc.views.web.entries import Entries
@@ -18,6 +18,7 @@ FEWEST_CELLS = 200  # For one table, however many there are.
 MOST_TABLES = 40
 MOST_COLUMNS = 31  # A month. Past this, a family with two indices lists each row's true values.
 WIDEST_MAP = 100  # Columns. A table of few values that is too wide for words is drawn in colours alone, up to this.
+WIDEST_HEADS = 48  # Characters of column headings that fit beside the graph.
 
 
 def table_data(network: Network, entries: Entries) -> list[dict[str, Any]]:
@@ -36,7 +37,10 @@ def table_data(network: Network, entries: Entries) -> list[dict[str, Any]]:
 
 
 def _table(family: Family, own: range, room: int) -> dict[str, Any]:
-    """A list of `items`, or `cells` by row and column. With `words`, a cell has several entries and names the true."""
+    """A list of `items`, or `cells` by row and column. With `words`, a cell has several entries and names the true.
+
+    `named` has the colour of each entry that names one.
+    """
     places = np.unravel_index(np.arange(len(own)), family.shape)
     indices = [
         [labels[place] for place in at.tolist()]
@@ -44,6 +48,8 @@ def _table(family: Family, own: range, room: int) -> dict[str, Any]:
         for labels in ([word([label[column]]) for label in axis.labels] for column in range(axis.width))
     ]
     table: dict[str, Any] = {"title": family_title(family), "name": family.name}
+    colours = (NAMED.get(colour_in(words)) for words in zip(*indices, strict=True))
+    table["named"] = {entry: colour for entry, colour in zip(own[:room], colours, strict=False) if colour}
     if len(indices) == 1:
         items = [(entry, text, "") for entry, text in zip(own[:room], indices[0], strict=False)]
         return table | {"items": items, "more": family.size - len(items)}
@@ -51,6 +57,8 @@ def _table(family: Family, own: range, room: int) -> dict[str, Any]:
     inner = None
     if not has_numbers and (len(indices) > 2 or len(set(indices[-1])) > MOST_COLUMNS):
         inner = indices.pop()
+    elif len(indices) == 2 and _is_better_turned(*indices):
+        indices.reverse()
     across = indices.pop() if len(indices) > 1 else [""] * len(own)
     down = [" ".join(words) for words in zip(*indices, strict=True)]
     columns = _numbered(across, room)
@@ -67,6 +75,12 @@ def _table(family: Family, own: range, room: int) -> dict[str, Any]:
         table |= {"first": own[0], "words": list(words), "wordOf": [words[each] for each in inner], "fills": fills}
         table["isMap"] = bool(fills) and MOST_COLUMNS < len(columns) <= WIDEST_MAP
     return table
+
+
+def _is_better_turned(down: Sequence[str], across: Sequence[str]) -> bool:
+    """Many words make a narrower table as its rows than as its columns."""
+    widths = [sum(map(len, set(words))) for words in (down, across)]
+    return widths[1] > max(WIDEST_HEADS, 2 * widths[0]) and not all(map(str.isdecimal, across))
 
 
 def _numbered(words: Sequence[str], most: int) -> dict[str, int]:

@@ -106,7 +106,7 @@ on("graph shown", () => {
     shape.setAttribute("fill", state?.fills[i] ?? node.fill);
     shape.setAttribute("fill-opacity", state?.levels[i] ?? 1);
     nodes[i].classList.toggle("on", state?.on[i] === 1);
-    nodes[i].classList.toggle("off", state?.on[i] === 0);
+    nodes[i].classList.toggle("off", state?.on[i] === 0 && state.levels[i] < 0.3);
     write(nodes[i].querySelector("text"), node, state?.texts[i] || node.text);
   });
   const [idle, broken] = [new Set(state?.idle), new Set(state?.broken)];

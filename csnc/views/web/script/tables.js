@@ -21,7 +21,7 @@ function addList(parent, table) {
   const list = add(parent, "div", { class: table.items.some((item) => item[2]) ? "list wordy" : "list" });
   // Equal columns, with room for a number, so that nothing moves as a run goes on.
   const longest = table.items.reduce((most, [, word, about]) => Math.max(most, word.length + about.length), 0);
-  list.style.setProperty("--letters", longest + 5);
+  list.style.setProperty("--letters", longest + 6);
   for (const [entry, word, description] of table.items) {
     addCell(list, table, [entry], description ? `${word}: ${description}` : word, nameOf(entry));
   }
@@ -83,11 +83,11 @@ function figureOf(state, entry) {
   return state.activations ? signed(state.activations[entry]) : "";
 }
 
-function ofOne(state, entry, label) {
+function ofOne(state, entry, label, table) {
   const [depth, figure] = [depthOf(state, entry), figureOf(state, entry)];
   const text = label ? [label, figure].filter(Boolean).join("  ") : figure || (depth ? "\u25cf" : "");
   const under = state.nets && isHypothesis(entry) ? `net ${signed(state.nets[entry])}` : "";
-  return { text, under, depth, fill: depth < 0 ? NEGATIVE : TRUE };
+  return { text, under, depth, fill: depth < 0 ? NEGATIVE : (table.named?.[entry] ?? TRUE) };
 }
 
 // A cell of several hypotheses names those that are true, or in a family those that ever are.
@@ -106,7 +106,7 @@ function ofSeveral(state, entries, table) {
 
 function contentOf(state, { table, entries, label }) {
   if (!state) return { text: label, depth: 0 };
-  return table.words ? ofSeveral(state, entries, table) : ofOne(state, entries[0], label);
+  return table.words ? ofSeveral(state, entries, table) : ofOne(state, entries[0], label, table);
 }
 
 on("problem shown", () => {
@@ -120,7 +120,7 @@ on("problem shown", () => {
     cell.look = look;
     if (!cell.table.isMap) cell.element.textContent = text;
     cell.element.style.background = strength ? `color-mix(in srgb, ${fill} ${strength}%, var(--pale))` : "";
-    cell.element.classList.toggle("off", depth <= 0 && isHypothesis(cell.entries[0]));
+    cell.element.classList.toggle("off", depth === 0 && isHypothesis(cell.entries[0]));
     mark(cell.element, "data-under", under);
     mark(cell.element, "aria-label", `${cell.element.title}: ${text || "none"}`);
   }
