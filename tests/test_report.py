@@ -162,8 +162,8 @@ def test_the_wedding_has_true_losses_renamed_families_and_a_replay_that_says_wha
 
 
 def test_a_family_shows_how_often_each_is_true_and_that_it_is_weak(visit):
-    problem = csnc.compile("hypothesis x[1..12]\nexactly 6 of x[*]")
-    result = problem.solve(seed=1, cluster=True, runs=60)
+    problem = csnc.compile("hypothesis x[1..40]\nexactly 20 of x[*]")
+    result = problem.solve("anneal(sweeps = 20)", seed=1, cluster=True, runs=60)
     page = visit(problem, result)
     page.click("[data-tab=families]")
     shares = result.clusters.states[result.clusters[0].members].mean(axis=0)
