@@ -11,6 +11,7 @@ from functools import cached_property
 from numbers import Real
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -261,10 +262,11 @@ class Problem:
         stay: float | None = None,
         executor: Any = None,
         progress: Listener | None = None,
+        stop: Event | None = None,
         clock: Clock = working_time,
         **options: Any,
     ) -> Result:
-        """Searches for the best states. Ctrl-C ends the search, and sets `interrupted` on the result.
+        """Searches for the best states. Ctrl-C or setting `stop` ends the search, and sets `interrupted` on the result.
 
         `start` is an earlier answer to begin from, and `stay` the cost of each change from it.
         Any other keyword is an option of the method.
@@ -291,7 +293,7 @@ class Problem:
         )
         if earlier and levels is None:
             request = replace(request, start=Start(earlier.state, earlier.is_given))
-        outcome = solver.solve(choice, request, levels)
+        outcome = solver.solve(choice, replace(request, stop=stop), levels)
         outcome.notes[:0] = notes
         search: dict[str, Any] = {"solver": solver, "request": request, "choice": choice, "earlier": earlier}
         result = Result(**vars(outcome), **search, problem=self, compile_seconds=self.seconds)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -30,13 +31,18 @@ from csnc.solve.settle.settler import Settler
 Check = Callable[[str, Any], Any]
 
 
-def _one_of(*words: str) -> Check:
-    def check(name: str, value: Any) -> Any:
-        if value not in words:
-            raise ProblemError(f"{name} must be {' or '.join(words)}, not {value!r}")
+@dataclass
+class OneOf:
+    words: tuple[str, ...]
+
+    def __call__(self, name: str, value: Any) -> Any:
+        if value not in self.words:
+            raise ProblemError(f"{name} must be {' or '.join(self.words)}, not {value!r}")
         return value
 
-    return check
+
+def _one_of(*words: str) -> Check:
+    return OneOf(words)
 
 
 def _between(least: float, most: float) -> Check:
