@@ -51,7 +51,10 @@ def sparse_cut(nodes, degree, seed, weights="unit"):
 def dense_cut(nodes, seed, weights="unit"):
     random = np.random.default_rng(seed)
     pairs = np.column_stack(np.triu_indices(nodes, 1))
-    values = random.choice([-1, 1], len(pairs)) if weights == "unit" else random.normal(size=len(pairs))
+    if weights == "whole":
+        values = random.integers(-100, 101, len(pairs))
+    else:
+        values = random.choice([-1, 1], len(pairs)) if weights == "unit" else random.normal(size=len(pairs))
     return _cut(f"dense-{weights}-{nodes}", pairs, values)
 
 

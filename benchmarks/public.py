@@ -82,6 +82,12 @@ def read(path, record):
     return tour(name, np.array([line[1:] for line in lines if line[0].isdigit()], float), -record)
 
 
+def read_all(folder, records):
+    """Those of these files that are somewhere in the folder, if there is one."""
+    found = ((next(folder.rglob(name), None), record) for name, record in records.items() if folder)
+    return [(read_program if path.suffix == ".xz" else read)(path, record) for path, record in found if path]
+
+
 def read_program(path, record):
     """A compressed LP or MPS file. `record` is its best known goodness."""
     content = {".gz": gzip, ".xz": lzma}[path.suffix].decompress(path.read_bytes())

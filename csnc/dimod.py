@@ -19,6 +19,7 @@ from csnc.model.statements import LARGEST_WEIGHT
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob
 from csnc.solve.anneal.spins.engine import Spins
+from csnc.solve.anneal.spins.graph import REPLICAS
 from csnc.solve.runtime.block import Block
 from csnc.solve.runtime.request import MOST_RUNS, Request
 from csnc.solve.runtime.workers import Workers
@@ -102,7 +103,7 @@ class _Reader:
         self.schedule, self.starts = schedule, starts
         self.is_scheduled = schedule.kind != "geometric" or schedule.betas is not None
         self.is_metropolis = self.is_scheduled or starts is not None or self.spins.is_lopsided
-        self.width = self.spins.metropolis.width if self.is_metropolis else self.spins.width
+        self.width = self.spins.metropolis.width if self.is_metropolis else REPLICAS
 
     @property
     def beta_range(self) -> list[float] | None:
@@ -130,7 +131,7 @@ class _Reader:
             if self.is_metropolis:
                 results = self.spins.metropolis_runs(job, self._temperatures if self.is_scheduled else None)
             else:
-                results = self.spins.anneal(job)
+                results = self.spins.mean_field_runs(job)
             best = results.goodness.reshape(-1, tries).argmax(axis=1)
             return results.select(np.arange(block.runs) * tries + best).states
 

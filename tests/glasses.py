@@ -26,5 +26,5 @@ def normal(random, count):
 
 
 def job_of(sweeps, seed=0, runs=1, variant=0, independent=False):
-    block = Block(0, runs, sweeps, seed, variant=variant)
-    return PartJob(block, block.generator(), runs, sweeps, inf, independent, inf)
+    block = Block(0, runs, sweeps, seed)
+    return PartJob(block, block.generator(), runs, sweeps, inf, independent, inf, variant=variant)

@@ -76,7 +76,7 @@ def test_variables_keep_the_models_order():
     ],
 )
 def test_schedules(kind, options):
-    reads = Sampler().sample(MODEL, num_reads=20, seed=1, beta_schedule_type=kind, **options)
+    reads = Sampler().sample(MODEL, num_reads=100, seed=1, beta_schedule_type=kind, **options)
     assert reads.first.energy == dimod.ExactSolver().sample(MODEL).first.energy
     assert reads.info["beta_schedule_type"] == kind
 

@@ -167,12 +167,16 @@ def test_the_answer_is_never_worse_than_a_valid_start(method, runs, monkeypatch)
 
 
 @pytest.mark.parametrize("method", ["auto", "anneal(sweeps = 1)", "exact"])
-def test_the_annealer_is_given_a_partial_and_invalid_start(method, monkeypatch):
+def test_the_search_is_given_a_partial_and_invalid_start(method, monkeypatch):
     anneal, starts = Annealer.anneal, []
     monkeypatch.setattr(Annealer, "anneal", lambda self, *rest: starts.append(rest[-1]) or anneal(self, *rest))
     problem = csnc.compile("hypothesis x[1..60], y[1..60]  exactly 20 of x[*]  at most 20 of y[*]")
-    assert problem.solve(method, start=["x[7]"], seed=1, threads=1, top=1).best.valid
-    assert np.flatnonzero(starts[0]).tolist() == [6]
+    result = problem.solve(method, start=["x[7]"], seed=1, threads=1, top=1)
+    assert result.best.valid
+    if result.found_by == "weighting":  # It has the first turn, and adds just what is missing.
+        assert "x[7]" in result.best.active and result.best.changes == 19
+    else:
+        assert np.flatnonzero(starts[0]).tolist() == [6]
 
 
 def test_a_settling_rule_starts_from_a_file(tmp_path):

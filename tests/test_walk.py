@@ -19,7 +19,7 @@ from csnc.solve.anneal.walk import Walk
 from csnc.solve.anneal.walk_accept import accept, reject
 from csnc.solve.anneal.walk_propose import draw, propose
 from csnc.solve.anneal.walk_score import score
-from csnc.solve.anneal.walk_state import MOVES, REPAIR, REVERSAL, SHIFT, SWAP
+from csnc.solve.anneal.walk_state import MOVES, REPAIR, REVERSAL, ROTATION, SHIFT, SWAP
 from csnc.solve.runtime.block import Block
 
 COLOURING = """param n = 2000 hypothesis p[0..n - 1, 1..4] exactly 1 of p[v, *] for v in 0..n - 1
@@ -110,7 +110,10 @@ def test_every_move_is_scored_and_made_as_its_twin_says(seed):
 
         if size:
             old, new = (walk.choices.labels[options].tolist() for options in (walker.undo[:size], move))
-            assert new == old[::-1] if kind == REVERSAL else size == {SHIFT: 1, REPAIR: 1, SWAP: 2}[kind]
+            if kind == ROTATION:
+                assert any(new == old[turn:] + old[:turn] for turn in range(1, size))
+            else:
+                assert new == old[::-1] if kind == REVERSAL else size == {SHIFT: 1, REPAIR: 1, SWAP: 2}[kind]
     assert all(seen[kind] for kind in MOVES)
 
 

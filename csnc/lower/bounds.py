@@ -1,6 +1,7 @@
 """Cheap upper bounds on goodness. A valid state that meets one is proved best."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from csnc.lower.flat import Flat
 from csnc.model.evaluate import ideal_measure
 from csnc.model.network import Network
 from csnc.model.statements import Objective
+
+_slacks: WeakKeyDictionary[Network, float] = WeakKeyDictionary()
 
 
 def ideal_bound(network: Network) -> float:
@@ -21,6 +24,12 @@ def rounding_slack(network: Network) -> float:
     """How far apart two goodnesses may be and still pass for equal, when choosing among states. No proof uses it."""
     if network.weights.is_exact:
         return 0.0
+    if network not in _slacks:
+        _slacks[network] = _slack_of(network)
+    return _slacks[network]
+
+
+def _slack_of(network: Network) -> float:
     total, smallest = 0.0, np.inf
     for batch, weights in zip(network.soft, network.weights.floats, strict=True):
         sizes = np.abs(weights)

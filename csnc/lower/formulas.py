@@ -84,9 +84,15 @@ class FormulaLowering:
             terms = np.diff(terms, axis=axis, prepend=0)
         self.soft.offset += float(terms.flat[0] * self.weights.sum())
         for corner, coefficient in zip(CORNERS[1:], terms.ravel()[1:], strict=True):
-            if coefficient:
-                together = Items.of_columns(*(inputs[i] for i in np.flatnonzero(corner)))
-                replace(self, weights=coefficient * self.weights).prefer(Gate("and", together))
+            if not coefficient:
+                continue
+            columns, weights = [inputs[i] for i in np.flatnonzero(corner)], coefficient * self.weights
+            if len(columns) == 1:
+                self.soft.add_literals(columns[0], weights)
+            elif len(columns) == 2:
+                self.soft.add_products(columns[0], columns[1], weights)
+            else:
+                replace(self, weights=weights).prefer(Gate("and", Items.of_columns(*columns)))
 
     def charge_once(self, gate: Gate) -> None:
         """Emits rules that cost exactly one weight where the gate is false, however many parts fail."""

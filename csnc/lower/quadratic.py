@@ -43,6 +43,11 @@ class Quadratic:
 
     def add_literals(self, literals: Ints, weights: Array) -> None:
         """`not a` is `1 - a`."""
+        if len(literals) > self.size:
+            totals = np.bincount(literals, weights, 2 * self.size)
+            self.offset += float(totals[1::2].sum())
+            self.biases += totals[::2] - totals[1::2]
+            return
         negated = (literals & 1).astype(bool)
         self.offset += float(weights[negated].sum())
         np.add.at(self.biases, literals >> 1, np.where(negated, -1.0, 1.0) * weights)

@@ -20,6 +20,7 @@ from csnc.model.network import Network
 from csnc.model.statements import Bias, Body, Count, Formula, Objective, Pairs, Statement, items_in
 
 CELLS = 1 << 22  # Items times states held at once.
+NARROW, LONG = 16, 20_000  # States, and items. numpy is slow along a short last axis, so fewer go one at a time.
 
 
 class Scores(NamedTuple):
@@ -82,6 +83,8 @@ def _in_blocks(network: Network, states: Bools) -> Iterator[tuple[slice, Array]]
     if network.circuit:  # Its values take 8 bytes each.
         sizes = [4 * (network.items + network.circuit.size)]
     step = max(1, CELLS // max(network.size, 1, *sizes))
+    if min(step, len(states)) < NARROW and max(sizes, default=0) > LONG:
+        step = 1
     for begin in range(0, len(states), step):
         yield slice(begin, begin + step), values_in(network, states[begin : begin + step])
 

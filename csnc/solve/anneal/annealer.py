@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import floor
 
 import numpy as np
@@ -12,6 +13,7 @@ from csnc.base.clock import loading
 from csnc.lower.bounds import ideal_bound, rounding_slack
 from csnc.lower.flat import Flat
 from csnc.model.network import Network
+from csnc.solve.anneal import tuning
 from csnc.solve.anneal.conflicts.engine import TabuWalk
 from csnc.solve.anneal.hardening import HardenedWalk, heavy_rules
 from csnc.solve.anneal.part import Engine, PartJob, RunResults
@@ -20,6 +22,7 @@ from csnc.solve.anneal.permutations.table import find_table
 from csnc.solve.anneal.reduction import Reduction, reduce, split
 from csnc.solve.anneal.slack import find_slack
 from csnc.solve.anneal.spins.engine import Spins
+from csnc.solve.anneal.tiers import anneal_in_stages, squeezed
 from csnc.solve.runtime.block import Block
 
 
@@ -45,15 +48,16 @@ class Annealer:
             self.units = [np.arange(network.size)]
             is_impossible = bool((flat.hard.items.lengths == 0).any())
             self.reduction = Reduction(flat, self.units[0], np.zeros(network.size, bool), is_impossible)
-            self.engines = [_circuit_engine(network, flat)]
+            self._parts = [flat]
         else:
             self.reduction = reduce(self.slack_bits.flat if self.slack_bits else flat)
             parts = [(self.reduction.free[units], part) for units, part in split(self.reduction.flat)]
             self.units = [units for units, _ in parts]
-            self.engines = [self._engine(units, part) for units, part in parts]
+            self._parts = [part for _, part in parts]
+        self._scale = flat.scale
+        self.engines = [self._engine(units, part) for units, part in zip(self.units, self._parts, strict=True)]
         self.offset = self.reduction.flat.offset
         self.work = sum(engine.work for engine in self.engines) + 1
-        self.width = min((engine.width for engine in self.engines), default=64)
         # Exact values are whole numbers, so anything less than a half tells no two apart.
         self.bound, self.slack = ideal_bound(network), 0.25 if flat.is_exact else rounding_slack(network)
         terms = [self.offset, *(engine.bound for engine in self.engines)]
@@ -62,17 +66,39 @@ class Annealer:
         elif 2e-16 * sum(map(abs, terms)) <= self.slack:  # Otherwise they cancel, and their sum says nothing.
             self.bound = min(self.bound, sum(terms))
 
+    @property
+    def width(self) -> int:
+        return min((engine.width for engine in self.engines), default=64)
+
     def __getstate__(self) -> dict[str, object]:
         """A distant worker needs only the engines."""
-        return {**vars(self), "network": None}
+        return {**vars(self), "_stages": self._stages, "_parts": None, "network": None}
 
     def _engine(self, units: Ints, flat: Flat) -> Engine:
+        if flat.circuit:
+            return _circuit_engine(self.network, flat)
         if not len(flat.rules):
             return Spins(flat)
         if (table := find_table(flat)) is not None:
             return permutation_engine(flat, table)
         coordinates, heavy = self.network.coordinates(units), heavy_rules(flat)
         return HardenedWalk(flat, coordinates, heavy) if heavy.any() else TabuWalk(flat, coordinates)
+
+    @cached_property
+    def _stages(self) -> list[list[Engine]]:
+        """For each part, engines for its weights with any tiers squeezed together."""
+        forms = ([squeezed(part, self._scale, ratio) for ratio in tuning.TIER_RATIOS] for part in self._parts)
+        return [
+            [self._engine(units, form) for form in own if form] for units, own in zip(self.units, forms, strict=True)
+        ]
+
+    def _run(self, position: int, job: PartJob) -> RunResults:
+        engine = self.engines[position]
+        if job.independent or job.block.first or job.sweeps < tuning.TIER_SWEEPS or not self._stages[position]:
+            return engine.anneal(job)
+        if job.variant % 2:
+            return engine.anneal(job.halved_turns())
+        return anneal_in_stages(self._stages[position], engine, job.halved_turns())
 
     def anneal(self, block: Block, independent: bool, goal: float, start: Bools | None) -> list[RunResults]:
         """The results of each part. A part may stop once it has done its share toward `goal`."""
@@ -87,11 +113,13 @@ class Annealer:
             share = engine.bound if position + 1 < len(self.engines) else min(engine.bound, goal - self.offset - rest)
             now = block.clock()
             deadline = now + (block.deadline - now) * min(1, engine.work / work)
-            runs = min(block.runs, engine.width)
-            job = PartJob(block, random, runs, block.sweeps, deadline, independent, share - self.slack)
+            runs = min(block.runs, engine.width) if independent else block.runs
+            job = PartJob(
+                block, random, runs, block.sweeps, deadline, independent, share - self.slack, variant=block.variant
+            )
             job.start = None if start is None else start[self.units[position]]
             job.has_target = share < engine.bound and goal < self.bound
-            by_part.append(engine.anneal(job))
+            by_part.append(self._run(position, job))
             work = max(work - engine.work, 1)
         return by_part
 

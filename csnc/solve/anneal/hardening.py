@@ -36,7 +36,7 @@ class HardenedWalk(Walk):
         self.hardened = Walk(replace(flat, rules=rules), coordinates)
 
     def anneal(self, job: PartJob) -> RunResults:
-        if job.block.variant % 2 or job.start is not None:
+        if job.variant % 2 or job.start is not None:
             return super().anneal(job)
         states = self.hardened.anneal(job).states
         goodness, broken = self.flat.score(states[0])

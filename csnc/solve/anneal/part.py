@@ -1,7 +1,7 @@
 """What the annealer asks of each independent part of a problem, and what it gets back."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -47,11 +47,16 @@ class PartJob:
     goal: float
     start: Bools | None = None  # A state to begin in, or for lanes one for each run.
     has_target: bool = False  # Whether the goal is a target that was asked for, and so likely to be met midway.
+    variant: int = 0
     made: int = 0
 
     @property
     def is_late(self) -> bool:
         return self.block.stopped or self.block.clock() > self.deadline
+
+    def halved_turns(self) -> "PartJob":
+        """For an engine that gets every other run, so that it still takes turns with its own variants."""
+        return replace(self, variant=self.block.number // 2)
 
     def stretches(self, work: float, *, least: int = 1, per_sweep: float = 1, reserve: float = 0) -> Iterator[Stretch]:
         """The run in pieces, in steps that each cost `work`. It ends `reserve` seconds before the deadline."""
@@ -61,12 +66,14 @@ class PartJob:
 
 
 class Engine(Protocol):
-    width: int
-    """How many runs cost no more than one."""
     work: float
     """What a sweep costs, in rough nanoseconds."""
     bound: float
     """No state has more goodness."""
+
+    @property
+    def width(self) -> int:
+        """How many independent runs cost no more than one."""
 
     def load(self) -> None:
         """Compiles or loads the kernels, so that no search spends its time on that."""

@@ -68,7 +68,8 @@ class TimedPlan:
     def blocks(self, runs: int, sweeps: int | None, give_up: float) -> Iterator[Block]:
         """`sweeps` fixes the length of every run. Until a state is valid, the deadline is `give_up`."""
         threads = self.workers.request.threads
-        rung, rungs, repeats, owed = max(tuning.SHORTEST, tuning.SHORTEST_SECONDS / self.pace), 0, 0, 0.0
+        first = min(tuning.FIRST_RUN, tuning.FIRST_RUN_SECONDS / self.pace)
+        rung, rungs, repeats, owed = max(tuning.SHORTEST, tuning.SHORTEST_SECONDS / self.pace, first), 0, 0, 0.0
         for number in count():
             deadline = self.workers.deadline if self.best[0] == 0 else min(self.workers.deadline, give_up)
             left = deadline - self.workers.watch.clock()

@@ -58,7 +58,7 @@ class _BlockSearch:
         self.keep = findings.most_kept
         scoring = SCORING * network.items * (budget.runs or min(self.keep, 10)) - watch.reserve
         self.started, self.seconds = watch.clock(), budget.share * max(watch.left - max(scoring, 0), watch.left / 2)
-        self.workers = Workers(request, watch, self.started + self.seconds)
+        self.workers = Workers(request, watch, self.started + self.seconds, annealer.work * 1e-9)
         self.fills_time = bool(request.time) and budget.share == 1
         growth = tuning.TARGET_GROWTH if self.target < inf or not network.soft else tuning.GROWTH
         self.plan = TimedPlan(self.workers, annealer.work * 1e-9, growth)
@@ -78,7 +78,7 @@ class _BlockSearch:
             blocks = workers.share(budget.runs, annealer.width, length, timed=not sweeps)
             workers.run(blocks, work, self._take_runs, budget.runs * length)
             return Outcome("unknown", "anneal", self.tally.runs, self.tally.solutions(), 0)
-        runs = min(self.keep, max((engine.width for engine in annealer.engines), default=1))
+        runs = self.keep
         lengths = [sweeps or length for length in lengths_for(effort)]
         self.planned = len(lengths)
         if not (budget.patience or sweeps):

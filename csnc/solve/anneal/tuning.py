@@ -51,7 +51,8 @@ class TabuStyle(NamedTuple):
 SATISFYING = Variant((4.0, 6.0), 0.5, 0.005, 0.9), Variant((2.5, 7.0), 0.9, 0.025, 0.85)
 OPTIMISING = Variant((2.5, 6.0), 0.5, 0.05, 0.98), Variant((1.8, 5.0), 0.5, 0.07, 0.98, (0.7, 0.005))
 ROUND = 1024  # Proposals between adjustments: enough to measure a rate, and to hide what adjusting costs.
-REVERSAL_SHARE = 0.5  # Where there is a sequence. Most are refused from their two ends, so they are cheap.
+STRETCH_SHARE = 0.5  # Where there is a sequence. Most are refused from their ends, so they are cheap.
+LONGEST_MOVED = 3  # Stops that are moved along a sequence at once, as in Or-opt.
 SWAP_SHARES = 0.3, 0.8  # The share of swaps follows their success, within a range that keeps both kinds measured.
 PERMUTATION_SWAPS = 0.98  # The top of that range where every shift breaks a rule.
 SWAP_SMOOTHING = 0.02  # A round accepts few moves, so the share follows about fifty rounds.
@@ -148,12 +149,16 @@ UNIFORM_HEAT, VARIED_HEAT = (0.22, 0.18), (0.25, 0.03)  # In median gains. Equal
 
 # Mean-field annealing. An evolution strategy fitted the motion to fifteen graphs, at lengths from 80 to 3,000 sweeps.
 MOTION = Motion(2.7, 1.06, 0.1, 0.53, 0.976, 1.04, 0.2, 1e-3)
+LONG_MOTION = Motion(2.5, 1.07, 0.18, 0.56, 0.976, 1.06, 0.2, 1e-3)
+DESCENT = Motion(1e9, 0.0, -1e-6, 0.0, 0.0, 0.0, 0.0, 0.0)  # Each spin goes to the wall that its input favours.
 INERTIA = 0.42  # A spin's step shrinks by this power of its reaction over its spread, so hubs move slowly.
 LEAST_REACTION = 0.2  # In spreads. A spin beside only hubs would otherwise take wild steps.
 FIRST_LEVELS = 4096  # Random numbers that the first levels are drawn from. Chaos soon hides the repeats.
-DENSE = 0.35  # Of all pairs. From here on, summing whole rows is quicker than looking up each neighbour.
+DENSE = 0.4  # Of all pairs. From here on, summing whole rows is quicker than looking up each neighbour.
 LOPSIDED = 1.5  # Spreads. Where most spins have a stronger field than this, the biases are a penalty's.
-LONG_RUN = 1000  # Sweeps. On a graph that is not sparse, population annealing catches up at about this length.
+LONG_RUN = 1000  # Sweeps. By this length, whichever kernel is the slower on a graph has begun to catch up.
+FEW_NEIGHBOURS = 5.5  # On average. With no more, elimination and recombining do most of the work.
+HUB = 3  # Times the mean number of neighbours. A random graph's busiest spin has fewer.
 METROPOLIS_SWEEPS = 4  # About so many are as good as one sweep of mean-field annealing.
 
 # Shrinking and recombining.
@@ -175,6 +180,12 @@ STAGE_SWEEPS, MAX_STAGES = 25, 50  # Copies need some sweeps to drift apart, and
 TABLE_WORK, MIN_TEMPERATURES = 4000, 16  # A new temperature fills a table, so on a small problem it serves many sweeps.
 ROUNDING = 0.05  # Of a small weight: the quantum at which rounding is lost in the thermal noise.
 
+# Tiers.
+TIER_RATIOS = 3, 10  # Of a tier to what is below it. Assignments like the first, and colourings need the second.
+TRUE_SHARE = 0.04  # Of a run, for the true weights at its end.
+TIER_SWEEPS = 200  # A shorter run has no time for a low tier.
+TIER_DIGITS, COMMON_WEIGHTS = 4, 5  # A tier's step is one of so many powers of ten, or of the commonest weights.
+
 # The plan. Lengths are in sweeps, and work in rough nanoseconds.
 EFFORT_WORK = 3e9  # With no time limit, about as long as someone will wait.
 SWEEPS_PER_UNIT, MAX_EFFORT = 100, 40_000  # A small problem is solved long before that.
@@ -183,7 +194,8 @@ SHORT_RUNS = 256, 256, 64, 64, 16, 16  # Divisors of the effort. They end an eas
 PAIR_EFFORT, MAX_LONG_PAIRS = 8000, 4  # Long runs come in pairs, one of each variant. More effort buys restarts.
 LAST_RESORT_WORK = 1e9  # Spent on a small problem with no valid state, before giving up.
 INDEPENDENT_SWEEPS = 200  # Many runs share the effort only down to this, since shorter ones are seldom any good.
-SHORTEST, SHORTEST_SECONDS = 16, 5e-5  # Setting up a shorter run costs more than making it.
+SHORTEST, SHORTEST_SECONDS = 16, 3e-4  # Setting up a shorter run costs more than making it.
+FIRST_RUN, FIRST_RUN_SECONDS = 64, 0.1  # Preparing a problem costs more than this, so a first run may as well.
 LONGEST = 2_000_000  # Beyond this, restarts are the safer use of time.
 GROWTH, TARGET_GROWTH = 5, 2  # Runs grow quickly, to leave most time for the last, unless one may end the search.
 STALL_RATIO, STALL_SWEEPS = 4, 200  # A run so much longer than the best, and no better, shows a rugged problem.

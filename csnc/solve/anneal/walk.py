@@ -65,14 +65,11 @@ class Walk:
         return RunResults(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
 
     def anneal(self, job: PartJob) -> RunResults:
-        return self.run(job, job.block.variant)
-
-    def run(self, job: PartJob, turn: int) -> RunResults:
         walker = self._walker(job.random, job.start)
         counters = walker.counters[0]
         if not self._completes(begin, walker, job):  # The state has no score, so it ranks below any that has.
             return self._results(walker.chosen, -inf, len(walker.place))
-        self._walk(walker, job, turn)
+        self._walk(walker, job)
         if not self._completes(restore, walker, job):
             return self._results(walker.best, counters["best_goodness"], counters["fewest_broken"])
         self._polish(walker, job)
@@ -94,12 +91,12 @@ class Walk:
                 return False
         return True
 
-    def _walk(self, walker: Walker, job: PartJob, turn: int) -> None:
+    def _walk(self, walker: Walker, job: PartJob) -> None:
         counters, left = walker.counters[0], job.deadline - job.block.clock()
         reserve = min(tuning.POLISH_COST * self.work * 1e-9, tuning.POLISH_SHARE * max(left, 0))
         for rounds, start, stop in job.stretches(self.work / self.rounds, per_sweep=self.rounds, reserve=reserve):
             length = rounds / (stop - start)  # Of the whole run, at this pace.
-            schedule = self._schedule(turn, length, job.goal)
+            schedule = self._schedule(job.variant, length, job.goal)
             is_squeezed, proposals_left = length < job.sweeps * self.rounds - 1, (1 - stop) * length * tuning.ROUND
             if is_squeezed and proposals_left < tuning.RESCUE_PROPOSALS * counters["fewest_broken"]:
                 counters["penalty_scale"] = max(counters["penalty_scale"], self.largest_scale)

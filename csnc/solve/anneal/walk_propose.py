@@ -10,7 +10,7 @@ import numpy as np
 from csnc.base.jit import inlined, subroutine
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.walk_score import find, is_neutral, weight_between
-from csnc.solve.anneal.walk_state import ABSENT, ONE, REPAIR, REVERSAL, SHIFT, SWAP, SearchSpace, U, Walker
+from csnc.solve.anneal.walk_state import ABSENT, ONE, REPAIR, REVERSAL, ROTATION, SHIFT, SWAP, SearchSpace, U, Walker
 from csnc.solve.splitmix import next_bits
 
 HIGH = np.uint64(32)
@@ -23,8 +23,8 @@ def propose(space: SearchSpace, walker: Walker, repair_share: float, bits: Any, 
     die, second_die = np.uint8(bits >> HIGH), np.uint8(bits >> np.uint64(40))
     if die < int(256 * repair_share) and counters.broken:
         return REPAIR, _repair(space, walker, walker.broken[_below(bits, counters.broken)], least)
-    if len(space.sequence) and die >= 256 * (1 - tuning.REVERSAL_SHARE):
-        return REVERSAL, _reversal(space, walker, least)
+    if len(space.sequence) and die >= 256 * (1 - tuning.STRETCH_SHARE):
+        return ROTATION if second_die & 1 else REVERSAL, _stretch(space, walker, least, bool(second_die & 1))
     group = space.visits[U(counters.cursor)]
     counters.cursor = counters.cursor + 1 if counters.cursor + 1 < len(space.visits) else 0
     old, new = walker.chosen[group], _other_option(space, walker, group, bits)
@@ -68,34 +68,52 @@ def _swap(space: SearchSpace, walker: Walker, old: Any, new: Any) -> int:
 
 
 @subroutine
-def _reversal(space: SearchSpace, walker: Walker, least: float) -> int:
-    """Reverses the values along part of the sequence. With symmetric distances, its two ends show what it is worth."""
+def _stretch(space: SearchSpace, walker: Walker, least: float, rotates: bool) -> int:
+    """Reverses the values along part of the sequence, or rotates them, which moves a few from one end to the other.
+
+    Where every leg has the same distances, the legs that are cut show what it is worth. For a reversal, those
+    distances must also be the same both ways.
+    """
     bits, size, chosen, sequence = draw(walker), len(space.sequence), walker.chosen, space.sequence
     first = np.int64(_below(bits, size))
-    count = 2 + np.int64(_below(bits >> HIGH, size // 2 if space.ring else size - 1))
-    last = first + count - 1
+    count = 2 + np.int64(_below(bits >> HIGH, size * (2 + rotates) // 4 if space.ring else size - 1))
+    turn = (1 + np.int64(np.uint8(bits) >> 1) % tuning.LONGEST_MOVED % (count - 1)) * rotates
+    turn = count - turn if rotates and bits & np.uint64(1) else turn
     walker.counters[0].neutral += 1  # If it is refused here, it is not for the sake of a constraint.
-    if last >= size and not space.ring:
+    if first + count > size and not space.ring:
         return 0
     estimate = 0.0
-    for here, there, outside in ((first, last, first - 1), (last, first, last + 1)):
-        old = chosen[sequence[here % size]]
-        new = _counterpart(space, sequence[here % size], chosen[sequence[there % size]])
-        if new == ABSENT:
-            return 0
-        estimate += space.biases[new] - space.biases[old]
-        if space.ring or 0 <= outside < size:
-            beside = chosen[sequence[outside % size]]
-            estimate += weight_between(space, beside, U(new)) - weight_between(space, beside, old)
+    for leg in range(2 + rotates):
+        place, cut = (0, count, count - turn)[leg], (0, count, turn)[leg]
+        if space.ring or 0 < first + place < size:
+            before = _option_at(space, walker, first, count, turn, place - 1)
+            after = _option_at(space, walker, first, count, turn, place)
+            if before == ABSENT or after == ABSENT:
+                return 0
+            left, right = chosen[sequence[(first + cut - 1) % size]], chosen[sequence[(first + cut) % size]]
+            estimate += weight_between(space, U(before), U(after)) - weight_between(space, left, right)
+    for place in (0, count - 1):
+        new = _option_at(space, walker, first, count, turn, place)
+        estimate += space.biases[new] - space.biases[chosen[sequence[(first + place) % size]]]
     if estimate < least:
         return 0
-    for i in range(count):
-        new = _counterpart(space, sequence[(first + i) % size], chosen[sequence[(last - i) % size]])
+    for place in range(count):
+        new = _option_at(space, walker, first, count, turn, place)
         if new == ABSENT:
             return 0
-        walker.move[i] = new
+        walker.move[place] = new
     walker.counters[0].neutral -= 1  # Its score will tell.
     return int(count)
+
+
+@subroutine
+def _option_at(space: SearchSpace, walker: Walker, first: Any, count: Any, turn: Any, place: Any) -> Any:
+    """What a stop has once the stretch has been rotated by `turn`, or with no turn, reversed. It may be ABSENT."""
+    source, size = place, len(space.sequence)
+    if 0 <= place < count:
+        source = (place + turn) % count if turn else count - 1 - place
+    value = walker.chosen[space.sequence[(first + source) % size]]
+    return _counterpart(space, space.sequence[(first + place) % size], value)
 
 
 @inlined

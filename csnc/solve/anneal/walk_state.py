@@ -8,7 +8,7 @@ from csnc.base.arrays import Array, Bools, Floats
 
 U, ONE = np.uint32, np.uint32(1)  # Indices are unsigned, since numba tests a signed one on every use.
 ABSENT = -1
-MOVES = SHIFT, SWAP, REVERSAL, REPAIR = range(4)
+MOVES = SHIFT, SWAP, REVERSAL, ROTATION, REPAIR = range(5)
 
 RULE = np.dtype([("total", "i8"), ("low", "i8"), ("high", "i8"), ("soft_weight", "f8"), ("hard_weight", "f8")])
 COUNTERS = np.dtype(

@@ -13,14 +13,15 @@ from csnc.solve.runtime.request import Request
 from csnc.solve.runtime.watch import HEARTBEAT, Watch
 
 Found = TypeVar("Found")
+HANDOVER = 5e-4  # Seconds to start a thread, wake it, and fill its cache.
 OVERRUN = 0.02  # The share of its time by which a search may overrun, to make all its runs.
 
 
 class Workers:
-    """`deadline` is by the watch's clock."""
+    """`deadline` is by the watch's clock, and `pace` is about the seconds that a block takes for a sweep."""
 
-    def __init__(self, request: Request, watch: Watch, deadline: float = inf) -> None:
-        self.request, self.watch, self.deadline = request, watch, deadline
+    def __init__(self, request: Request, watch: Watch, deadline: float = inf, pace: float = inf) -> None:
+        self.request, self.watch, self.deadline, self.pace = request, watch, deadline, pace
         self._running: dict[Future[Any], Block] = {}
         self._stopped = False
 
@@ -43,6 +44,11 @@ class Workers:
             length = inf if timed and self.deadline < inf else sweeps
             yield self.block(number, min(width, runs - first), length, now + (self.deadline - now) / turns, number)
 
+    def _is_brief(self, block: Block) -> bool:
+        """Whether to run it here, because handing it to a thread would cost more than it could save."""
+        longest = HEARTBEAT if self.request.threads == 1 else HANDOVER
+        return self.request.executor is None and block.sweeps * self.pace < longest
+
     def run(
         self,
         blocks: Iterator[Block],
@@ -61,7 +67,13 @@ class Workers:
                     if self.watch.is_cancelled:
                         self.stop()
                     while not self._stopped and len(running) < self.request.threads and (block := next(blocks, None)):
-                        running[pool.submit(work, block)] = block
+                        if not running and self._is_brief(block):
+                            finished += block.runs * block.sweeps
+                            take(block, work(block))
+                            if self.watch.is_cancelled:
+                                self.stop()
+                        else:
+                            running[pool.submit(work, block)] = block
                     if not running:
                         break
                     for future in wait(running, HEARTBEAT, FIRST_COMPLETED).done:

@@ -100,7 +100,7 @@ class CircuitWalk:
         return better
 
     def anneal(self, job: PartJob) -> RunResults:
-        walker, schedule = self.walker(job.random, job.start), self.schedule(job.block.variant, job.goal)
+        walker, schedule = self.walker(job.random, job.start), self.schedule(job.variant, job.goal)
         counters, is_climbing = walker.counters[0], False
         restore(walker)
         pieces = round(1 / (1 - tuning.CIRCUIT_QUENCH))

@@ -33,6 +33,6 @@ class TabuWalk(Walk):
         is_short = job.sweeps < tuning.TABU_SWEEPS
         if is_short or job.start is not None or job.independent or self.tabu is None:
             return super().anneal(job)
-        if job.block.variant % 2:
-            return self.run(job, job.block.number // 2)
+        if job.variant % 2:
+            return super().anneal(job.halved_turns())
         return self.finish(job, self.tabu.chosen(job, self.work))

@@ -11,7 +11,7 @@ from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob, RunResults
 from csnc.solve.anneal.spins.climb import climbed
 from csnc.solve.anneal.spins.graph import EVERY, REPLICAS, RESIDUE, Replicas, SpinGraph
-from csnc.solve.anneal.spins.mean_field import MeanField, row_sums, sweep_work
+from csnc.solve.anneal.spins.mean_field import MeanField, is_dense, row_sums, sweep_work
 from csnc.solve.anneal.spins.metropolis import Metropolis, Temperatures
 from csnc.solve.anneal.spins.order import SPARSE
 from csnc.solve.anneal.spins.recombine import recombined
@@ -21,7 +21,10 @@ from csnc.solve.runtime.block import Block
 
 
 class Spins:
-    """Mean-field annealing is the quicker on most problems. Metropolis is surer where biases are penalties."""
+    """Mean-field annealing is the quicker on most problems, and Metropolis on plain random graphs.
+
+    With biases, and in long runs, neither is sure to be better, so they take turns.
+    """
 
     def __init__(self, flat: Flat) -> None:
         self.flat, self.sums = flat, row_sums(SpinGraph.of(flat.weights, np.zeros(0)))
@@ -33,8 +36,11 @@ class Spins:
         self.bound = float(np.maximum(flat.biases + (totals + sizes) / 4, 0).sum())
         self.is_biased, self.is_sparse = self.graph.size > flat.size, flat.weights.nnz <= SPARSE * flat.size
         self.is_lopsided = 2 * np.count_nonzero(fields**2 > tuning.LOPSIDED**2 * squares) > flat.size
-        self.width = self.metropolis.width if self.is_lopsided else REPLICAS
         self.work = sweep_work(self.graph)
+
+    @property
+    def width(self) -> int:
+        return self.metropolis.width if self.is_biased else REPLICAS
 
     @cached_property
     def metropolis(self) -> Metropolis:
@@ -45,17 +51,28 @@ class Spins:
         elimination = Elimination(self.graph)
         return elimination, MeanField(elimination.small)
 
+    @cached_property
+    def _mean_field_suffices(self) -> bool:
+        return is_dense(self.graph) or self.flat.weights.nnz <= tuning.FEW_NEIGHBOURS * self.flat.size
+
+    @cached_property
+    def _prefers_metropolis(self) -> bool:
+        """Weights of one size give it four times the lanes, and with no hubs one temperature suits every spin."""
+        (_, sizes, squares), degrees = self.sums, np.diff(self.flat.weights.indptr)
+        if self._mean_field_suffices or degrees.max() > min(tuning.HUB * degrees.mean(), np.iinfo(np.int8).max):
+            return False
+        return bool(sizes.sum() ** 2 > 0.999 * squares.sum() * degrees.sum())
+
     def load(self) -> None:
         """Most problems need only some of the kernels, and the clock stands still while each is loaded."""
 
     def anneal(self, job: PartJob) -> RunResults:
-        if job.independent and (self.is_lopsided or job.start is not None):
-            return self.metropolis_runs(job)
-        if job.independent:
-            return self._results(self._by_mean_field(job, 0), np.arange(job.runs))
+        if job.independent:  # With biases, the order of a mean-field sweep would favour one of two states that tie.
+            return self.metropolis_runs(job) if self.is_biased or job.start is not None else self.mean_field_runs(job)
         inner_work = tuning.INNER_SWEEPS * self.work * 1e-9
         reserve = min(tuning.RECOMBINING_SHARE * (job.deadline - job.block.clock()), inner_work)
-        if job.block.variant % 2 and (self.is_biased or (job.sweeps > tuning.LONG_RUN and not self.is_sparse)):
+        takes_turns = self.is_biased or (job.sweeps > tuning.LONG_RUN and not self._mean_field_suffices)
+        if self._prefers_metropolis != (takes_turns and job.variant % 2 == 1):
             bits = self.metropolis.anneal(job, reserve)[0][: self.graph.size]
             found = self._recombined(self.graph, climbed(self.graph, bits, job), job)
         else:
@@ -64,6 +81,9 @@ class Spins:
         if job.start is None:
             return results
         return RunResults.chain([self._crossed(results.states[0], job.start, job), results.select(results.ranking[1:])])
+
+    def mean_field_runs(self, job: PartJob) -> RunResults:
+        return self._results(self._by_mean_field(job, 0), np.arange(job.runs))
 
     def metropolis_runs(self, job: PartJob, temperatures: Temperatures | None = None) -> RunResults:
         """Independent runs, from the job's start if it has one."""

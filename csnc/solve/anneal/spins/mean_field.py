@@ -29,7 +29,7 @@ def is_dense(graph: SpinGraph) -> bool:
 
 def sweep_work(graph: SpinGraph) -> float:
     entries = tuning.DENSE * graph.size**2 if is_dense(graph) else len(graph.columns)
-    return (0.4 * entries + 3 * graph.size) * cache_cost(BYTES * graph.size) + 20
+    return (0.45 * entries + 4 * graph.size) * cache_cost(BYTES * graph.size) + 20
 
 
 class MeanField:
@@ -54,11 +54,12 @@ class MeanField:
 
     def anneal(self, job: PartJob, sweeps: float, reserve: float = 0) -> Array:
         """The bits of the replicas."""
-        swarm, motion = self.swarm(job.random), tuning.MOTION
+        swarm, motion = self.swarm(job.random), tuning.LONG_MOTION if sweeps > tuning.LONG_RUN else tuning.MOTION
         kernels.scatter(swarm, job.random.integers(len(swarm.noise) - REPLICAS, size=self.size), motion)
         for stretch in job.block.stretches(sweeps, self.work, job.deadline - reserve):
             kernels.relax(self.rows, swarm, motion, *stretch)
             job.made += stretch.sweeps
+        kernels.relax(self.rows, swarm, tuning.DESCENT, 1 if job.is_late else tuning.LAST_SWEEPS, 1.0, 2.0)
         bits = np.empty(self.size, np.uint16)
         kernels.read_signs(swarm.levels, self.places, bits)
         return bits
@@ -81,4 +82,4 @@ def scales_and_steps(graph: SpinGraph) -> tuple[Floats, Floats]:
     spreads, reactions = np.sqrt(row_sums(graph)[2]) + 1e-300, np.empty(graph.size)
     kernels.sum_reactions(graph, 1 / spreads, reactions)
     ratios = np.maximum(reactions / spreads, tuning.LEAST_REACTION)
-    return spreads * ratios, tuning.MOTION.step * ratios**-tuning.INERTIA
+    return spreads * ratios, ratios**-tuning.INERTIA

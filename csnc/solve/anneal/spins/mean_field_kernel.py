@@ -26,7 +26,7 @@ class Rows(NamedTuple):
     senders: Array
     weights: Array
     panels: Array
-    steps: Array
+    steps: Array  # As shares of the motion's.
 
 
 class Swarm(NamedTuple):
@@ -99,7 +99,7 @@ def relax(rows: Rows, swarm: Swarm, motion: Motion, sweeps: int, begin: float, e
         fall = stride / max(1 - position, stride)
         left, held, turn = spread(1 - fall, levels), spread(fall * motion.hold, levels), U(position * 1e9)
         for spin in range(U(len(rows.starts) - 1)):
-            at, step = spin * LANES, spread(rows.steps[spin], levels)
+            at, step = spin * LANES, spread(rows.steps[spin] * np.float32(motion.step), levels)
             level, noise = load(levels, at), load(swarm.noise, (turn + spin * U(17)) % U(NOISE))
             pull = load(pulls, at) * (left + held * level * level)
             drift = load(speeds, at) * kept + jitter * noise - step * (pull + last_pull) * level
@@ -113,19 +113,25 @@ def relax(rows: Rows, swarm: Swarm, motion: Motion, sweeps: int, begin: float, e
 
 @inlined
 def _input(rows: Rows, swarm: Swarm, spin: Any) -> Any:
-    """In two sums, so that neither waits for the other."""
-    levels = swarm.levels
-    even = odd = spread(0.0, levels)
+    """In four sums, so that none waits for another."""
+    a = b = c = d = spread(0.0, swarm.levels)
     if len(rows.panels):
         if spin % PANEL == 0:
             _sum_panel(rows.panels[spin // PANEL], swarm)
-        even = load(swarm.sums, spin % PANEL * LANES)
+        a = load(swarm.sums, spin % PANEL * LANES)
     entry, end = rows.starts[spin], rows.starts[spin + ONE]
-    while entry < end:
-        even = even + load(levels, rows.senders[entry]) * spread(rows.weights[entry], levels)
-        odd = odd + load(levels, rows.senders[entry + ONE]) * spread(rows.weights[entry + ONE], levels)
-        entry += TWO
-    return even + odd
+    while entry + TWO < end:
+        a, b = a + _sent(rows, swarm, entry), b + _sent(rows, swarm, entry + ONE)
+        c, d = c + _sent(rows, swarm, entry + TWO), d + _sent(rows, swarm, entry + TWO + ONE)
+        entry += TWO + TWO
+    if entry < end:
+        a, b = a + _sent(rows, swarm, entry), b + _sent(rows, swarm, entry + ONE)
+    return a + b + (c + d)
+
+
+@inlined
+def _sent(rows: Rows, swarm: Swarm, entry: Any) -> Any:
+    return load(swarm.levels, rows.senders[entry]) * spread(rows.weights[entry], swarm.levels)
 
 
 @inlined
