@@ -83,7 +83,7 @@ def test_packings_are_the_best_there_are(text, k):
     for seed in range(3):
         problem = problem_of(text, 20, k, 0.3, seed)
         engine = engine_of(problem)
-        found = engine.anneal(job_of(tuning.TABU_SWEEPS, seed))
+        found = engine.anneal(job_of(500, seed))
         assert isinstance(engine.tabu, Packing) and not found.broken[0]
         assert found.goodness[0] == problem.solve("exact").best.goodness
 

@@ -66,6 +66,7 @@ NEGLIGIBLE_LOSS = 0.05  # A loss under this many temperatures is a tie-break, an
 RESPONSE, RESPONSE_PER_RUN = 0.2, 100  # How far log temperature moves in a round: less in a long run, to be steady.
 RATE_SMOOTHING, LEAST_RATE = 0.1, 0.3  # An error is relative to the recent rate, which must not be near zero.
 MAX_ERROR = 3.0  # So that one burst of downhill moves does not freeze the run.
+SPARSE_CHOICE, RECOUNTS = 2, 50  # In the second variant, the rate is for so many times the groups that are in use.
 QUENCH = 0.9  # From here on the temperature falls to its lowest, so that every run ends cold.
 
 FIRST_SCALE = 4  # The penalty scale to begin with, in temperatures: most constraints hold, but not all.
@@ -133,17 +134,17 @@ LANE_VISIT = 1.5  # Nanoseconds.
 LAST_SWEEPS = 4  # At no temperature, for a large problem whose best state is its last.
 
 # Tabu search over conflicts.
-TABU_SWEEPS = 200  # The walk has every shorter run, since it is quicker to set up.
+TABU_WORK, LONG_WALK = 1e7, 2e8  # The walk has every shorter run than the first, and one in four past the second.
 TABU_PIECES = 16  # Of a run, at least, so that it can change its style.
 TABU_VECTORS = 256  # That a move looks at, so that many groups left out do not slow it.
 USUALLY_OPEN = 8  # Groups that are left out at a time, for an estimate of the work.
 GROUP_WORTH, WORTH_KEPT = 64, 0.7  # Without any weight; and the share of the weights that is kept when they fall.
 WEIGHTED = TabuStyle(10.0, 0.6, 0.05, 2)  # It solves structured colourings at once, and random ones hardly ever.
 WEIGHTED_SHARE = 0.15  # So it has the start of a run.
-PLAIN = TabuStyle(10.0, 0.6, 1.0, 0)  # Bloechliger and Zufferey's tenures.
-GENERATION = 6  # Moves for each group, to improve a child. Three times as many took over twice as long.
+PLAIN = TabuStyle(7.0, 0.6, 1.0, 0)  # Close to Bloechliger and Zufferey's tenures.
+GENERATION = 5  # Moves for each group, to improve a child. Three times as many took over twice as long.
 CYCLE = 10  # Generations between the returns of an elder, as Moalic and Gondran have it.
-ALIKE = 0.02  # Parents that differ in fewer of the groups have no more to give each other.
+ALIKE = 0.05  # Parents that differ in fewer of the groups have no more to give each other.
 PACKING = TabuStyle(4.0, 0.0, 0.0, 0)
 UNIFORM_HEAT, VARIED_HEAT = (0.22, 0.18), (0.25, 0.03)  # In median gains. Equal gains leave nothing to cool for.
 

@@ -94,9 +94,15 @@ class Walk:
     def _walk(self, walker: Walker, job: PartJob) -> None:
         counters, left = walker.counters[0], job.deadline - job.block.clock()
         reserve = min(tuning.POLISH_COST * self.work * 1e-9, tuning.POLISH_SHARE * max(left, 0))
+        share, next_count = 1.0, 0.0
         for rounds, start, stop in job.stretches(self.work / self.rounds, per_sweep=self.rounds, reserve=reserve):
             length = rounds / (stop - start)  # Of the whole run, at this pace.
             schedule = self._schedule(job.variant, length, job.goal)
+            if job.variant % 2 and self.hottest > self.coldest:
+                if start >= next_count:
+                    share, next_count = self._share_in_use(walker), start + 1 / tuning.RECOUNTS
+                first, last = schedule.downhill_rate
+                schedule = schedule._replace(downhill_rate=(share * first, share * last))
             is_squeezed, proposals_left = length < job.sweeps * self.rounds - 1, (1 - stop) * length * tuning.ROUND
             if is_squeezed and proposals_left < tuning.RESCUE_PROPOSALS * counters["fewest_broken"]:
                 counters["penalty_scale"] = max(counters["penalty_scale"], self.largest_scale)
@@ -104,6 +110,11 @@ class Walk:
             walk(self.space, walker, schedule, rounds, start, stop)
             if counters["fewest_broken"] == 0 and counters["best_goodness"] >= job.goal:
                 break
+
+    def _share_in_use(self, walker: Walker) -> float:
+        """Where few of many are chosen, the groups that stay empty should not ask for more heat."""
+        in_use = np.count_nonzero(self.choices.units[walker.chosen] != NONE) + 1
+        return min(1.0, tuning.SPARSE_CHOICE * in_use / len(walker.chosen))
 
     def _polish(self, walker: Walker, job: PartJob) -> None:
         """Climbs to a local maximum. It never breaks more or gains less, so it may end at any point."""

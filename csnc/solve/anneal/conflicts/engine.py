@@ -30,9 +30,9 @@ class TabuWalk(Walk):
         return None if (gains := gains_of(choices)) is None else Packing(choices, gains)
 
     def anneal(self, job: PartJob) -> RunResults:
-        is_short = job.sweeps < tuning.TABU_SWEEPS
+        is_short = job.sweeps * self.work < tuning.TABU_WORK or job.sweeps < tuning.SHORTEST
         if is_short or job.start is not None or job.independent or self.tabu is None:
             return super().anneal(job)
-        if job.variant % 2:
+        if job.variant % 2 and (job.sweeps * self.work < tuning.LONG_WALK or job.block.number // 2 % 2):
             return super().anneal(job.halved_turns())
         return self.finish(job, self.tabu.chosen(job, self.work))
