@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -22,6 +20,7 @@ from csnc.analysis.landscape import Landscape, survey
 from csnc.api.result import Searched
 from csnc.base.arrays import Floats
 from csnc.base.clock import Clock, working_time
+from csnc.base.collector import collector_paused
 from csnc.base.diagnostics import ProblemError, plural
 from csnc.base.options import finite_number
 from csnc.base.output import Inputs, check_output, format_of
@@ -61,18 +60,6 @@ class ProblemWarning(UserWarning):
     """Something in a problem that compiles, but is probably not what was meant."""
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsing makes many objects and no garbage, and rescanning them would make its time superlinear."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 class Problem:
     """A compiled problem. The matrix and the graph of units are built when first asked for."""
 
@@ -90,7 +77,7 @@ class Problem:
     def made_by(compiler: Callable[[], Network], inputs: Inputs) -> Problem:
         """`inputs` are its files, apart from the tables that it reads."""
         started = perf_counter()
-        with _collector_paused():
+        with collector_paused():
             network = compiler()
         network.graph.graph["inputs"] = inputs.along_with(*of_kind(network.graph, "table"))
         problem = Problem(network, perf_counter() - started)

@@ -8,13 +8,14 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, codegen, compiler, event
 
 from csnc.base.clock import pauses
+from csnc.base.collector import collector_paused
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -59,22 +60,52 @@ class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
             self.flush()
 
 
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        with collector_paused():
+            return super().compile_extra(function)
+
+
 def kernel(function: Function) -> Function:
     """A serial kernel that releases the GIL. It allocates nothing, so it needs no reference counts."""
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **OPTIONS)(function)
     with suppress(RuntimeError, OSError):  # There is no folder for a cache, or no source to key it on.
         dispatcher._cache = _OptionalCache(function)  # What cache=True does, which takes no class of ours.
     return cast(Function, dispatcher)
 
 
+class _LinkedOnly(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """numba would optimise a helper and make machine code of it, and then do both again in each of its callers."""
+
+    @property
+    def codegen(self) -> Any:
+        """With no machine code there is nowhere to put an environment, which only Python objects would need."""
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        """The kernel that it ends up in does that."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _LinkedOnly(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+HELPER = {"no_cpython_wrapper": True, "pipeline_class": _HelperCompiler, **OPTIONS}
+
+
 def inlined(function: Function) -> Function:
     """A helper for kernels, which Python cannot call."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **HELPER)(function))
 
 
 def subroutine(function: Function) -> Function:
     """A helper that is too long to inline. Python cannot call it either, which saves compiling a wrapper."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
+    return cast(Function, numba.njit(**HELPER)(function))
 
 
 def load_for(function: Any, *arguments: Any) -> None:

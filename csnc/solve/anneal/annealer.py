@@ -56,6 +56,7 @@ class Annealer:
             self._parts = [part for _, part in parts]
         self._scale = flat.scale
         self.engines = [self._engine(units, part) for units, part in zip(self.units, self._parts, strict=True)]
+        self.has_rules = not all(isinstance(engine, Spins) for engine in self.engines)
         self.offset = self.reduction.flat.offset
         self.work = sum(engine.work for engine in self.engines) + 1
         # Exact values are whole numbers, so anything less than a half tells no two apart.

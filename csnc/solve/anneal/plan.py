@@ -10,17 +10,17 @@ from csnc.solve.runtime.block import Block
 from csnc.solve.runtime.workers import Workers
 
 
-def fixed_effort(units: int, work: float) -> int:
+def fixed_effort(units: int, work: float, has_rules: bool) -> int:
     """The sweeps that a search with no time limit makes in all: about three seconds' worth, unless that is very few."""
-    affordable = max(tuning.EFFORT_WORK / work, tuning.MIN_EFFORT)
+    affordable = max(tuning.EFFORT_WORK / work, tuning.MIN_EFFORT if has_rules else tuning.MIN_FREE_EFFORT)
     return int(min(tuning.SWEEPS_PER_UNIT * (units + 1), tuning.MAX_EFFORT, affordable))
 
 
-def lengths_for(effort: int) -> list[int]:
+def lengths_for(effort: int, has_rules: bool) -> list[int]:
     """A few short runs, in case the problem is easy, and then the long ones."""
     long_runs = 2 * min(max(effort // tuning.PAIR_EFFORT, 1), tuning.MAX_LONG_PAIRS)
-    lengths = [effort // share for share in tuning.SHORT_RUNS] + [effort // long_runs] * long_runs
-    return [max(length, 4) for length in lengths]
+    short = [effort // share for share in tuning.SHORT_RUNS if has_rules or effort // share >= tuning.SHORTEST]
+    return [max(length, 4) for length in short + [effort // long_runs] * long_runs]
 
 
 def last_resorts(effort: int, work: float) -> list[int]:

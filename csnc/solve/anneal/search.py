@@ -71,7 +71,7 @@ class _BlockSearch:
 
     def make(self, start: Bools | None) -> Outcome:
         budget, workers, annealer, sweeps = self.budget, self.workers, self.annealer, self.budget.effort
-        effort = fixed_effort(len(annealer.reduction.free), annealer.work)
+        effort = fixed_effort(len(annealer.reduction.free), annealer.work, annealer.has_rules)
         work = partial(_timed, annealer, bool(budget.runs), self.goal, start)
         if budget.runs:
             length = sweeps or length_of_each(budget.runs, annealer.width, effort)
@@ -79,7 +79,7 @@ class _BlockSearch:
             workers.run(blocks, work, self._take_runs, budget.runs * length)
             return Outcome("unknown", "anneal", self.tally.runs, self.tally.solutions(), 0)
         runs = self.keep
-        lengths = [sweeps or length for length in lengths_for(effort)]
+        lengths = [sweeps or length for length in lengths_for(effort, annealer.has_rules)]
         self.planned = len(lengths)
         if not (budget.patience or sweeps):
             lengths += last_resorts(effort, annealer.work)

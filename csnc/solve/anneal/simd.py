@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from csnc.base.arrays import Array
@@ -61,6 +62,19 @@ def _store(typing: Any, array: Any, start: Any, vector: Any) -> Typed:
     return types.void(array, types.uint64, vector), generate
 
 
+def _prefetch(typing: Any, array: Any, start: Any) -> Typed:
+    """Begins to bring a vector into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address, word = builder.bitcast(_address(context, builder, array, *values), cgutils.voidptr_t), ir.IntType(32)
+        fetch = builder.module.declare_intrinsic(
+            "llvm.prefetch", [address.type], ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        )
+        builder.call(fetch, [address, word(0), word(3), word(1)])  # To read, to keep close, and as data.
+
+    return types.void(array, types.uint64), generate
+
+
 def _spread(typing: Any, word: Any, array: Any) -> Typed:
     """A number in every lane of a vector of the array's type. Integers come as 32-bit words, which are fastest."""
     vector = Vector(array.dtype)
@@ -107,7 +121,8 @@ def _define(operation: Any, on_integers: Emit, on_reals: Emit | None = None) -> 
     overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if isinstance(a, Vector) else None)
 
 
-load, store, spread, where_greater, positives = map(intrinsic, (_load, _store, _spread, _where_greater, _positives))
+load, store, prefetch, spread = map(intrinsic, (_load, _store, _prefetch, _spread))
+where_greater, positives = map(intrinsic, (_where_greater, _positives))
 _define(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)

@@ -190,7 +190,7 @@ TIER_DIGITS, COMMON_WEIGHTS = 4, 5  # A tier's step is one of so many powers of 
 # The plan. Lengths are in sweeps, and work in rough nanoseconds.
 EFFORT_WORK = 3e9  # With no time limit, about as long as someone will wait.
 SWEEPS_PER_UNIT, MAX_EFFORT = 100, 40_000  # A small problem is solved long before that.
-MIN_EFFORT = 600  # However large the problem, fewer is a quench.
+MIN_EFFORT, MIN_FREE_EFFORT = 600, 250  # However large the problem, fewer is a quench: with rules, and with none.
 SHORT_RUNS = 256, 256, 64, 64, 16, 16  # Divisors of the effort. They end an easy search early, and cost a sixth.
 PAIR_EFFORT, MAX_LONG_PAIRS = 8000, 4  # Long runs come in pairs, one of each variant. More effort buys restarts.
 LAST_RESORT_WORK = 1e9  # Spent on a small problem with no valid state, before giving up.

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from csnc.base.address import by_address
 from csnc.base.jit import inlined, kernel
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.walk_accept import accept, reject
@@ -23,6 +24,7 @@ EXPONENTIAL_BITS = 12
 @kernel
 def walk(space: SearchSpace, walker: Walker, schedule: WalkSchedule, rounds: int, start: float, stop: float) -> None:
     """Anneals over the part of the schedule from `start` to `stop`, or until the goal is reached."""
+    space, walker = by_address(space), by_address(walker)
     counters, stride = walker.counters[0], (stop - start) / max(rounds, 1)
     for number in range(rounds):
         if counters.fewest_broken == 0 and counters.best_goodness >= schedule.goal:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from csnc.base.address import by_address
 from csnc.base.jit import inlined, kernel
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.walk_accept import add_to_rules, distance, make, mark, switch, try_rules
@@ -27,6 +28,7 @@ def _entries(space: SearchSpace, option: Any) -> int:
 @kernel
 def begin(space: SearchSpace, walker: Walker, first: int, budget: int) -> int:
     """Turns on the chosen options, in a walker that has none on: first in the rules' totals, and then in the rest."""
+    space, walker = by_address(space), by_address(walker)
     counters, groups = walker.counters[0], len(walker.chosen)
     for position in range(first, 2 * groups):
         if budget <= 0:
@@ -48,6 +50,7 @@ def begin(space: SearchSpace, walker: Walker, first: int, budget: int) -> int:
 @kernel
 def restore(space: SearchSpace, walker: Walker, first: int, budget: int) -> int:
     """Returns to the best state."""
+    space, walker = by_address(space), by_address(walker)
     for group in range(first, len(walker.best)):
         if budget <= 0:
             return group
@@ -60,6 +63,7 @@ def restore(space: SearchSpace, walker: Walker, first: int, budget: int) -> int:
 @kernel
 def exchange(space: SearchSpace, walker: Walker, first: int, budget: int) -> int:
     """In each rule, trades the worst member that is on for the best that is off, while that gains and is as valid."""
+    space, walker = by_address(space), by_address(walker)
     counters, most, position = walker.counters[0], tuning.POLISH_EXCHANGES, first
     while position < most * len(walker.rules):
         if budget <= 0:
@@ -89,6 +93,7 @@ def exchange(space: SearchSpace, walker: Walker, first: int, budget: int) -> int
 @kernel
 def climb(space: SearchSpace, walker: Walker, first: int, budget: int) -> int:
     """One sweep of the shifts that gain goodness and break nothing more."""
+    space, walker = by_address(space), by_address(walker)
     counters, field, conflicts = walker.counters[0], walker.field, walker.conflict_field
     for position in range(first, len(space.groups)):
         if budget <= 0:

@@ -7,6 +7,7 @@ The biases of a circuit say little about what a move may lose, so temperatures c
 from math import exp, inf, log, log2
 from typing import Any
 
+from csnc.base.address import by_address
 from csnc.base.jit import inlined, kernel, subroutine
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.circuit.accept import accept, open_move, recount, reject
@@ -19,6 +20,7 @@ from csnc.solve.anneal.circuit.state import INPUT, MEND, PLAIN, PULL, Schedule, 
 @kernel
 def restore(walker: Walker) -> None:
     """Goes to the best settings, and computes everything. Totals must agree with the values that they are over."""
+    walker = by_address(walker)
     counters = walker.counters[0]
     open_move(walker)
     for index in range(len(walker.slots)):
@@ -34,6 +36,7 @@ def restore(walker: Walker) -> None:
 @kernel
 def anneal(walker: Walker, schedule: Schedule, rounds: int, start: float, stop: float) -> None:
     """Anneals over the part of the schedule from `start` to `stop`, or until the goal is reached."""
+    walker = by_address(walker)
     counters = walker.counters[0]
     for number in range(rounds):
         if counters.fewest_broken == 0 and counters.best_goodness >= schedule.goal:

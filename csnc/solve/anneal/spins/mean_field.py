@@ -45,7 +45,7 @@ class MeanField:
         self.places[order] = np.arange(size, dtype=np.uint32)
         self.rows = Rows(
             np.zeros(size + 1, np.uint64),
-            np.empty(entries + size + 1, np.uint32),
+            np.zeros(entries + size + int(kernels.AHEAD), np.uint32),
             np.empty(entries + size + 1, np.float32),
             np.zeros((panels, size, PANEL), np.float32),
             steps[order].astype(np.float32),

@@ -6,12 +6,13 @@ import numpy as np
 
 from csnc.base.arrays import Array, Floats, Ints
 from csnc.base.jit import inlined, kernel
-from csnc.solve.anneal.simd import load, positives, spread, store, where_greater
+from csnc.solve.anneal.simd import load, positives, prefetch, spread, store, where_greater
 from csnc.solve.anneal.spins.graph import REPLICAS, SpinGraph
 from csnc.solve.anneal.tuning import Motion
 
 U, ONE, TWO, LANES = np.uint64, np.uint64(1), np.uint64(2), np.uint64(REPLICAS)
 PANEL = np.uint64(8)  # Dense rows that are summed together, so that each level is loaded once for all of them.
+CACHED, AHEAD = 100_000, np.uint64(64)  # With more spins than this, levels are fetched so many entries early.
 NOISE = 256  # Places in the table of noise. More would crowd the levels out of the cache.
 
 
@@ -120,6 +121,9 @@ def _input(rows: Rows, swarm: Swarm, spin: Any) -> Any:
             _sum_panel(rows.panels[spin // PANEL], swarm)
         a = load(swarm.sums, spin % PANEL * LANES)
     entry, end = rows.starts[spin], rows.starts[spin + ONE]
+    if len(rows.steps) > CACHED:
+        for later in range(entry + AHEAD, end + AHEAD):
+            prefetch(swarm.levels, rows.senders[later])
     while entry + TWO < end:
         a, b = a + _sent(rows, swarm, entry), b + _sent(rows, swarm, entry + ONE)
         c, d = c + _sent(rows, swarm, entry + TWO), d + _sent(rows, swarm, entry + TWO + ONE)
