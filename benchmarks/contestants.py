@@ -1,4 +1,4 @@
-"""Runs csnc, CP-SAT, HiGHS and the two annealing peers on an instance. Every answer is scored by checks.py."""
+"""Runs csnc, CP-SAT and HiGHS on an instance. Every answer is scored by checks.py."""
 
 from math import inf
 from time import perf_counter
@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 import checks
 import cpsat
-import dimod
 import highs_peer
-import openjij
-from dwave.samplers import SimulatedAnnealingSampler
 from linearise import Linear
 
 import csnc
@@ -48,6 +45,8 @@ def middle(trials):
 def run_csnc(instance, seed, method="anneal", **options):
     """The time is the whole `solve` call on a freshly compiled problem, so it includes all preparation."""
     problem = csnc.load(instance.file) if instance.file else csnc.load(instance.model, instance.params)
+    if "target" in options and problem.network.minimises:  # Its target is then a cost.
+        options["target"] = -options["target"]
     started = perf_counter()
     result = problem.solve(method, seed=seed, **options)
     seconds = perf_counter() - started
@@ -86,26 +85,3 @@ def run_solvers(instance, seconds, seeds, settings=(*cpsat.SETTINGS, "HiGHS")):
         if attempts[setting].proved:  # Nothing can find a better answer, so only a quicker one counts.
             seconds = min(seconds, attempts[setting].seconds)
     return attempts
-
-
-class Annealer:
-    """A peer, given a cut as the Ising model that it is, and timed on its `sample` call alone."""
-
-    def __init__(self, name, instance):
-        self.name, self.instance = name, instance
-        self.sampler = SimulatedAnnealingSampler() if name == "dwave-samplers" else openjij.SASampler()
-        self.model = dimod.BinaryQuadraticModel("SPIN" if instance.kind == "maxcut" else "BINARY")
-        self.model.add_quadratic_from(instance.params.get("Edge", ()))
-        for a, b, weight in instance.params.get("Term", ()):
-            self.model.add_linear(a, -weight) if a == b else self.model.add_quadratic(a, b, -weight)
-
-    def run(self, sweeps, reads):
-        """One attempt for each read, each with an equal share of the call's time. No seed is given, because
-        OpenJij would then repeat one read."""
-        started = perf_counter()
-        samples = self.sampler.sample(self.model, num_sweeps=sweeps, num_reads=reads)
-        each = (perf_counter() - started) / reads
-        answers = (
-            {(v,) for v, x in zip(samples.variables, row, strict=True) if x == 1} for row in samples.record.sample
-        )
-        return [attempt(self.instance, on, each) for on in answers]

@@ -1,6 +1,7 @@
 """The peers on cuts and QUBOs. Each gives the states of its reads, as spins, for an Ising model to minimise."""
 
 from time import perf_counter
+from typing import NamedTuple
 
 import dimod
 import numpy as np
@@ -33,22 +34,38 @@ class Ising:
         return (on * (self.matrix @ on)).sum(axis=0)
 
 
+class Reads(NamedTuple):
+    """The goodness of each, the seconds of the whole call, and how many of those went to sweeps."""
+
+    goodness: np.ndarray
+    seconds: float
+    sweeping: float
+
+
 class Sampler:
     """A dimod sampler. No seed is given, because OpenJij would then repeat one read."""
 
-    def __init__(self, name, sampler, ising, **options):
+    def __init__(self, name, sampler, ising, model=None, **options):
         self.name, self.sampler, self.ising, self.options = name, sampler, ising, options
+        self.model = ising.model if model is None else model
 
     def run(self, sweeps, reads):
-        """The goodness of each read, and the seconds that the call took."""
         started = perf_counter()
-        samples = self.sampler.sample(self.ising.model, num_sweeps=sweeps, num_reads=reads, **self.options)
-        seconds = perf_counter() - started
-        return self.ising.goodness(samples.record.sample[:, np.argsort(list(samples.variables))]), seconds
+        samples = self.sampler.sample(self.model, num_sweeps=sweeps, num_reads=reads, **self.options)
+        seconds, info = perf_counter() - started, samples.info
+        sweeping = info["timing"]["sampling_ns"] * 1e-9 if "timing" in info else sum(info["list_exec_times"]) * 1e-6
+        states = samples.record.sample[:, np.argsort(list(samples.variables))]
+        return Reads(self.ising.goodness(states), seconds, sweeping)
 
 
 def annealers(ising):
-    return Sampler("dwave-samplers", SimulatedAnnealingSampler(), ising), Sampler("OpenJij", openjij.SASampler(), ising)
+    """OpenJij is given a model of its own kind, which is dense if the graph is."""
+    model, is_sparse = ising.model, ising.matrix.nnz < len(ising.nodes) ** 2 / 4
+    own = openjij.BinaryQuadraticModel(dict(model.linear), dict(model.quadratic), 0, model.vartype, sparse=is_sparse)
+    return (
+        Sampler("dwave-samplers", SimulatedAnnealingSampler(), ising),
+        Sampler("OpenJij", openjij.SASampler(), ising, own, sparse=is_sparse),
+    )
 
 
 class Bifurcation:
@@ -81,4 +98,4 @@ class Bifurcation:
                 y *= np.abs(x) <= 1
                 np.clip(x, -1, 1, out=x)
             seconds = perf_counter() - started
-        return self.ising.goodness((x[:-1] * x[-1] if self.has_fields else x[:-1]).T), seconds
+        return Reads(self.ising.goodness((x[:-1] * x[-1] if self.has_fields else x[:-1]).T), seconds, seconds)

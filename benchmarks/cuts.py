@@ -29,8 +29,9 @@ import csnc.dimod
 PUBLIC = [f"G{n}.txt" for n in (1, 11, 14, 22, 32, 39, 43, 55, 70)] + ["bqp250_1.qubo", "bqp1000_1.qubo"]
 LENGTHS = 20_000, 5000, 1000, 300, 100  # Sweeps in one of a peer's reads.
 MOST_PAIR_SWEEPS = 2.5e9  # A longer read of a complete graph would take the peers many seconds.
-SECONDS, FEWEST_READS, MOST_READS = 0.6, 6, 200  # For each length, as many reads as fit in the time.
-TRIES, TRYING = 100, 4  # The calls of csnc, and about the most seconds for them.
+SECONDS, FEWEST_READS, MOST_READS = 0.4, 6, 200  # For each length, as many reads as fit in the time.
+TRIES, TRYING = 100, 3  # The calls of csnc, and about the most seconds for them.
+PATIENCE = 3  # Seconds for each of those calls.
 BATCH = 100  # Reads in a call, when the dimod samplers are compared.
 
 
@@ -68,22 +69,23 @@ def generated(seed):
 
 
 def settings_of(peer, lengths, fewest=FEWEST_READS):
-    """Longest first. The cost of a sweep is judged from the shortest, so as to plan the others."""
-    setup, found, each = min(peer.run(1, 1)[1] for _ in range(1 + (peer.ising.matrix.nnz < 10**5))), [], None
+    """The cost of a sweep at one length plans the reads at the next."""
+    found, each = [], None
     for sweeps in sorted(lengths):
-        reads = int(np.clip(SECONDS / (each * sweeps) if each else 32, fewest, MOST_READS))
-        goodness, seconds = peer.run(sweeps, reads)
-        each = max(seconds - setup, 0.1 * seconds) / reads / sweeps
-        found.insert(0, Setting(f"{peer.name}, {sweeps:,}", goodness, each * sweeps, setup))
+        count = int(np.clip(SECONDS / (each * sweeps) if each else 32, fewest, MOST_READS))
+        reads = peer.run(sweeps, count)
+        each = reads.sweeping / count / sweeps
+        found.append(Setting(f"{peer.name}, {sweeps:,}", reads.goodness, each * sweeps, reads.seconds - reads.sweeping))
     return found
 
 
 def peers_on(ising):
     """The settings of the annealers, those of simulated bifurcation, and the target."""
-    lengths = [min(n, int(MOST_PAIR_SWEEPS / ising.matrix.nnz) // 100 * 100) for n in LENGTHS]
-    annealed = [setting for peer in annealers(ising) for setting in settings_of(peer, set(lengths))]
+    longest = min(LENGTHS[0], int(MOST_PAIR_SWEEPS / ising.matrix.nnz) // 100 * 100)
+    lengths = [longest, *(length for length in LENGTHS if 2 * length < longest)]
+    annealed = [setting for peer in annealers(ising) for setting in settings_of(peer, lengths)]
     forms = (Bifurcation(ising, is_discrete) for is_discrete in (False, True))
-    bifurcated = [setting for peer in forms for setting in settings_of(peer, LENGTHS[1:], fewest=16)]
+    bifurcated = [setting for peer in forms for setting in settings_of(peer, lengths[-4:], fewest=16)]
     target = max(np.sort(setting.goodness)[len(setting.goodness) // 2] for setting in annealed)
     return annealed, bifurcated, target - 1e-9 * abs(target)
 
@@ -98,12 +100,16 @@ def solved(ising, problem, **options):
     return ising.goodness(np.isin(ising.nodes, on))[0], seconds
 
 
-def own_time(instance, target, limit):
+def own_times(ising, target):
+    return solve_time(ising, target), sampler_time(ising, target)
+
+
+def solve_time(ising, target):
     """At the best of the restart times that the trials allow, as the peers get the best of their lengths."""
-    ising, problem, tries = Ising(instance), csnc.load(instance.model, instance.params), []
+    problem, tries = csnc.load(ising.instance.model, ising.instance.params), []
     solved(ising, problem, seed=0, time=0.3)
-    while len(tries) < 15 or (len(tries) < TRIES and sum(seconds for _, seconds in tries) < TRYING):
-        tries.append(solved(ising, problem, seed=len(tries), target=target, time=limit))
+    while len(tries) < 12 or (len(tries) < TRIES and sum(seconds for _, seconds in tries) < TRYING):
+        tries.append(solved(ising, problem, seed=len(tries), target=target, time=PATIENCE))
     goodness, seconds = np.array(tries).T
     cut_at = (Setting("", np.where(seconds <= cutoff, goodness, -inf), cutoff, 0) for cutoff in seconds)
     return min(setting.time_to(target) for setting in cut_at)
@@ -113,7 +119,7 @@ def sampler_time(ising, target):
     sampler, best = Sampler("csnc", csnc.dimod.Sampler(), ising, threads=1), inf
     sampler.run(4, 1)
     for sweeps in (50, 100, 200, 400, 800, 1600, 3200, 6400, 12_800):
-        goodness, seconds = zip(*(sampler.run(sweeps, BATCH) for _ in range(2)), strict=True)
+        goodness, seconds, _ = zip(*(sampler.run(sweeps, BATCH) for _ in range(2)), strict=True)
         best = min(best, Setting("", np.concatenate(goodness), np.mean(seconds) / BATCH, 0).time_in_batches(target))
         if min(seconds) > best / 1.5:
             break
@@ -148,14 +154,13 @@ def race(cases, out, narrow):
         annealed, bifurcated, target = peers_on(ising := Ising(instance))
         peer = min(annealed, key=lambda setting: setting.time_to(target))
         theirs, whole = peer.time_to(target), min(setting.setup + setting.time_to(target) for setting in annealed)
-        ours, slower = own_time(instance, target, theirs), narrow.submit(own_time, instance, target, theirs).result()
+        (ours, batched), slower = own_times(ising, target), narrow.submit(own_times, ising, target).result()
         rival = min(setting.time_to(target) for setting in bifurcated)
-        ratios = theirs / ours, whole / ours, theirs / slower, rival / ours
+        ratios = theirs / ours, whole / ours, theirs / slower[0], rival / ours
         solving.row(instance.name, f"{target:,.7g}", peer.name, f"{theirs:.3g}", f"{ours:.3g}", *ratios)
         peer = min(annealed, key=lambda setting: setting.time_in_batches(target))
-        theirs, ours = peer.time_in_batches(target), sampler_time(ising, target)
-        slower = narrow.submit(sampler_time, ising, target).result()
-        sampling.row(instance.name, peer.name, f"{theirs:.3g}", f"{ours:.3g}", theirs / ours, theirs / slower)
+        theirs = peer.time_in_batches(target)
+        sampling.row(instance.name, peer.name, f"{theirs:.3g}", f"{batched:.3g}", theirs / batched, theirs / slower[1])
     for table in (solving, sampling):
         columns = [[ratio for ratio in column if ratio < inf] or [inf] for column in zip(*table.ratios, strict=True)]
         blanks = [""] * (table.width - len(columns) - 1)

@@ -45,7 +45,7 @@ class PartJob:
     deadline: float
     independent: bool
     goal: float
-    start: Bools | None = None  # A state to begin in, or for lanes one for each run.
+    start: Bools | None = None  # A state to begin in, or for independent runs of spins, one each.
     has_target: bool = False  # Whether the goal is a target that was asked for, and so likely to be met midway.
     variant: int = 0
     made: int = 0

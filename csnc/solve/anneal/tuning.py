@@ -158,6 +158,7 @@ FIRST_LEVELS = 4096  # Random numbers that the first levels are drawn from. Chao
 DENSE = 0.4  # Of all pairs. From here on, summing whole rows is quicker than looking up each neighbour.
 LOPSIDED = 1.5  # Spreads. Where most spins have a stronger field than this, the biases are a penalty's.
 LONG_RUN = 1000  # Sweeps. By this length, whichever kernel is the slower on a graph has begun to catch up.
+SMALL_GRAPH = 500  # Spins. Among so few, the mean-field replicas often all end in one state.
 FEW_NEIGHBOURS = 5.5  # On average. With no more, elimination and recombining do most of the work.
 HUB = 3  # Times the mean number of neighbours. A random graph's busiest spin has fewer.
 METROPOLIS_SWEEPS = 4  # About so many are as good as one sweep of mean-field annealing.

@@ -23,7 +23,7 @@ from csnc.solve.runtime.block import Block
 class Spins:
     """Mean-field annealing is the quicker on most problems, and Metropolis on plain random graphs.
 
-    With biases, and in long runs, neither is sure to be better, so they take turns.
+    With biases, on a small graph and in long runs, neither is sure to be better, so they take turns.
     """
 
     def __init__(self, flat: Flat) -> None:
@@ -63,6 +63,11 @@ class Spins:
             return False
         return bool(sizes.sum() ** 2 > 0.999 * squares.sum() * degrees.sum())
 
+    def _takes_turns(self, job: PartJob) -> bool:
+        if self.is_biased or (self.flat.size <= tuning.SMALL_GRAPH and not self._prefers_metropolis):
+            return True
+        return job.sweeps > tuning.LONG_RUN and not self._mean_field_suffices
+
     def load(self) -> None:
         """Most problems need only some of the kernels, and the clock stands still while each is loaded."""
 
@@ -71,8 +76,7 @@ class Spins:
             return self.metropolis_runs(job) if self.is_biased or job.start is not None else self.mean_field_runs(job)
         inner_work = tuning.INNER_SWEEPS * self.work * 1e-9
         reserve = min(tuning.RECOMBINING_SHARE * (job.deadline - job.block.clock()), inner_work)
-        takes_turns = self.is_biased or (job.sweeps > tuning.LONG_RUN and not self._mean_field_suffices)
-        if self._prefers_metropolis != (takes_turns and job.variant % 2 == 1):
+        if self._prefers_metropolis != (job.variant % 2 == 1 and self._takes_turns(job)):
             bits = self.metropolis.anneal(job, reserve)[0][: self.graph.size]
             found = self._recombined(self.graph, climbed(self.graph, bits, job), job)
         else:
