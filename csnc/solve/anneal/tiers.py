@@ -39,6 +39,8 @@ def _steps(numbers: Floats, scale: float, ratio: float) -> list[tuple[float, flo
     common = np.argsort(-counts, kind="stable")[: min(tuning.COMMON_WEIGHTS, np.count_nonzero(counts > 2))]
     tens = scale * 10.0 ** (np.floor(np.log10(sizes[-1] / scale) + 0.2) - np.arange(tuning.TIER_DIGITS))
     for step in np.unique([*tens, *sizes[common]])[::-1].tolist():
+        if sizes[-1] > 2**53 * step:  # Its multiples could not be counted.
+            break
         multiples = np.rint(numbers / step)
         rests = numbers - step * multiples
         if np.count_nonzero(multiples) < 3 or not 1e-9 * step < np.abs(rests).max() < step / 4:
