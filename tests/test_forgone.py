@@ -30,3 +30,10 @@ def test_rivals_count_once(statement, true, losses):
 def test_the_command_does_not_count_friends_who_sit_together_as_lost():
     text = repr(csnc.compile(CHOICE + "support x[1, k], x[2, k] for k in {a, b, c}").explain())
     assert "Nothing was given up." in text
+
+
+def test_many_statements_have_each_their_own_exact_account():
+    lines = [f"bias x[{i}..{i + 6}] by 0.1 * k for k in {{{i}, -3}}" for i in range(1, 1201)]
+    problem = csnc.compile("hypothesis x[1..1206]\nrequire x[i] for i in 1..1206\n" + "\n".join(lines))
+    found = [(each.earned, each.possible, each.lost, each.rows.tolist()) for each in problem.solve().explain().accounts]
+    assert found == [(7 * (i - 3) / 10, 7 * i / 10, 2.1, [1]) for i in range(1, 1201)]

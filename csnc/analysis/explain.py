@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from fractions import Fraction
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.arrays import Array, Bools, Floats, Ints, starts_of
 from csnc.base.diagnostics import ProblemError
 from csnc.base.numbers import FEW, Numbers, calculate, plain, totals
 from csnc.model.earlier import Change
@@ -109,16 +110,32 @@ class Reason:
 
 
 def accounts(solution: Solution) -> list[Account]:
-    found = []
-    for statement, body, amounts in _measures(solution.network, solution.network.statements, solution.state[None]):
+    """Small statements are reckoned together, since exact arithmetic costs far more by the call than by the number."""
+    network, size = solution.network, 0
+    found: list[Account] = []
+    batch: list[tuple[Statement, Floats, Floats]] = []
+    for statement, body, amounts in _measures(network, network.statements, solution.state[None]):
         if body.weights is not None:
-            measures, ideals, weights = amounts[:, 0].astype(np.float64), ideal_measure(body), statement.weights
-            losses = _times(weights, ideals - measures)
-            rows = np.flatnonzero(losses.floats > 0)
-            rows = rows[np.argsort(-losses.floats[rows], kind="stable")]
-            earned, possible = (_total(_times(weights, each)) for each in (measures, ideals))
-            found.append(Account(statement, earned, possible, _total(losses), rows, losses.floats[rows]))
-    return found
+            if batch and size + len(amounts) > FEW:  # A batch is then as exact as each statement would be alone.
+                found += _reckon(batch)
+                batch, size = [], 0
+            batch.append((statement, amounts[:, 0].astype(np.float64), ideal_measure(body)))
+            size += len(amounts)
+    return [*found, *_reckon(batch)] if batch else found
+
+
+def _reckon(batch: list[tuple[Statement, Floats, Floats]]) -> Iterator[Account]:
+    """Each statement comes with its instances' measures, and their ideal ones."""
+    statements, actual, ideal = zip(*batch, strict=True)
+    weights, starts = Numbers.chain([each.weights for each in statements]), starts_of(np.array(list(map(len, actual))))
+    measures, ideals = np.concatenate(actual), np.concatenate(ideal)
+    terms = [_times(weights, each) for each in (measures, ideals, ideals - measures)]
+    sums = zip(*(_totals(each, starts) for each in terms), strict=True)
+    for statement, (earned, possible, lost), (first, end) in zip(statements, sums, pairwise(starts), strict=True):
+        losses = terms[2].floats[first:end]
+        rows = np.flatnonzero(losses > 0)
+        rows = rows[np.argsort(-losses[rows], kind="stable")]
+        yield Account(statement, earned, possible, lost, rows, losses[rows])
 
 
 def variable_of(network: Network, label: int) -> int | None:
@@ -194,7 +211,12 @@ def _times(weights: Numbers, measures: Floats) -> Numbers:
 
 
 def _total(terms: Numbers) -> float:
-    return plain(totals(terms, np.array([0, len(terms)]), FEW).fraction(0))
+    return _totals(terms, np.array([0, len(terms)]))[0]
+
+
+def _totals(terms: Numbers, starts: Ints) -> list[float]:
+    tops, bottoms = totals(terms, starts, FEW).ratios().spread()
+    return [plain(Fraction(top, bottom)) for top, bottom in zip(tops.tolist(), bottoms.tolist(), strict=True)]
 
 
 def _measures(network: Network, statements: list[Statement], states: Bools) -> Iterator[tuple[Statement, Body, Array]]:

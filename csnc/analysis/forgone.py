@@ -69,9 +69,10 @@ def _needed_units(body: Body, hypotheses: int) -> Ints | None:
 
 def _merge_rivals(account: Account, groups: Ints) -> Forgone:
     body = account.statement.body
-    units = _needed_units(body, len(groups))
     as_it_is = Forgone(account, account.lost, account.rows, account.rows, account.losses)
-    if units is None or body.weights is None or not len(account.rows):
+    if body.weights is None or len(body.weights) < 2 or not len(account.rows):  # A lone instance has no rival.
+        return as_it_is
+    if (units := _needed_units(body, len(groups))) is None:
         return as_it_is
     losses = np.zeros(len(units))
     losses[account.rows] = account.losses
