@@ -60,6 +60,16 @@ def test_a_link_finds_its_way_through_a_crowd(seed):
     assert not passes_through(line, others, sizes)
 
 
+def test_a_group_that_names_a_colour_has_it_whatever_its_value(example):
+    zebra = example("zebra")
+    drawn = sketch(zebra.network)
+    shown = overlay_of(drawn, zebra.solve().best)
+    scene = Scene(drawn, [shown])
+    fills = {node.label: scene.fill(node, value) for node, value in zip(drawn.nodes, shown.values, strict=True)}
+    assert all(fills[colour] == NAMED[colour] for colour in ("red", "green", "ivory", "yellow", "blue"))
+    assert fills["English"] == fills["milk"] == scene.fills["3"] != fills["zebra"]
+
+
 def test_a_value_that_names_a_colour_has_it(example):
     scene = Scene(sketch(example("australia").network), [])
     assert [scene.fill(node, "") for node in scene.drawn.nodes] == [NAMED[c] for c in ("red", "green", "blue")] * 7

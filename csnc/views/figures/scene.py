@@ -132,7 +132,7 @@ class Scene:
     def fill(self, node: SketchNode, value: str) -> str:
         if node.kind in ("rule", "statement"):
             return "#ffffff"
-        if self._by_value(node):
+        if self._by_value(node) and (not node.colour or value.lower() in NAMED):
             return self.fills.get(value, PLAIN)
         if self._by_bias:
             return FILLS[0] if node.bias > 0 else AGAINST if node.bias < 0 else PALE
