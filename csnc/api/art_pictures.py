@@ -60,6 +60,7 @@ def draw_art(
     """
     from csnc.views.figures.art import layers, prototypes, search, vigilance
     from csnc.views.figures.art.slide import Slide
+    from csnc.views.figures.host import set_in
     from csnc.views.figures.page import own_style
 
     if not isinstance(subject, Estimator | TableClusters):
@@ -72,9 +73,8 @@ def draw_art(
     model = subject if isinstance(subject, Estimator) else subject.model
     examples = table.inputs if table else None if rows is None else _dense(rows)
     name = PurePath(table.table.name).name if table else ""
-    heading = "" if name.startswith("<") or ax is not None else name
-    with own_style():
-        slide = Slide(heading if title is None else str(title), ax, table.table.inputs if table else Inputs())
+    with set_in(title, ax), own_style():
+        slide = Slide("" if name.startswith("<") else name, table.table.inputs if table else Inputs())
         if view == "vigilance":
             return vigilance.draw_vigilance(slide, model, sweep(model, _needed(examples)), len(_needed(examples)))
         lesson = _lesson(model, table, examples, _read_shape(shape))

@@ -54,7 +54,7 @@ def _name(lesson: Lesson, unit: int) -> str:
 
 
 def _node(slide: Slide, x: float, y: float, radius: float, text: str, fill: str, *, is_unused: bool = False) -> None:
-    line = {"linestyle": "--" if is_unused else "-", "linewidth": 1.5 * slide.scale, "edgecolor": INK}
+    line = {"linestyle": "--" if is_unused else "-", "linewidth": 1.5, "edgecolor": INK}
     slide.axes.add_patch(Circle((x, y), radius, facecolor="white" if is_unused else fill, zorder=2.5, **line))
     slide.text(x, y, text, LARGE, 1.7 * radius)
 

@@ -5,18 +5,16 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.text import Text
 
 from csnc.base.arrays import Bools, Floats
-from csnc.base.diagnostics import ProblemError, printable
+from csnc.base.diagnostics import printable
 from csnc.base.output import Inputs
-from csnc.views.figures.canvas import AS_TYPED
+from csnc.views.figures.host import AS_TYPED, current_setting, entitle, fit_page
 from csnc.views.figures.page import Page
 from csnc.views.figures.scene import text_width
 from csnc.views.figures.style import FAINT, INHIBIT, INK, MUTED, shorten
@@ -31,23 +29,10 @@ LOST = "#f3b0b0"
 Box = tuple[float, float, float, float]  # Left, top, width and height.
 
 
-class _ScaledText(Text):
-    """Its size keeps step with the picture, which a user's layout may resize after it is drawn."""
-
-    points: float
-
-    def draw(self, renderer: RendererBase) -> None:
-        pixels_per_inch = self.get_transform().get_affine().get_matrix()[0, 0]
-        self.set_fontsize(self.points * pixels_per_inch / renderer.points_to_pixels(72))
-        super().draw(renderer)
-
-
 class Slide:
-    def __init__(self, title: str, axes: Axes | None, inputs: Inputs) -> None:
-        if axes is not None and not isinstance(axes, Axes):
-            raise ProblemError(f"ax must be one matplotlib Axes, not a {type(axes).__name__}")
-        self.title, self._given, self._inputs = shorten(title, 80), axes, inputs
-        self.scale = 1.0  # Of lines, in axes that are smaller than the picture.
+    def __init__(self, usual_title: str, inputs: Inputs) -> None:
+        self._setting, self._inputs = current_setting(), inputs
+        self.title = shorten(usual_title if self._setting.title is None else self._setting.title, 80)
 
     @property
     def figure(self) -> Figure:
@@ -62,30 +47,30 @@ class Slide:
 
     def open(self, caption: str, width: float, height: float) -> None:
         """Makes room from (0, 0) to (width, height), under the heading."""
-        heading = "" if self._given else self.title
+        host = self._setting.host
+        heading = "" if host else self.title
         across, top = max(width, NARROWEST) + 2 * MARGIN, CAPTION + (TITLE if heading else 0) + MARGIN / 2
         down = top + height + MARGIN
-        self.axes = self._given or self._page(across, down).add_axes((0, 0, 1, 1))
-        room = self.axes.get_position(original=True).transformed(self.axes.figure.transSubfigure)
-        self.scale = min(room.width / across, room.height / down) / self.figure.dpi
+        self.axes = host or self._page(across, down).add_axes((0, 0, 1, 1))
+        if host:
+            fit_page(host, across, down)
+            entitle(host, self.title)
         self.axes.set(xlim=((width - across) / 2, (width + across) / 2), ylim=(down - top, -top), aspect="equal")
         self.axes.set_axis_off()
         self.text(width / 2, -CAPTION - TITLE / 2, heading, 19, room=across, weight="bold")
-        if self._given and self.title:
-            self.axes.set_title(self.title, **AS_TYPED)
         self.text(width / 2, -CAPTION * 0.65, caption, SMALL, room=across, color=MUTED)
 
     def open_plot(self, caption: str) -> Axes:
         """Ordinary axes. Those of the user keep the user's sizes of type."""
-        if self._given is None:
+        if self._setting.host is None:
             self.open(caption, 10, 5)
             self.axes = self.figure.add_axes((0.1, 0.13, 0.86, 4.4 / self.figure.get_figheight()))
             self.axes.tick_params(labelsize=SMALL, color=FAINT)
             for label in (self.axes.xaxis.label, self.axes.yaxis.label):
                 label.set_fontsize(LARGE)
         else:
-            self.axes = self._given
-            self.axes.set_title(self.title or caption, **AS_TYPED)
+            self.axes = self._setting.host
+            entitle(self.axes, caption)
         self.axes.spines[["top", "right"]].set_visible(False)
         return self.axes
 
@@ -94,10 +79,8 @@ class Slide:
         lines = list(map(printable, text.split("\n")))
         longest = max(text_width(line, size) for line in lines) * (1.12 if style.get("weight") else 1)
         if longest:
-            label = _ScaledText(x, y, "\n".join(lines), ha="center", va="center", color=INK, clip_on=False, **AS_TYPED)
-            label.points = size * min(1, room / longest)
-            label.set(fontsize=label.points * self.scale, in_layout=False, **style)
-            self.axes.add_artist(label)
+            style = {"ha": "center", "va": "center", "color": INK, "in_layout": False, **AS_TYPED, **style}
+            self.axes.text(x, y, "\n".join(lines), fontsize=size * min(1, room / longest), **style)
 
     def cells(
         self,
@@ -115,7 +98,7 @@ class Slide:
         if lost is not None:
             colours[lost] = to_rgb(LOST)
         limits = self.axes.get_xlim(), self.axes.get_ylim()
-        blend = "nearest" if across * self.figure.dpi * self.scale >= 1 else "antialiased"
+        blend = "nearest" if across * self.figure.dpi * self._setting.scale >= 1 else "antialiased"
         self.axes.imshow(colours, extent=(left, left + width, top + height, top), interpolation=blend)
         self.axes.set(xlim=limits[0], ylim=limits[1])
         for first, last in np.flatnonzero(np.diff(is_cell[0], prepend=False, append=False)).reshape(-1, 2):
@@ -137,15 +120,16 @@ class Slide:
                     self.text(x, y, figure_of(value), room=0.85 * across, color=ink)
 
     def lines(self, segments: Sequence[Any], widths: Any, colour: str, **style: Any) -> None:
-        lines = LineCollection(segments, linewidths=np.multiply(widths, self.scale), colors=colour, **style)
+        lines = LineCollection(segments, linewidths=widths, colors=colour, **style)
         self.axes.add_collection(lines, autolim=False)
 
     def frame(self, box: Box, colour: str, width: float, **style: Any) -> None:
-        style = {"fill": False, "edgecolor": colour, "linewidth": width * self.scale, "zorder": 3, **style}
+        style = {"fill": False, "edgecolor": colour, "linewidth": width, "zorder": 3, **style}
         self.axes.add_patch(Rectangle(box[:2], *box[2:], **style))
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float], colour: str = MUTED) -> None:
-        style = {"arrowstyle": "-|>", "color": colour, "lw": 1.8 * self.scale, "mutation_scale": 16 * self.scale}
+        scale = self._setting.scale  # An annotation hides its arrow from the rescaling of the rest.
+        style = {"arrowstyle": "-|>", "color": colour, "lw": 1.8 * scale, "mutation_scale": 16 * scale}
         self.axes.annotate("", end, start, arrowprops={**style, "shrinkA": 0, "shrinkB": 0})
 
 
