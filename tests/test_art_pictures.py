@@ -52,7 +52,16 @@ def test_the_layers_include_unused_units():
 
 def test_a_search_is_drawn_reset_by_reset():
     figure = csnc.draw(four(), "search", rows=FOUR, shape=(1, 4))
-    told = ["try 1", "y = 1", "1/2 = 0.5 < 0.7", "reset", "try 2", "y = 0.4, unused", "2/2 = 1 ≥ 0.7", "resonance"]
+    told = [
+        "try unit 1",
+        "y = 1",
+        "1/2 = 0.5 < 0.7",
+        "reset",
+        "try unit 2",
+        "y = 0.4, unused",
+        "2/2 = 1 ≥ 0.7",
+        "resonance",
+    ]
     assert [word for word in words(figure) if word in told] == told
     s, t1, x1, t2, x2, learned = (bitmap[0] for bitmap in bitmaps(figure))
     assert (s, t1, x1, t2, x2, learned) == (FOUR[3], FOUR[1], FOUR[1], [1] * 4, FOUR[3], FOUR[3])

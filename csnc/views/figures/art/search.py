@@ -48,7 +48,7 @@ def _stages(lesson: Lesson, moment: Moment) -> list[Stage]:
             test = f"{passed.sum():.0f}/{step.pattern.sum():.0f} = {test}"
         note = f"y = {step.inputs[unit]:.3g}{', unused' if unit == step.committed else ''}"
         verdict = "resonance" if resonates else "reset"
-        trials.append(Stage(f"try {unit}", note, moment.top_down[unit] / darkest, passed, test, verdict))
+        trials.append(Stage(f"try unit {unit}", note, moment.top_down[unit] / darkest, passed, test, verdict))
     if len(trials) > MOST_TRIALS:
         trials[MOST_TRIALS - 2 : -1] = [Stage("\u2026", plural(len(trials) - MOST_TRIALS + 1, "more reset"))]
     if not step.pattern.any():
