@@ -189,6 +189,32 @@ def test_a_param_a_pin_in_the_graph_and_the_saved_report(explore, browser, tmp_p
     saved.close()
 
 
+def test_a_mistyped_number_changes_nothing_and_a_text_is_copied_as_it_was_typed(explore):
+    page = explore(SEATS + 'param note = "a"\nhypothesis noted[{note}]\nmethod iac')
+    see(page, "#now", "cycle 0:")
+    page.click("#settling summary")
+    for tab, name, value in (("settling", "decay", "0.5"), ("solutions", "room", "1")):
+        page.click(f"[data-tab={tab}]")
+        page.fill(f"[name={name}]", value)
+        page.keyboard.press("Enter")
+        page.locator("#statements", has_text=f"{name} = {value}").wait_for(state="attached")
+        page.keyboard.press("End")
+        page.keyboard.type("e\n")
+    page.fill("[name=note]", note := 'a"b\\c\td')
+    page.keyboard.press("Enter")
+    page.locator("#statements", has_text="param note").wait_for(state="attached")
+    copied = page.text_content("#statements")
+    assert "room = 1\n" in copied and "decay = 0.5" in copied
+    assert csnc.compile(copied + "hypothesis noted[{note}] bias noted[*]").solve("exact").best["noted"] == [note]
+
+
+def test_all_of_the_cube_s_net_inputs_are_in_view(explore):
+    page = explore("necker")
+    page.click("[data-tab=settling]")
+    see(page, "#now", "cycle 0:")
+    assert is_in_view(page, '.cell[data-title="see[B,flr]"]', "#settling .sheet")
+
+
 def test_the_vigilance_regroups_the_families(explore):
     page = explore("necker")
     page.click("[data-tab=families]")

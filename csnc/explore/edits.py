@@ -3,7 +3,6 @@
 Nothing that the page sends is compiled as text. It can only choose among the problem's names, and give values.
 """
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from csnc.api.problem import Problem
 from csnc.base.diagnostics import ADDED, Location, ProblemError, Source
 from csnc.base.options import finite_number
 from csnc.formats.bounds import refuse_dominated
-from csnc.language.values import plain_number
+from csnc.language.values import Plain, Quoted, plain_number, spell
 from csnc.model.network import Network
 from csnc.pipeline import compile_sources
 from csnc.views.web.problem_data import params_of
@@ -65,8 +64,8 @@ class Edits:
         return {"params": params, "pins": list(self.pins.items()), "statements": replaced + self._requirements(network)}
 
 
-def as_written(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def as_written(value: Plain) -> str:
+    return spell(Quoted(value) if isinstance(value, str) else value)
 
 
 def free_params(network: Network) -> set[str]:

@@ -35,6 +35,11 @@ export function addFigures(parent, heads, rows) {
   return table;
 }
 
+// A box reads as empty when what was typed is no number. That must not be taken for emptying it.
+export function onEntry(field, action) {
+  field.onchange = () => (field.validity.badInput ? field.reportValidity() : action(field.value === ""));
+}
+
 export function emptied(element) {
   element.replaceChildren();
   return element;

@@ -1,6 +1,6 @@
 // What was done by hand: params, pins, undo, and all of it as statements.
 import { ask } from "csnc/connection.js";
-import { add, addButton, byId, emptied } from "csnc/dom.js";
+import { add, addButton, byId, emptied, onEntry } from "csnc/dom.js";
 import { announce, data, isLive, on, receive } from "csnc/store.js";
 
 function addParam({ name, value, isNumber, isLocked }) {
@@ -10,9 +10,9 @@ function addParam({ name, value, isNumber, isLocked }) {
   field.disabled = isLocked;
   if (!isNumber) field.style.width = `${Math.min(value.length + 4, 24)}ch`;
   if (isLocked) label.title = "This may name a file, so it can be changed only in the problem or with -D.";
-  field.onchange = async () => {
-    if (!(await ask("param", { name, value: field.value === "" ? null : field.value }))) announce("edits");
-  };
+  onEntry(field, async (isEmpty) => {
+    if (!(await ask("param", { name, value: isEmpty ? null : field.value }))) announce("edits");
+  });
 }
 
 function addPin(list, [name, value]) {

@@ -1,6 +1,6 @@
 // The form for the settling rule, its seed and its options. A change starts the run again.
 import { ask } from "csnc/connection.js";
-import { add, byId, emptied } from "csnc/dom.js";
+import { add, byId, emptied, onEntry } from "csnc/dom.js";
 import { announce, data, isLive, on } from "csnc/store.js";
 
 let drawn = "";
@@ -18,10 +18,10 @@ function addOption({ name, words, value, usual }) {
   if (words) for (const word of ["", ...words]) add(field, "option", { value: word }, word || `(${usual || "usual"})`);
   else field.placeholder = usual;
   field.value = value ?? "";
-  field.onchange = () => {
+  onEntry(field, (isEmpty) => {
     const typed = words ? field.value : field.valueAsNumber;
-    restart({ options: { [name]: field.value === "" ? null : typed } });
-  };
+    restart({ options: { [name]: isEmpty ? null : typed } });
+  });
 }
 
 on("run rule", () => {
