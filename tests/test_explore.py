@@ -12,6 +12,7 @@ import pytest
 from browsing import PHONE, explorer, is_in_view, new_page, problem_file, titles
 
 import csnc
+from csnc.explore.answers import progress_data
 
 SEATS = """param room = 2
 set Liking = csv("likes.csv", "who", "liking")
@@ -277,6 +278,12 @@ def test_a_large_problem_can_be_stopped_and_entered_and_closing_the_page_cancels
     other = browser.new_page()
     assert any(cpu_seconds_in(psutil.Process(server[1].pid), other, 500) < 0.02 for _ in range(60))
     other.close()
+
+
+@pytest.mark.parametrize(("statement", "words"), [("support", "no answer yet"), ("exclusive", "no valid state yet")])
+def test_progress_speaks_of_validity_only_if_a_state_can_be_invalid(statement, words):
+    problem = csnc.compile(f"hypothesis a, b {statement} a, b")
+    assert progress_data(problem, 2, None, None)["text"] == f"searching for 2 s, {words}"
 
 
 def test_the_page_cannot_name_a_file(explore, server):

@@ -75,7 +75,10 @@ def progress_data(problem: Problem, seconds: float, best: float | None, bound: f
     network = problem.network
     best_shown, bound_shown = (None if each is None else merit_sign(network) * each + 0 for each in (best, bound))
     facts = [f"searching for {seconds:.0f} s"]
-    facts.append("no valid state yet" if best_shown is None else f"best {merit_word(network)} {brief(best_shown)}")
+    if best_shown is not None:
+        facts.append(f"best {merit_word(network)} {brief(best_shown)}")
+    else:
+        facts.append("no valid state yet" if network.hard else "no answer yet")
     if bound_shown is not None:
         facts.append(f"bound {brief(bound_shown)}")
     if best is not None and bound is not None:
