@@ -12,6 +12,7 @@ import pytest
 from browsing import PHONE, explorer, is_in_view, new_page, problem_file, titles
 
 import csnc
+from csnc.explore.answers import progress_data
 
 SEATS = """param room = 2
 set Liking = csv("likes.csv", "who", "liking")
@@ -189,6 +190,32 @@ def test_a_param_a_pin_in_the_graph_and_the_saved_report(explore, browser, tmp_p
     saved.close()
 
 
+def test_a_mistyped_number_changes_nothing_and_a_text_is_copied_as_it_was_typed(explore):
+    page = explore(SEATS + 'param note = "a"\nhypothesis noted[{note}]\nmethod iac')
+    see(page, "#now", "cycle 0:")
+    page.click("#settling summary")
+    for tab, name, value in (("settling", "decay", "0.5"), ("solutions", "room", "1")):
+        page.click(f"[data-tab={tab}]")
+        page.fill(f"[name={name}]", value)
+        page.keyboard.press("Enter")
+        page.locator("#statements", has_text=f"{name} = {value}").wait_for(state="attached")
+        page.keyboard.press("End")
+        page.keyboard.type("e\n")
+    page.fill("[name=note]", note := 'a"b\\c\td')
+    page.keyboard.press("Enter")
+    page.locator("#statements", has_text="param note").wait_for(state="attached")
+    copied = page.text_content("#statements")
+    assert "room = 1\n" in copied and "decay = 0.5" in copied
+    assert csnc.compile(copied + "hypothesis noted[{note}] bias noted[*]").solve("exact").best["noted"] == [note]
+
+
+def test_all_of_the_cube_s_net_inputs_are_in_view(explore):
+    page = explore("necker")
+    page.click("[data-tab=settling]")
+    see(page, "#now", "cycle 0:")
+    assert is_in_view(page, '.cell[data-title="see[B,flr]"]', "#settling .sheet")
+
+
 def test_the_vigilance_regroups_the_families(explore):
     page = explore("necker")
     page.click("[data-tab=families]")
@@ -251,6 +278,12 @@ def test_a_large_problem_can_be_stopped_and_entered_and_closing_the_page_cancels
     other = browser.new_page()
     assert any(cpu_seconds_in(psutil.Process(server[1].pid), other, 500) < 0.02 for _ in range(60))
     other.close()
+
+
+@pytest.mark.parametrize(("statement", "words"), [("support", "no answer yet"), ("exclusive", "no valid state yet")])
+def test_progress_speaks_of_validity_only_if_a_state_can_be_invalid(statement, words):
+    problem = csnc.compile(f"hypothesis a, b {statement} a, b")
+    assert progress_data(problem, 2, None, None)["text"] == f"searching for 2 s, {words}"
 
 
 def test_the_page_cannot_name_a_file(explore, server):
