@@ -3,7 +3,7 @@
 import re
 from math import inf
 
-HEADING = "# Solving: results\n\nThe scripts in `benchmarks/` write this page. [benchmarks.md](benchmarks.md) gives the method."
+HEADING = "# Solving: results\n\n[benchmarks.md](benchmarks.md) says which scripts write this page, and how."
 
 
 def write_section(path, title, lines):

@@ -1,7 +1,6 @@
 """The default method: its engines together, its bounds and gaps, and one answer for a seed."""
 
 import json
-import sys
 from collections import defaultdict
 from itertools import product
 
@@ -99,10 +98,9 @@ def test_a_listener_may_be_built_in(brief):
     assert csnc.compile(knapsacks()).solve(seed=1, progress="{} {}".format).status == "valid"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="memory is not watched there")
 def test_a_solver_that_runs_away_with_memory_is_stopped(brief, monkeypatch):
     monkeypatch.setattr(tuning, "STUCK_BYTES", 2e7)
-    monkeypatch.setattr(child, "_idle", defaultdict(list))  # An old child may have had a higher peak.
+    monkeypatch.setattr(child, "_idle", defaultdict(list))  # An old child may have room to spare.
     text = """integer s[1..3] in 0..1000000000  minimize s[1]
     require s[1] + 1 <= s[2] or s[1] + 2 <= s[3]  require s[2] + 1 <= s[1]  require 2 * s[3] <= s[1] + s[2]"""
     result = csnc.compile(text).solve(seed=1)

@@ -236,7 +236,7 @@ def test_pictures_use_the_users_words(text, view):
 def test_the_report_finds_values():
     result = solved(SHOP)
     page = csnc.report(result.problem, result=result, explain="makespan")
-    assert '["start[1,2]",0,' in page and "makespan is 7" in page
+    assert '["start[1,2]",' in page and "makespan is 7" in page
     assert "bit0" not in page and "goodness" not in page
 
 

@@ -9,6 +9,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+import psutil
+
 _jobs: "queue.SimpleQueue[Job]" = queue.SimpleQueue()
 
 
@@ -64,12 +66,9 @@ def _listen() -> None:
 
 def _watch_memory(job: Job) -> None:
     """Over wide integers, CP-SAT can narrow a bound one step at a time, and keep a record of every step."""
-    if sys.platform == "win32":
-        return
-    from resource import RUSAGE_SELF, getrusage
-
-    unit, before = 1 if sys.platform == "darwin" else 1024, getrusage(RUSAGE_SELF).ru_maxrss
+    process = psutil.Process()
+    before = process.memory_info().rss
     while not job.is_over.wait(0.1):
-        if (getrusage(RUSAGE_SELF).ru_maxrss - before) * unit > job["most_memory"]:
+        if process.memory_info().rss - before > job["most_memory"]:
             job.reply("failed", "it was taking far more memory than the problem's size explains")
             os._exit(1)
