@@ -12,6 +12,7 @@ SETTINGS = {
     "8 workers": {"num_workers": 8},
     "1 worker, full LP": {"num_workers": 1, "linearization_level": 2},
 }
+COLOURING_SETTINGS = {"2 workers": {"num_workers": 2}, **SETTINGS}  # There the first is often the quickest.
 
 
 def _table(model, *axes):
@@ -286,7 +287,7 @@ class Model:
     def solve(self, setting, seconds, seed):
         """The values or None, when they were found, how long it all took, and whether that ended in a verdict."""
         solver, timer = cp_model.CpSolver(), _Timer()
-        for name, value in SETTINGS[setting].items():
+        for name, value in COLOURING_SETTINGS[setting].items():
             setattr(solver.parameters, name, value)
         solver.parameters.max_time_in_seconds, solver.parameters.random_seed = seconds, seed
         status = solver.solve(self.model, timer)

@@ -72,7 +72,7 @@ def colouring(options):
         run_csnc(instance, 0, time=0.05)
         tries = [run_csnc(instance, seed, threads=2, time=1) for seed in range(options.seeds)]
         ours = median(trial.seconds if trial.goodness == 0 else inf for trial in tries)
-        attempts = run_solvers(instance, limit, range(options.repeats), cpsat.SETTINGS)
+        attempts = run_solvers(instance, limit, range(options.repeats), cpsat.COLOURING_SETTINGS)
         setting, theirs = max(attempts.items(), key=lambda item: merit(item[1]))
         if theirs.goodness == 0:
             peer = f"{theirs.seconds:.3f}", setting, theirs.seconds / ours
