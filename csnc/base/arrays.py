@@ -51,3 +51,11 @@ def max_by(keys: Ints, values: Array, size: int) -> Floats:
     largest = np.zeros(size)
     np.maximum.at(largest, keys, values.astype(np.float64, copy=False))
     return largest
+
+
+def aligned_bytes(count: int) -> Array:
+    """Room that starts on a cache line. numpy's own arrays may not, and every SIMD vector would then straddle two."""
+    line = 64
+    memory = np.empty(count + line, np.uint8)
+    room: Array = memory[-memory.__array_interface__["data"][0] % line :][:count]
+    return room

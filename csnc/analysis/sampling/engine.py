@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from csnc.base.arrays import Array, Bools, Floats
+from csnc.base.arrays import Array, Bools, Floats, aligned_bytes
 
-LINE = 64  # Bytes.
 TIE = 0.75  # Higher would flip unrelated units in step, and their correlations would be slow to mix.
 
 
@@ -40,8 +39,7 @@ class Engine(Protocol):
 
 
 def aligned(array: Array) -> Array:
-    """A copy that starts on a cache line. numpy's own arrays may not, and every vector would then straddle two."""
-    room = np.empty(array.nbytes + LINE, np.uint8)
-    copy = room[-room.ctypes.data % LINE :][: array.nbytes].view(array.dtype).reshape(array.shape)
+    """A copy that starts on a cache line."""
+    copy = aligned_bytes(array.nbytes).view(array.dtype).reshape(array.shape)
     copy[...] = array
     return copy

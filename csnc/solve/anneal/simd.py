@@ -7,13 +7,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from csnc.base.arrays import Array
+from csnc.base.arrays import Array, aligned_bytes
 
 BYTES = 64
 Typed = tuple[Any, Callable[..., Any]]
@@ -36,8 +35,7 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 def aligned(vectors: int, dtype: Any) -> Array:
     """Room for so many vectors, each of which is one cache line."""
-    memory = np.empty((vectors + 1) * BYTES, np.uint8)
-    room: Array = memory[-memory.__array_interface__["data"][0] % BYTES :][: vectors * BYTES].view(dtype)
+    room: Array = aligned_bytes(vectors * BYTES).view(dtype)
     return room
 
 
