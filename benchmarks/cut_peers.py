@@ -45,6 +45,8 @@ class Reads(NamedTuple):
 class Sampler:
     """A dimod sampler. No seed is given, because OpenJij would then repeat one read."""
 
+    fewest = 3  # Reads in a call.
+
     def __init__(self, name, sampler, ising, model=None, **options):
         self.name, self.sampler, self.ising, self.options = name, sampler, ising, options
         self.model = ising.model if model is None else model
@@ -73,6 +75,8 @@ class Bifurcation:
 
     The package of that name has only dense matrices, which would be unfair to it on a sparse graph.
     """
+
+    fewest = 16  # Reads in a call. With fewer, a product of matrices is far from its best speed.
 
     def __init__(self, ising, is_discrete):
         self.name, self.ising, self.is_discrete = f"{'d' if is_discrete else 'b'}SB", ising, is_discrete

@@ -8,13 +8,12 @@ It rewrites its own sections of solving-results.md, and no others, and draws tim
 import argparse
 import os
 from concurrent.futures import ProcessPoolExecutor
-from math import inf, log
+from math import inf
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import NamedTuple
 
 import instances
 import numpy as np
@@ -22,42 +21,17 @@ import public
 from cut_peers import Bifurcation, Ising, Sampler, annealers
 from matplotlib.figure import Figure
 from results import Table
+from time_to_target import BATCH, Attempts, best_of, settings_of
 
 import csnc
 import csnc.dimod
 
 PUBLIC = [f"G{n}.txt" for n in (1, 11, 14, 22, 32, 39, 43, 55, 70)] + ["bqp250_1.qubo", "bqp1000_1.qubo"]
 LENGTHS = 20_000, 5000, 1000, 300, 100  # Sweeps in one of a peer's reads.
-MOST_PAIR_SWEEPS = 2.5e9  # A longer read of a complete graph would take the peers many seconds.
-SECONDS, FEWEST_READS, MOST_READS = 0.4, 6, 200  # For each length, as many reads as fit in the time.
-TRIES, TRYING = 100, 3  # The calls of csnc, and about the most seconds for them.
+USUAL_LENGTH = 1000  # The peers' default, which sets the easy target.
+PEER_SECONDS, RIVAL_SECONDS = 30, 6  # About the most for finding the best setting: of an annealer, and of SB.
+TRIES, TRYING = 300, 3  # The calls of csnc, and about the most seconds for them.
 PATIENCE = 3  # Seconds for each of those calls.
-BATCH = 100  # Reads in a call, when the dimod samplers are compared.
-
-
-class Setting(NamedTuple):
-    """Reads of one length. `seconds` is for each, and leaves out the `setup` of a call."""
-
-    name: str
-    goodness: np.ndarray
-    seconds: float
-    setup: float
-
-    def chance(self, target):
-        """Laplace's estimate, so that a few lucky reads are not taken for certainty."""
-        hits = np.count_nonzero(self.goodness >= target)
-        return hits and (hits + 1) / (len(self.goodness) + 2)
-
-    def time_to(self, target):
-        return self.seconds * repeats(self.chance(target))
-
-    def time_in_batches(self, target):
-        return (self.setup + BATCH * self.seconds) * repeats(1 - (1 - self.chance(target)) ** BATCH)
-
-
-def repeats(chance):
-    """How many attempts reach a target with 99% confidence."""
-    return inf if not chance else 1 if chance >= 0.99 else log(0.01) / log(1 - chance)
 
 
 def generated(seed):
@@ -68,26 +42,18 @@ def generated(seed):
         yield from (instances.dense_cut(nodes, seed, weights) for weights in ("unit", "whole", "normal"))
 
 
-def settings_of(peer, lengths, fewest=FEWEST_READS):
-    """The cost of a sweep at one length plans the reads at the next."""
-    found, each = [], None
-    for sweeps in sorted(lengths):
-        count = int(np.clip(SECONDS / (each * sweeps) if each else 32, fewest, MOST_READS))
-        reads = peer.run(sweeps, count)
-        each = reads.sweeping / count / sweeps
-        found.append(Setting(f"{peer.name}, {sweeps:,}", reads.goodness, each * sweeps, reads.seconds - reads.sweeping))
-    return found
-
-
 def peers_on(ising):
-    """The settings of the annealers, those of simulated bifurcation, and the target."""
-    longest = min(LENGTHS[0], int(MOST_PAIR_SWEEPS / ising.matrix.nnz) // 100 * 100)
-    lengths = [longest, *(length for length in LENGTHS if 2 * length < longest)]
-    annealed = [setting for peer in annealers(ising) for setting in settings_of(peer, lengths)]
+    """The settings of the annealers, those of simulated bifurcation, and the hard and the easy target."""
+    annealed = [setting for peer in annealers(ising) for setting in settings_of(peer, LENGTHS)]
     forms = (Bifurcation(ising, is_discrete) for is_discrete in (False, True))
-    bifurcated = [setting for peer in forms for setting in settings_of(peer, lengths[-4:], fewest=16)]
-    target = max(np.sort(setting.goodness)[len(setting.goodness) // 2] for setting in annealed)
-    return annealed, bifurcated, target - 1e-9 * abs(target)
+    bifurcated = [setting for peer in forms for setting in settings_of(peer, LENGTHS[1:])]
+    return annealed, bifurcated, target_of(annealed), target_of(s for s in annealed if s.sweeps == USUAL_LENGTH)
+
+
+def target_of(settings):
+    """The best of their median reads."""
+    target = max(np.sort(setting.goodness)[(len(setting.goodness) - 1) // 2] for setting in settings)
+    return target - 1e-9 * abs(target)
 
 
 def solved(ising, problem, **options):
@@ -111,7 +77,7 @@ def solve_time(ising, target):
     while len(tries) < 12 or (len(tries) < TRIES and sum(seconds for _, seconds in tries) < TRYING):
         tries.append(solved(ising, problem, seed=len(tries), target=target, time=PATIENCE))
     goodness, seconds = np.array(tries).T
-    cut_at = (Setting("", np.where(seconds <= cutoff, goodness, -inf), cutoff, 0) for cutoff in seconds)
+    cut_at = (Attempts(np.where(seconds <= cutoff, goodness, -inf), cutoff, 0) for cutoff in seconds)
     return min(setting.time_to(target) for setting in cut_at)
 
 
@@ -120,7 +86,7 @@ def sampler_time(ising, target):
     sampler.run(4, 1)
     for sweeps in (50, 100, 200, 400, 800, 1600, 3200, 6400, 12_800):
         goodness, seconds, _ = zip(*(sampler.run(sweeps, BATCH) for _ in range(2)), strict=True)
-        best = min(best, Setting("", np.concatenate(goodness), np.mean(seconds) / BATCH, 0).time_in_batches(target))
+        best = min(best, Attempts(np.concatenate(goodness), np.mean(seconds) / BATCH, 0).time_in_batches(target))
         if min(seconds) > best / 1.5:
             break
     return best
@@ -144,6 +110,7 @@ def race(cases, out, narrow):
         "csnc s",
         "Speed-up",
         "With its set-up",
+        "Easy target",
         "AVX2 only",
         "Against SB",
     )
@@ -151,12 +118,13 @@ def race(cases, out, narrow):
     headings = "Instance", "Peer", "Peer s", "csnc s", "Speed-up", "AVX2 only"
     sampling = Table(f"Cuts and QUBOs: the dimod sampler, {BATCH} reads in a call", *headings)
     for instance in cases:
-        annealed, bifurcated, target = peers_on(ising := Ising(instance))
-        peer = min(annealed, key=lambda setting: setting.time_to(target))
+        annealed, bifurcated, target, easy = peers_on(ising := Ising(instance))
+        peer = best_of(annealed, target, PEER_SECONDS)
         theirs, whole = peer.time_to(target), min(setting.setup + setting.time_to(target) for setting in annealed)
         (ours, batched), slower = own_times(ising, target), narrow.submit(own_times, ising, target).result()
-        rival = min(setting.time_to(target) for setting in bifurcated)
-        ratios = theirs / ours, whole / ours, theirs / slower[0], rival / ours
+        rival = best_of(bifurcated, target, RIVAL_SECONDS).time_to(target)
+        at_ease = best_of(annealed, easy, PEER_SECONDS).time_to(easy) / solve_time(ising, easy)
+        ratios = theirs / ours, whole / ours, at_ease, theirs / slower[0], rival / ours
         solving.row(instance.name, f"{target:,.7g}", peer.name, f"{theirs:.3g}", f"{ours:.3g}", *ratios)
         peer = min(annealed, key=lambda setting: setting.time_in_batches(target))
         theirs = peer.time_in_batches(target)
@@ -178,7 +146,7 @@ def plot(seed, out):
         limits = 0.005, 0.015, 0.05, 0.15, 0.5
         curves = {"csnc": [np.mean([solved(ising, problem, seed=s, time=t) for s in range(4)], axis=0) for t in limits]}
         for peer in annealers(ising):
-            curves[peer.name] = [(each.goodness.mean(), each.seconds) for each in settings_of(peer, LENGTHS, 3)]
+            curves[peer.name] = [(each.goodness.mean(), each.seconds) for each in settings_of(peer, LENGTHS)]
         best = max(goodness for curve in curves.values() for goodness, _ in curve)
         for (name, curve), marker in zip(curves.items(), "os^", strict=True):
             goodness, seconds = np.array(curve).T

@@ -1,10 +1,10 @@
 """The compiler's passes, in order. docs/architecture.md describes the form that each gives."""
 
 from collections.abc import Mapping, Sequence
-from weakref import WeakKeyDictionary
 
 from csnc.base.diagnostics import ProblemError, Source
 from csnc.base.limits import Limits
+from csnc.base.once import once_for_each
 from csnc.language.parser import parse
 from csnc.language.resolve import resolve
 from csnc.lower.constrained import Constrained, constrain
@@ -17,8 +17,6 @@ from csnc.model.ground import ground
 from csnc.model.network import Network
 from csnc.model.statements import MethodChoice
 
-_flat_forms: WeakKeyDictionary[Network, Flat] = WeakKeyDictionary()
-
 
 def compile_sources(sources: Sequence[Source], params: Mapping[str, object], graph: Graph) -> Network:
     """Adds sources to a graph, which is new or holds a problem that was read from another format."""
@@ -29,11 +27,10 @@ def compile_sources(sources: Sequence[Source], params: Mapping[str, object], gra
     return Network(graph)
 
 
+@once_for_each
 def flat_form(network: Network) -> Flat:
     """What every solver starts from. It is made when it is first needed, and then kept."""
-    if network not in _flat_forms:
-        _flat_forms[network] = flatten(network)
-    return _flat_forms[network]
+    return flatten(network)
 
 
 def binary_form(network: Network) -> Flat:

@@ -12,7 +12,7 @@ import csnc
 from csnc.lower.flatten import flatten
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.spins import mean_field_kernel, metropolis_kernel
-from csnc.solve.anneal.spins.climb import _spins_of_bytes, climb, climbed
+from csnc.solve.anneal.spins.climb import climbed
 from csnc.solve.anneal.spins.engine import Spins
 from csnc.solve.anneal.spins.graph import LANE_BITS, Replicas
 from csnc.solve.anneal.spins.mean_field import MeanField, is_dense
@@ -82,41 +82,58 @@ def test_a_sweep_of_the_lanes_is_metropolis_in_each_lane(dtype):
     np.testing.assert_allclose(lanes.scores(states), naive.goodness(flat.weights.toarray(), flat.biases, expected))
 
 
-@pytest.mark.parametrize(("degree", "dense"), [(5, False), (60, True)])
-def test_mean_field_sweeps_follow_their_equations(degree, dense):
-    graph, motion = engine(37, degree, normal, more=BIASES).graph, tuning.MOTION._replace(jitter=0.0)
+def in_bytes(couplings):
+    """The couplings that panels hold, rounded, and those that they leave to the rows."""
+    sizes = abs(couplings)
+    limits = np.minimum(sizes.max(axis=1), tuning.OUTLIER * sizes.sum(axis=1) / (sizes > 0).sum(axis=1))[:, None]
+    return np.where(sizes > limits, 0, np.rint(couplings * (127 / limits)) * limits / 127), couplings * (sizes > limits)
+
+
+@pytest.mark.parametrize(("size", "degree", "dense"), [(37, 5, False), (75, 60, True)])
+def test_mean_field_sweeps_follow_their_equations(size, degree, dense):
+    """Each sweep starts from the kernel's own levels, since a level that rounds the other way would soon spread."""
+    graph, motion = engine(size, degree, normal, more=BIASES).graph, tuning.MOTION._replace(jitter=0.0)
     field, couplings = MeanField(graph), matrix_of(graph)
-    swarm = field.swarm(np.random.default_rng(0))
-    mean_field_kernel.scatter(swarm, np.arange(graph.size) * 7, motion)
-    levels = swarm.levels.reshape(-1, 16)[field.places].astype(float)
-    speeds, pulls = np.zeros_like(levels), np.full_like(levels, motion.first_pull)
+    swarm, places = field.scattered(motion, np.random.default_rng(0)), field.places[: graph.size]
+    rounded, exact = in_bytes(couplings) if dense else (0 * couplings, couplings)
     spreads = np.linalg.norm(couplings, axis=1) + 1e-300
     ratios = np.maximum(couplings**2 @ (1 / spreads) / spreads, tuning.LEAST_REACTION)
     for position in np.arange(6) / 10:
-        kept = motion.first_kept + position * (motion.last_kept - motion.first_kept)
-        for i in np.argsort(field.places):
-            pulls[i] -= (pulls[i] - motion.last_pull) * (1 - motion.hold * levels[i] ** 2) * 0.1 / (1 - position)
-            force = couplings[i] @ levels / (spreads[i] * ratios[i]) - pulls[i] * levels[i]
+        levels, speeds, pulls = (each.reshape(-1, 16)[places].astype(float) for each in swarm[:3])
+        field.relax(swarm, motion, 1, position, position + 0.1)
+        kept, found = (
+            motion.first_kept + position * (motion.last_kept - motion.first_kept),
+            swarm.levels.reshape(-1, 16),
+        )
+        for i in np.argsort(places):
+            if not dense or i % 8 == 0:
+                sent = np.floor(levels * 16 + 0.5) / 16
+            pulls[i] *= 1 - (1 - motion.hold * levels[i] ** 2) * 0.1 / (1 - position)
+            net = (rounded[i] @ sent + exact[i] @ levels) / (spreads[i] * ratios[i])
+            force = net - (pulls[i] + motion.last_pull) * levels[i]
             speeds[i] = kept * speeds[i] + motion.step * ratios[i] ** -tuning.INERTIA * force
             speeds[i], levels[i] = speeds[i] * (abs(levels[i] + speeds[i]) <= 1), np.clip(levels[i] + speeds[i], -1, 1)
-    mean_field_kernel.relax(field.rows, swarm, motion, 6, 0.0, 0.6)
+            np.testing.assert_allclose(found[places[i]], levels[i], atol=1e-4)
+            levels[i] = found[places[i]]
+        for mine, theirs in (speeds, swarm.speeds), (pulls, swarm.pulls):
+            np.testing.assert_allclose(theirs.reshape(-1, 16)[places], mine, atol=1e-4)
     bits = np.empty(graph.size, np.uint16)
     mean_field_kernel.read_signs(swarm.levels, field.places, bits)
-    assert is_dense(graph) == dense and 0 < (abs(levels) == 1).mean() < 1
-    np.testing.assert_allclose(swarm.levels.reshape(-1, 16)[field.places], levels, atol=1e-3)
-    assert np.array_equal(states_of(bits).T[abs(levels) > 1e-3], levels[abs(levels) > 1e-3] > 0)
+    assert is_dense(graph) == dense and exact.any() and 0 < (abs(levels) == 1).mean() < 1
+    assert np.array_equal(states_of(bits).T, levels > 0)
 
 
 @pytest.mark.parametrize("weights", [signs, normal, tiers])
 def test_a_climb_flips_each_spin_that_gains_and_gives_the_values(weights):
-    graph, values = engine(30, 4, weights, more=BIASES).graph, np.empty(16)
+    graph = engine(30, 4, weights, more=BIASES).graph
     bits, couplings = random_bits(graph.size, 0), matrix_of(graph)
     expected = states_of(bits)
-    for spin in range(graph.size):
+    for spin in list(range(graph.size)) * tuning.POLISH_SWEEPS:
         inputs = (2.0 * expected - 1) @ couplings[spin]
         expected[:, spin] = np.where(inputs == 0, expected[:, spin], inputs > 0)
-    assert climb(graph, bits, _spins_of_bytes(), values) and np.array_equal(states_of(bits), expected)
-    np.testing.assert_allclose(values, values_of(graph, expected))
+    found = climbed(graph, bits, job_of(1))
+    assert np.array_equal(states_of(found.bits), expected)
+    np.testing.assert_allclose(found.values, values_of(graph, expected))
 
 
 @pytest.mark.parametrize("weights", [signs, normal, tiers])

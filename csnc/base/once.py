@@ -1,11 +1,13 @@
 """Work that is done when it is first needed."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from threading import Lock
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 Made = TypeVar("Made")
+Owner = TypeVar("Owner")
 
 
 def once(make: Callable[[], Made]) -> Callable[[], Made]:
@@ -15,5 +17,18 @@ def once(make: Callable[[], Made]) -> Callable[[], Made]:
     def made() -> Made:
         with lock:
             return cached()
+
+    return made
+
+
+def once_for_each(make: Callable[[Owner], Made]) -> Callable[[Owner], Made]:
+    """What is made is kept for as long as its argument lives."""
+    kept: WeakKeyDictionary[Owner, Made] = WeakKeyDictionary()
+
+    @wraps(make)
+    def made(owner: Owner) -> Made:
+        if owner not in kept:
+            kept[owner] = make(owner)
+        return kept[owner]
 
     return made

@@ -10,6 +10,7 @@ from csnc.base.arrays import Array, Floats, Ints, reduce_rows
 
 LARGEST_EXACT = 2**53  # A float holds every whole number up to this.
 SHORT = 10**15  # A decimal with no more digits is the shortest spelling of its nearest float.
+GLANCE = 1000  # Floats. Measured numbers show in the first few that they are no short decimals.
 MOST_BITS = 20_000  # About 6,000 digits. Longer fractions would make a slip such as 1.01 ** 10 ** 6 hang.
 
 
@@ -26,6 +27,8 @@ class Ratios(NamedTuple):
     @staticmethod
     def of_short_decimals(floats: Floats) -> "Ratios | None":
         """Each float's shortest decimal, if one power of ten makes them all whole numbers that floats hold."""
+        if len(floats) > GLANCE and Ratios.of_short_decimals(floats[:GLANCE]) is None:
+            return None
         top, size, digits = np.rint(floats), largest(floats), 0
         if size > LARGEST_EXACT:
             return None

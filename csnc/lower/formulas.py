@@ -79,15 +79,12 @@ class FormulaLowering:
         return Items.of_columns(self.new_units(self.origins))
 
     def _polynomial(self, inputs: list[Ints], table: tuple[bool, ...]) -> None:
-        terms = np.array(table, np.float64).reshape([2] * TABLE_INPUTS)
-        for axis in range(TABLE_INPUTS):  # The Moebius transform, from values to coefficients.
-            terms = np.diff(terms, axis=axis, prepend=0)
-        self.soft.offset += float(terms.flat[0] * self.weights.sum())
-        for corner, coefficient in zip(CORNERS[1:], terms.ravel()[1:], strict=True):
-            if not coefficient:
-                continue
-            columns, weights = [inputs[i] for i in np.flatnonzero(corner)], coefficient * self.weights
-            if len(columns) == 1:
+        for places, coefficient in _terms_of(table):
+            columns = [inputs[place] for place in places]
+            weights = self.weights if coefficient == 1 else coefficient * self.weights
+            if not columns:
+                self.soft.offset += float(weights.sum())
+            elif len(columns) == 1:
                 self.soft.add_literals(columns[0], weights)
             elif len(columns) == 2:
                 self.soft.add_products(columns[0], columns[1], weights)
@@ -164,7 +161,7 @@ def _truth_table(gate: Gate) -> tuple[list[Ints], tuple[bool, ...]] | None:
     def position(column: Ints) -> int:
         for place, known in enumerate(inputs):
             for negated in (0, 1):
-                if np.array_equal(column, known ^ negated):
+                if np.array_equal(column[:1], known[:1] ^ negated) and np.array_equal(column, known ^ negated):
                     return 2 * place + negated
         inputs.append(column)
         return 2 * len(inputs) - 2
@@ -183,6 +180,16 @@ def _truth_table(gate: Gate) -> tuple[list[Ints], tuple[bool, ...]] | None:
     if pattern is None or not inputs:
         return None
     return (inputs * TABLE_INPUTS)[:TABLE_INPUTS], tuple(holds(pattern, truth_of(CORNERS))[0].tolist())
+
+
+@cache
+def _terms_of(table: tuple[bool, ...]) -> list[tuple[list[int], float]]:
+    """The products of inputs that add up to it, each with its coefficient. It is the Moebius transform."""
+    terms = np.array(table, np.float64).reshape([2] * TABLE_INPUTS)
+    for axis in range(TABLE_INPUTS):
+        terms = np.diff(terms, axis=axis, prepend=0)
+    pairs = zip(CORNERS, terms.ravel().tolist(), strict=True)
+    return [(np.flatnonzero(corner).tolist(), coefficient) for corner, coefficient in pairs if coefficient]
 
 
 @cache

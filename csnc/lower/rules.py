@@ -143,6 +143,8 @@ def normalise(rules: Rules) -> Rules:
     A hard rule's range lies between 0 and its total. If it can never hold, it has no literals; if it fixes
     all its units, it becomes one clamp for each: a single literal, with `low` and `high` 1.
     """
+    if not len(rules):
+        return rules
     if _is_normal(rules):
         return replace(rules, low=np.maximum(rules.low, 0), high=np.minimum(rules.high, rules.totals))
     rules = _positive_factors(rules)

@@ -6,6 +6,7 @@ A batch of states is a boolean array with a row for each state and a column for 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from csnc.model.network import Network
 from csnc.model.statements import Bias, Body, Count, Formula, Objective, Pairs, Statement, items_in
 
 CELLS = 1 << 22  # Items times states held at once.
+OPERATIONS: dict[str, np.ufunc] = {"and": np.bitwise_and, "or": np.bitwise_or}  # Any other is a parity.
+MANY = 1000  # Instances of a formula. Fewer are not worth packing states into bytes for.
 NARROW, LONG = 16, 20_000  # States, and items. numpy is slow along a short last axis, so fewer go one at a time.
 
 
@@ -59,12 +62,36 @@ class Instance:
 def evaluate(network: Network, states: Bools) -> Scores:
     """Goodness is the nearest float to the truth if the weights `is_exact`, and else within their `blur` of it."""
     goodness, broken = np.zeros(len(states)), np.zeros(len(states), np.int64)
-    for rows, truth in _in_blocks(network, states):
+    soft, gates = [], []
+    for batch, weights in zip(network.soft, network.weights.floats, strict=True):
+        if network.circuit is None and len(weights) > MANY and (gate := _gate_of(batch.body)):
+            gates.append((gate, weights))
+        else:
+            soft.append((batch.body, weights))
+    for rows, truth in _in_blocks(network, states) if soft or network.hard else ():
         for batch in network.hard:
             broken[rows] += np.count_nonzero(measure(batch.body, truth), axis=0)
-        for batch, weights in zip(network.soft, network.weights.floats, strict=True):
-            goodness[rows] += np.einsum("i,ij->j", weights, measure(batch.body, truth))
+        for body, weights in soft:
+            goodness[rows] += np.einsum("i,ij->j", weights, measure(body, truth))
+    for first in range(0, len(states), 8) if gates else ():
+        goodness[first : first + 8] += _earned(gates, states[first : first + 8])
     return Scores(network.weights.unscaled(goodness), broken)
+
+
+def _gate_of(body: Body) -> Gate | None:
+    """The formula that a soft statement earns its weight by, if it has one."""
+    if isinstance(body, Pairs) and body.partners is None and body.items.width == 2:
+        return Gate("and", body.items)
+    return body.gate if isinstance(body, Formula) else None
+
+
+def _earned(gates: list[tuple[Gate, Floats]], states: Bools) -> Floats:
+    """Up to eight states cost no more than one, as the bits of a byte. Weights are added up for each such byte."""
+    bits = (1 << np.arange(len(states))).astype(np.uint8)
+    truth = truth_of(np.einsum("i,ij->j", bits, states.view(np.uint8))[None])
+    totals = sum(np.bincount(holds(gate, truth)[:, 0], weights, 256) for gate, weights in gates)
+    earned: Floats = ((np.arange(256) & bits[:, None] > 0) * totals).sum(axis=1)
+    return earned
 
 
 def exact_goodness(network: Network, states: Bools) -> list[Fraction] | None:
@@ -168,9 +195,9 @@ def values_in(network: Network, states: Bools) -> Array:
     return network.circuit.values(states) if network.circuit else truth_of(states)
 
 
-def truth_of(states: Bools) -> Bools:
+def truth_of(states: Array) -> Array:
     """A row for each literal and a column for each state."""
-    truth = np.empty((2 * states.shape[1], len(states)), bool)
+    truth = np.empty((2 * states.shape[1], len(states)), states.dtype)
     truth[::2] = states.T
     truth[1::2] = ~truth[::2]
     return truth
@@ -212,19 +239,17 @@ def _distances(count: Count, truth: Array) -> Array:
     return distances
 
 
-def holds(gate: Gate, truth: Array) -> Bools:
-    inputs = [holds(inner, truth) for inner in gate.gates]
-    totals = _totals(gate.items, truth)
-    operation: np.ufunc
-    if gate.operator == "and":
-        operation, result = np.logical_and, totals == gate.items.lengths[:, None]
-    elif gate.operator == "or":
-        operation, result = np.logical_or, totals > 0
+def holds(gate: Gate, truth: Array) -> Array:
+    """`truth` may also be bytes, with a state in each bit, and then so is the answer."""
+    items, operation = gate.items, OPERATIONS.get(gate.operator, np.bitwise_xor)
+    kind = np.uint8 if truth.dtype == np.uint8 else bool
+    on = truth.take(items.literals, axis=0).astype(kind, copy=False)
+    if items.width is not None and 0 < items.width <= 16:
+        columns = [on[column :: items.width] for column in range(items.width)]
     else:
-        operation, result = np.logical_xor, totals & 1 == (gate.operator == "xor")
-    for inner in inputs:
-        operation(result, inner, out=result)
-    return np.asarray(result)
+        columns = [reduce_rows(operation, on, items.starts, 255 if gate.operator == "and" else 0)]
+    result: Array = reduce(operation, [*columns, *(holds(inner, truth) for inner in gate.gates)])
+    return ~result if gate.operator == "even" else result
 
 
 def _totals(items: Items, truth: Array, factors: Ints | None = None) -> Array:

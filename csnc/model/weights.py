@@ -45,7 +45,7 @@ class WholeWeights:
         if self.is_exact:
             return 0.0
         pairs = zip(self._bodies, self._weights, strict=True)
-        return sum(float((((self.count + 2) * numbers.blur) * _reach(body)).sum()) for body, numbers in pairs)
+        return sum(_weighed((self.count + 2) * numbers.blur, body) for body, numbers in pairs)
 
     @cached_property
     def long(self) -> tuple[list[Array], int] | None:
@@ -57,7 +57,10 @@ class WholeWeights:
         if self.is_rounded:
             return None
         with suppress(TooLong):
-            exact = Numbers.chain([Numbers(np.zeros(0)), *self._weights]).ratios(allow_long=allow_long)
+            every = (
+                self._weights[0] if len(self._weights) == 1 else Numbers.chain([Numbers(np.zeros(0)), *self._weights])
+            )
+            exact = every.ratios(allow_long=allow_long)
             tops, bottom = over_common_bottoms(exact, np.array([0, self.count]))
             starts = starts_of(np.array([len(numbers) for numbers in self._weights], np.int64))
             return np.split(tops, starts[1:-1])[: len(self._weights)], int(bottom[0])
@@ -75,8 +78,13 @@ class WholeWeights:
 
     def _fit(self, weights: Sequence[Floats]) -> bool:
         """Halves arise in lowering, so they too must be exact."""
-        sizes = (float((np.abs(part) * _reach(body)).sum()) for body, part in zip(self._bodies, weights, strict=True))
+        sizes = (_weighed(np.abs(part), body) for body, part in zip(self._bodies, weights, strict=True))
         return sum(sizes) < LARGEST_EXACT / 2
+
+
+def _weighed(sizes: Floats, body: Body) -> float:
+    reach = _reach(body)
+    return float((sizes * reach).sum() if np.ndim(reach) else sizes.sum() * reach)
 
 
 def _reach(body: Body) -> Floats | float:
@@ -99,4 +107,5 @@ def _reach(body: Body) -> Floats | float:
     if body.gate.operator in ("and", "or") and not body.gate.gates:
         return 8.0
     # A truth table of three inputs has up to 27 terms before its negations are expanded, and a parity squares a total.
-    return 128.0 + 16.0 * np.square(sum(gate.items.lengths + 1 for gate in body.gate.walk()), dtype=np.float64)
+    inputs = sum((gate.items.width or gate.items.lengths) + 1 for gate in body.gate.walk())
+    return 128.0 + 16.0 * np.square(inputs, dtype=np.float64)

@@ -242,7 +242,7 @@ class Tally:
             bits = np.frombuffer(b"".join(part), np.uint8).reshape(len(part), (size + 7) // 8)
             merits = merits_of(self.network, np.unpackbits(bits, axis=1, count=size).view(bool))
             for key, merit in zip(part, merits, strict=True):
-                self._seen[key].merit = merit
+                self._seen[key].merit, self._seen[key].is_scored = merit, True
 
     def solutions(self, keep: int | None = None) -> list[Solution]:
         """The valid states, best first, or if there are none the nearest misses.
@@ -252,7 +252,7 @@ class Tally:
         seen, blocks = self._seen, sorted(self._sizes)
         keys = sorted(seen, key=lambda key: (seen[key].merit, seen[key].first))[:keep]
         if keep:
-            self._score(keys)
+            self._score([key for key in keys if not seen[key].is_scored])
         keys.sort(key=lambda key: (seen[key].merit, -seen[key].count))
         before = dict(zip(blocks, accumulate((self._sizes[block] for block in blocks), initial=0), strict=False))
         solutions: list[Solution] = []
@@ -273,6 +273,7 @@ class _Seen:
     merit: Merit = (0, 0)
     count: int = 0
     levels: Floats | None = None
+    is_scored: bool = False
 
 
 def merits_of(network: Network, states: Bools, *, exactly: bool = False) -> list[Merit]:

@@ -5,7 +5,6 @@ from math import inf
 
 from csnc.base.arrays import Bools
 from csnc.lower.flat import Flat
-from csnc.model.evaluate import evaluate
 from csnc.model.network import Network
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.annealer import Annealer
@@ -128,14 +127,14 @@ class _BlockSearch:
 
     def _record(self, number: int, whole: RunResults, goal: float) -> bool:
         """Adds some states, and says whether one of them reaches the goal."""
-        merits = list(zip(whole.broken.tolist(), (-whole.goodness).tolist(), strict=True))
+        merits = list(zip(whole.broken.tolist(), (-whole.goodness / self.scale).tolist(), strict=True))
         self.tally.add(number, whole.states, merits=None if self.budget.runs else merits)
         first = whole.ranking[:1]
         if whole.broken[first]:
             return False
-        estimate, network = float(whole.goodness[first][0]), self.annealer.network
+        estimate = float(whole.goodness[first][0])
         self.findings.report_state("anneal", "annealing", whole.states[first[0]], estimate / self.scale)
         if goal == inf or estimate < goal - 1e-9 * (abs(goal) + abs(self.annealer.offset)):
             return False
-        goodness, broken = evaluate(network, whole.states[first, : network.size])
-        return not broken[0] and goodness[0] >= (goal - self.annealer.slack) / self.scale
+        best = self.tally.solutions(self.keep)[0]
+        return best.valid and best.goodness >= (goal - self.annealer.slack) / self.scale

@@ -73,16 +73,18 @@ def _prefetch(typing: Any, array: Any, start: Any) -> Typed:
     return types.void(array, types.uint64), generate
 
 
+def repeated(builder: Any, value: Any, kind: Any) -> Any:
+    first = builder.insert_element(ir.Constant(kind, None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), kind.count), None))
+
+
 def _spread(typing: Any, word: Any, array: Any) -> Typed:
     """A number in every lane of a vector of the array's type. Integers come as 32-bit words, which are fastest."""
     vector = Vector(array.dtype)
     element = array.dtype if vector.is_real else types.int32
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        blank = ir.Constant(Vector(element).llvm, None)
-        first = builder.insert_element(blank, values[0], ir.IntType(32)(0))
-        zeros = ir.Constant(ir.VectorType(ir.IntType(32), blank.type.count), None)
-        return builder.bitcast(builder.shuffle_vector(first, first, zeros), vector.llvm)
+        return builder.bitcast(repeated(builder, values[0], Vector(element).llvm), vector.llvm)
 
     return vector(element, array), generate
 
@@ -106,6 +108,16 @@ def _positives(typing: Any, vector: Any) -> Typed:
     return types.uint64(vector), generate
 
 
+def _converted(typing: Any, vector: Any) -> Typed:
+    """32-bit integers as reals, or the other way, toward zero."""
+    other = Vector(types.int32 if vector.is_real else types.float32)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return (builder.fptosi if vector.is_real else builder.sitofp)(values[0], other.llvm)
+
+    return other(vector), generate
+
+
 def _define(operation: Any, on_integers: Emit, on_reals: Emit | None = None) -> None:
     def typed(typing: Any, left: Any, right: Any) -> Typed:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -120,10 +132,11 @@ def _define(operation: Any, on_integers: Emit, on_reals: Emit | None = None) -> 
 
 
 load, store, prefetch, spread = map(intrinsic, (_load, _store, _prefetch, _spread))
-where_greater, positives = map(intrinsic, (_where_greater, _positives))
+where_greater, positives, converted = map(intrinsic, (_where_greater, _positives, _converted))
 _define(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
+_define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.xor, ir.IRBuilder.xor)
 # A comparison of integers gives -1, all bits set, in each lane where it holds.

@@ -151,11 +151,14 @@ UNIFORM_HEAT, VARIED_HEAT = (0.22, 0.18), (0.25, 0.03)  # In median gains. Equal
 # Mean-field annealing. An evolution strategy fitted the motion to fifteen graphs, at lengths from 80 to 3,000 sweeps.
 MOTION = Motion(2.7, 1.06, 0.1, 0.53, 0.976, 1.04, 0.2, 1e-3)
 LONG_MOTION = Motion(2.5, 1.07, 0.18, 0.56, 0.976, 1.06, 0.2, 1e-3)
+DENSE_MOTION = Motion(2.7, 1.06, 0.1, 0.53, 0.976, 1.04, 0.2, 1e-3)
 DESCENT = Motion(1e9, 0.0, -1e-6, 0.0, 0.0, 0.0, 0.0, 0.0)  # Each spin goes to the wall that its input favours.
 INERTIA = 0.42  # A spin's step shrinks by this power of its reaction over its spread, so hubs move slowly.
 LEAST_REACTION = 0.2  # In spreads. A spin beside only hubs would otherwise take wild steps.
 FIRST_LEVELS = 4096  # Random numbers that the first levels are drawn from. Chaos soon hides the repeats.
-DENSE = 0.4  # Of all pairs. From here on, summing whole rows is quicker than looking up each neighbour.
+FEWEST_DENSE = 64  # Spins. Fewer fill too little of a panel, and too many of them would move at once.
+OUTLIER = 6  # Times the mean size of a spin's couplings. Past that, one would leave the rest too few bits.
+DENSE = 0.08  # Of all pairs. From here on, summing whole rows is quicker than looking up each neighbour.
 LOPSIDED = 1.5  # Spreads. Where most spins have a stronger field than this, the biases are a penalty's.
 LONG_RUN = 1000  # Sweeps. By this length, whichever kernel is the slower on a graph has begun to catch up.
 SMALL_GRAPH = 500  # Spins. Among so few, the mean-field replicas often all end in one state.

@@ -11,7 +11,7 @@ from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob, RunResults
 from csnc.solve.anneal.spins.climb import climbed
 from csnc.solve.anneal.spins.graph import EVERY, REPLICAS, RESIDUE, Replicas, SpinGraph
-from csnc.solve.anneal.spins.mean_field import MeanField, is_dense, row_sums, sweep_work
+from csnc.solve.anneal.spins.mean_field import MeanField, is_dense, sweep_work
 from csnc.solve.anneal.spins.metropolis import Metropolis, Temperatures
 from csnc.solve.anneal.spins.order import SPARSE
 from csnc.solve.anneal.spins.recombine import recombined
@@ -27,11 +27,11 @@ class Spins:
     """
 
     def __init__(self, flat: Flat) -> None:
-        self.flat, self.sums = flat, row_sums(SpinGraph.of(flat.weights, np.zeros(0)))
-        totals, sizes, squares = self.sums
+        self.flat, self.pairs = flat, SpinGraph.of(flat.weights)
+        totals, sizes, squares, _ = self.sums = self.pairs.sums()
         fields = 2 * flat.biases + totals
         fields[np.abs(fields) <= RESIDUE * sizes] = 0
-        self.graph = SpinGraph.of(flat.weights, fields)
+        self.graph = self.pairs.with_fields(fields)
         self.mean = float(flat.biases.sum() / 2 + totals.sum() / 8)  # Goodness is this plus a quarter of the value.
         self.bound = float(np.maximum(flat.biases + (totals + sizes) / 4, 0).sum())
         self.is_biased, self.is_sparse = self.graph.size > flat.size, flat.weights.nnz <= SPARSE * flat.size
@@ -44,12 +44,12 @@ class Spins:
 
     @cached_property
     def metropolis(self) -> Metropolis:
-        return Metropolis(Couplings(*SpinGraph.of(self.flat.weights, np.zeros(0)), self.flat.biases), self.sums)
+        return Metropolis(Couplings(*self.pairs, self.flat.biases), self.sums)
 
     @cached_property
     def _mean_field(self) -> tuple[Elimination, MeanField]:
         elimination = Elimination(self.graph)
-        return elimination, MeanField(elimination.small)
+        return elimination, MeanField(elimination.small, self.sums if elimination.small is self.pairs else None)
 
     @cached_property
     def _mean_field_suffices(self) -> bool:
@@ -58,7 +58,7 @@ class Spins:
     @cached_property
     def _prefers_metropolis(self) -> bool:
         """Weights of one size give it four times the lanes, and with no hubs one temperature suits every spin."""
-        (_, sizes, squares), degrees = self.sums, np.diff(self.flat.weights.indptr)
+        (_, sizes, squares, _), degrees = self.sums, np.diff(self.flat.weights.indptr)
         if self._mean_field_suffices or degrees.max() > min(tuning.HUB * degrees.mean(), np.iinfo(np.int8).max):
             return False
         return bool(sizes.sum() ** 2 > 0.999 * squares.sum() * degrees.sum())

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.jit import kernel
 
 REPLICAS = 16  # So many floats of 32 bits fill a vector.
 EVERY = np.uint16(2**REPLICAS - 1)
@@ -29,16 +30,65 @@ class SpinGraph(NamedTuple):
         return len(self.starts) - 1
 
     @staticmethod
-    def of(weights: csr_array, fields: Floats) -> "SpinGraph":
-        starts, columns, couplings = weights.indptr, weights.indices, weights.data
-        if len(biased := np.flatnonzero(fields)):
-            added = np.concatenate([[0], np.cumsum(fields != 0)])
-            ends = np.concatenate([starts[biased + 1], np.full(len(biased), len(columns))])
-            starts = np.append(starts + added, len(columns) + len(ends))
-            columns = np.insert(columns, ends, np.concatenate([np.full(len(biased), len(fields)), biased]))
-            couplings = np.insert(couplings, ends, np.tile(fields[biased], 2))
-        unsigned = (numbers.astype(np.int32, copy=False).view(np.uint32) for numbers in (starts, columns))
-        return SpinGraph(next(unsigned), next(unsigned), couplings)
+    def of(weights: csr_array) -> "SpinGraph":
+        starts, columns = (
+            each.astype(np.int32, copy=False).view(np.uint32) for each in (weights.indptr, weights.indices)
+        )
+        return SpinGraph(starts, columns, weights.data)
+
+    @staticmethod
+    def with_room(size: int, entries: int) -> "SpinGraph":
+        return SpinGraph(np.zeros(size + 1, np.uint32), np.empty(entries, np.uint32), np.empty(entries))
+
+    def trimmed(self) -> "SpinGraph":
+        return SpinGraph(self.starts, self.columns[: self.starts[-1]], self.couplings[: self.starts[-1]])
+
+    def with_fields(self, fields: Floats) -> "SpinGraph":
+        if not (biased := int(np.count_nonzero(fields))):
+            return self
+        whole = SpinGraph.with_room(self.size + 1, len(self.columns) + 2 * biased)
+        _add_fields(self, fields, whole)
+        return whole
+
+    def sums(self) -> "RowSums":
+        sums = RowSums(*np.empty((4, self.size)))
+        _sum_rows(self, sums)
+        return sums
+
+
+class RowSums(NamedTuple):
+    """For each spin, the sum of its couplings, of their sizes and of their squares, and the largest size."""
+
+    totals: Floats
+    sizes: Floats
+    squares: Floats
+    largest: Floats
+
+
+@kernel
+def _sum_rows(graph: SpinGraph, sums: RowSums) -> None:
+    for spin in range(len(graph.starts) - 1):
+        total = size = square = largest = 0.0
+        for entry in range(graph.starts[spin], graph.starts[spin + 1]):
+            coupling = graph.couplings[entry]
+            total, size, square = total + coupling, size + abs(coupling), square + coupling * coupling
+            largest = abs(coupling) if abs(coupling) > largest else largest
+        sums.totals[spin], sums.sizes[spin], sums.squares[spin], sums.largest[spin] = total, size, square, largest
+
+
+@kernel
+def _add_fields(graph: SpinGraph, fields: Floats, whole: SpinGraph) -> None:
+    end, one = np.uint64(0), np.uint64(1)
+    for spin in range(len(fields)):
+        for entry in range(graph.starts[spin], graph.starts[spin + 1]):
+            whole.columns[end], whole.couplings[end], end = graph.columns[entry], graph.couplings[entry], end + one
+        if fields[spin]:
+            whole.columns[end], whole.couplings[end], end = len(fields), fields[spin], end + one
+        whole.starts[spin + 1] = end
+    for spin in range(len(fields)):
+        if fields[spin]:
+            whole.columns[end], whole.couplings[end], end = spin, fields[spin], end + one
+    whole.starts[-1] = end
 
 
 class Replicas(NamedTuple):

@@ -16,70 +16,79 @@ from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob, cache_cost
 from csnc.solve.anneal.simd import BYTES, aligned
 from csnc.solve.anneal.spins import mean_field_kernel as kernels
-from csnc.solve.anneal.spins.graph import REPLICAS, SpinGraph
+from csnc.solve.anneal.spins.graph import REPLICAS, RowSums, SpinGraph
 from csnc.solve.anneal.spins.mean_field_kernel import NOISE, Rows, Swarm
 from csnc.solve.anneal.spins.order import sweep_order
-
-PANEL = int(kernels.PANEL)
+from csnc.solve.anneal.spins.panels import PANEL, relax_panels, split_off_panels
+from csnc.solve.anneal.tuning import Motion
 
 
 def is_dense(graph: SpinGraph) -> bool:
-    return len(graph.columns) > tuning.DENSE * graph.size**2
+    return graph.size >= tuning.FEWEST_DENSE and len(graph.columns) > tuning.DENSE * graph.size**2
 
 
 def sweep_work(graph: SpinGraph) -> float:
-    entries = tuning.DENSE * graph.size**2 if is_dense(graph) else len(graph.columns)
-    return (0.45 * entries + 4 * graph.size) * cache_cost(BYTES * graph.size) + 20
+    if is_dense(graph):
+        return 0.035 * graph.size**2 * cache_cost(graph.size**2 / 4) + 5 * graph.size
+    return (0.45 * len(graph.columns) + 4 * graph.size) * cache_cost(BYTES * graph.size) + 20
 
 
 class MeanField:
-    def __init__(self, graph: SpinGraph) -> None:
-        self.size, self.work = graph.size, sweep_work(graph)
-        size, entries, panels = graph.size, len(graph.columns), 0
+    """In a dense graph, `panels` have most of the couplings, and `rows` the few that are too large for them."""
+
+    def __init__(self, graph: SpinGraph, sums: RowSums | None = None) -> None:
+        self.size, self.work, self.panels, sums = graph.size, sweep_work(graph), None, sums or graph.sums()
+        scales, steps = scales_and_steps(graph, sums)
         if is_dense(graph):
-            order, entries, panels = np.arange(size), PANEL * size, -(-size // PANEL)
+            self.panels, graph = split_off_panels(graph, sums, scales)
+            scales, steps = (np.resize(each, graph.size) for each in (scales, steps))
+            order = np.arange(graph.size)
         else:
             order = sweep_order(graph.starts, graph.columns)
-        scales, steps = scales_and_steps(graph)
-        self.places = np.empty(size, np.uint32)
-        self.places[order] = np.arange(size, dtype=np.uint32)
+        self.places = np.empty(graph.size, np.uint32)
+        self.places[order] = np.arange(graph.size, dtype=np.uint32)
+        room = len(graph.columns) + graph.size + 1
         self.rows = Rows(
-            np.zeros(size + 1, np.uint64),
-            np.zeros(entries + size + int(kernels.AHEAD), np.uint32),
-            np.empty(entries + size + 1, np.float32),
-            np.zeros((panels, size, PANEL), np.float32),
+            np.zeros(graph.size + 1, np.uint64),
+            np.zeros(room + int(kernels.AHEAD), np.uint32),
+            np.empty(room, np.float32),
             steps[order].astype(np.float32),
         )
         kernels.fill_rows(graph, order, self.places, 1 / scales, self.rows)
 
     def anneal(self, job: PartJob, sweeps: float, reserve: float = 0) -> Array:
         """The bits of the replicas."""
-        swarm, motion = self.swarm(job.random), tuning.LONG_MOTION if sweeps > tuning.LONG_RUN else tuning.MOTION
-        kernels.scatter(swarm, job.random.integers(len(swarm.noise) - REPLICAS, size=self.size), motion)
+        motion = tuning.LONG_MOTION if sweeps > tuning.LONG_RUN else tuning.MOTION
+        if self.panels:
+            motion = tuning.DENSE_MOTION
+        swarm = self.scattered(motion, job.random)
         for stretch in job.block.stretches(sweeps, self.work, job.deadline - reserve):
-            kernels.relax(self.rows, swarm, motion, *stretch)
+            self.relax(swarm, motion, *stretch)
             job.made += stretch.sweeps
-        kernels.relax(self.rows, swarm, tuning.DESCENT, 1 if job.is_late else tuning.LAST_SWEEPS, 1.0, 2.0)
+        self.relax(swarm, tuning.DESCENT, 1 if job.is_late else tuning.LAST_SWEEPS, 1.0, 2.0)
         bits = np.empty(self.size, np.uint16)
         kernels.read_signs(swarm.levels, self.places, bits)
         return bits
 
-    def swarm(self, random: np.random.Generator) -> Swarm:
-        memory, length = aligned(3 * self.size + PANEL, np.float32), REPLICAS * self.size
-        noise = random.random(NOISE + REPLICAS + min(length, tuning.FIRST_LEVELS), np.float32) - np.float32(0.5)
-        levels, speeds, pulls = memory[: 3 * length].reshape(3, length)
-        return Swarm(levels, speeds, pulls, noise, memory[3 * length :])
+    def scattered(self, motion: Motion, random: np.random.Generator) -> Swarm:
+        size = len(self.places)
+        noise = random.random(NOISE + REPLICAS + min(REPLICAS * size, tuning.FIRST_LEVELS), np.float32)
+        levels, speeds, pulls = aligned(3 * size, np.float32).reshape(3, -1)
+        swarm = Swarm(levels, speeds, pulls, noise - np.float32(0.5))
+        kernels.scatter(swarm, random.integers(len(noise) - REPLICAS, size=size), motion)
+        return swarm
+
+    def relax(self, swarm: Swarm, motion: Motion, sweeps: int, begin: float, end: float) -> None:
+        if self.panels:
+            packed = aligned(len(self.places) // 4 + int(PANEL), np.int32)
+            relax_panels(self.panels, self.rows, swarm, packed, motion, sweeps, begin, end)
+        else:
+            kernels.relax(self.rows, swarm, motion, sweeps, begin, end)
 
 
-def row_sums(graph: SpinGraph) -> Floats:
-    sums = np.empty((3, graph.size))
-    kernels.sum_rows(graph, sums)
-    return sums
-
-
-def scales_and_steps(graph: SpinGraph) -> tuple[Floats, Floats]:
+def scales_and_steps(graph: SpinGraph, sums: RowSums) -> tuple[Floats, Floats]:
     """A spin's scale is Onsager's reaction. If it were the spread of its input, hubs would freeze early."""
-    spreads, reactions = np.sqrt(row_sums(graph)[2]) + 1e-300, np.empty(graph.size)
+    spreads, reactions = np.sqrt(sums.squares) + 1e-300, np.empty(graph.size)
     kernels.sum_reactions(graph, 1 / spreads, reactions)
     ratios = np.maximum(reactions / spreads, tuning.LEAST_REACTION)
     return spreads * ratios, ratios**-tuning.INERTIA

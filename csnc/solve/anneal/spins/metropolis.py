@@ -10,7 +10,7 @@ from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob, cache_cost
 from csnc.solve.anneal.simd import BYTES, aligned
 from csnc.solve.anneal.spins import metropolis_kernel as kernels
-from csnc.solve.anneal.spins.graph import EVERY, REPLICAS
+from csnc.solve.anneal.spins.graph import EVERY, REPLICAS, RowSums
 from csnc.solve.anneal.spins.quantise import QuantisedWeights
 from csnc.solve.anneal.thermostat import exponentials
 from csnc.solve.descent import Couplings
@@ -19,7 +19,7 @@ Temperatures = Callable[[Floats], Floats]  # From places in the schedule.
 
 
 class Metropolis:
-    def __init__(self, couplings: Couplings, sums: Floats) -> None:
+    def __init__(self, couplings: Couplings, sums: RowSums) -> None:
         self.size = len(couplings.biases)
         self.quantised = quantised = QuantisedWeights(couplings, sums)
         self.width = quantised.lanes

@@ -6,6 +6,7 @@ from csnc.base.arrays import Floats
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.simd import BYTES
 from csnc.solve.anneal.spins import quantise_kernel
+from csnc.solve.anneal.spins.graph import RowSums
 from csnc.solve.anneal.spins.metropolis_kernel import LaneRows
 from csnc.solve.anneal.spins.order import sweep_order
 from csnc.solve.descent import Couplings
@@ -19,12 +20,12 @@ class QuantisedWeights:
     `spreads` is how widely each unit's net input varies over random states, in order, leaving out zeros.
     """
 
-    def __init__(self, couplings: Couplings, sums: Floats) -> None:
+    def __init__(self, couplings: Couplings, sums: RowSums) -> None:
         size, lengths = len(couplings.biases), np.diff(couplings.starts)
         # With units as spins, net input is the bias plus or minus half of each weight.
-        spin_biases = couplings.biases + sums[0] / 2
-        reach = float((np.abs(spin_biases) + sums[1] / 2).max()) or 1.0
-        spreads = np.sort(np.sqrt(sums[2])) / 2
+        spin_biases = couplings.biases + sums.totals / 2
+        reach = float((np.abs(spin_biases) + sums.sizes / 2).max()) or 1.0
+        spreads = np.sort(np.sqrt(sums.squares)) / 2
         self.spreads: Floats = spreads[spreads > 1e-12 * spreads[-1]] if spreads[-1] else np.array([1e-4 * reach])
         tolerable = tuning.ROUNDING * self.spreads[len(self.spreads) // 4] / np.sqrt(lengths.mean() + 1)
         self.quantum, self.dtype, self.exact = _choose_quantum(couplings, reach, int(lengths.max()), tolerable)

@@ -53,7 +53,6 @@ class Contraction:
 
 
 def _rebuilt(graph: SpinGraph, labels: Ints, members: Ints, signs: Array, size: int) -> SpinGraph:
-    room = len(graph.columns) + 1
-    small = SpinGraph(np.zeros(size + 1, np.uint32), np.empty(room, np.uint32), np.empty(room))
-    entries = shrink_kernel.rebuild(graph, labels, members, signs, small, np.zeros((size, 2)))
-    return SpinGraph(small.starts, small.columns[:entries], small.couplings[:entries])
+    small = SpinGraph.with_room(size, len(graph.columns) + 1)
+    shrink_kernel.rebuild(graph, labels, members, signs, small, np.zeros((size, 2)))
+    return small.trimmed()

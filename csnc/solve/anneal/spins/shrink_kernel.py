@@ -52,8 +52,8 @@ def label_kept(graph: SpinGraph, labels: Ints, members: Ints) -> int:
 
 
 @kernel
-def rebuild(graph: SpinGraph, labels: Ints, members: Ints, signs: Array, small: SpinGraph, scratch: Array) -> int:
-    """Writes the couplings between labels, and gives how many entries they take. `scratch` starts at zero."""
+def rebuild(graph: SpinGraph, labels: Ints, members: Ints, signs: Array, small: SpinGraph, scratch: Array) -> None:
+    """Writes the couplings between labels. `scratch` starts at zero."""
     end = first = 0
     for position in range(len(members)):
         spin = members[position]
@@ -67,7 +67,6 @@ def rebuild(graph: SpinGraph, labels: Ints, members: Ints, signs: Array, small: 
                 end = _add(small, scratch, end, labels[other], coupling * (signs[spin] * signs[other]))
         if position + 1 == len(members) or labels[members[position + 1]] != labels[spin]:
             end = first = small.starts[labels[spin] + 1] = _close_row(small, scratch, first, end)
-    return end
 
 
 @inlined
