@@ -38,6 +38,7 @@ class MeanField:
 
     def __init__(self, graph: SpinGraph, sums: RowSums | None = None) -> None:
         self.size, self.work, self.panels, sums = graph.size, sweep_work(graph), None, sums or graph.sums()
+        self.is_crowded = np.diff(graph.starts).min(initial=graph.size) >= tuning.CROWD
         scales, steps = scales_and_steps(graph, sums)
         if is_dense(graph):
             self.panels, graph = split_off_panels(graph, sums, scales)
@@ -59,8 +60,8 @@ class MeanField:
     def anneal(self, job: PartJob, sweeps: float, reserve: float = 0) -> Array:
         """The bits of the replicas."""
         motion = tuning.LONG_MOTION if sweeps > tuning.LONG_RUN else tuning.MOTION
-        if self.panels:
-            motion = tuning.DENSE_MOTION
+        if self.is_crowded:
+            motion = tuning.CROWDED_MOTION
         swarm = self.scattered(motion, job.random)
         for stretch in job.block.stretches(sweeps, self.work, job.deadline - reserve):
             self.relax(swarm, motion, *stretch)

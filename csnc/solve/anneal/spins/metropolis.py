@@ -40,12 +40,15 @@ class Metropolis:
         for sweeps, begin, end in job.stretches(self.work, least=max(stages, 1), reserve=reserve):
             temperatures = schedule(begin + (end - begin) * (np.arange(sweeps) + 0.5) / sweeps)
             self._sweep(states, temperatures, job.random)
-            if job.has_target and sweeps >= stage and self.scores(states).max() >= job.goal:
-                break
             since += sweeps
-            if stages > 1 and since >= stage - 1 and end < 1:
-                self._select(states, tuning.SELECTION * (1 / temperatures[-1] - 1 / selected), job.random)
-                selected, since = temperatures[-1], 0
+            if since < stage - 1 or end == 1 or not (stages > 1 or job.has_target):
+                continue
+            scores = self.scores(states)
+            if job.has_target and scores.max() >= job.goal:
+                break
+            if stages > 1:
+                self._select(states, scores, tuning.SELECTION * (1 / temperatures[-1] - 1 / selected), job.random)
+            selected, since = temperatures[-1], 0
         self._sweep(states, np.zeros(2), job.random)
         if job.independent:
             return [self.bits_of(states, first + np.arange(REPLICAS)) for first in range(0, job.runs, REPLICAS)]
@@ -73,9 +76,8 @@ class Metropolis:
         kernels.score(self.quantised.rows, states, np.empty(2 * self.width, self.quantised.dtype), doubled)
         return doubled.astype(np.float64) * (self.quantised.quantum / 2)
 
-    def _select(self, states: Array, coldness: float, random: np.random.Generator) -> None:
+    def _select(self, states: Array, scores: Floats, coldness: float, random: np.random.Generator) -> None:
         """Population annealing: each lane gets offspring in proportion to its Boltzmann weight."""
-        scores = self.scores(states)
         shares = np.exp((scores - scores.max()) * coldness).cumsum()
         marks = (np.arange(self.width) + random.random()) * (shares[-1] / self.width)
         offspring = np.bincount(np.searchsorted(shares[:-1], marks), minlength=self.width)
