@@ -14,7 +14,7 @@ from csnc.lower.flatten import flatten
 from csnc.solve.anneal import tuning, walk_kernel, walk_phases
 from csnc.solve.anneal import walk as walk_module
 from csnc.solve.anneal.part import PartJob
-from csnc.solve.anneal.structure import is_connected
+from csnc.solve.anneal.structure import is_one_piece
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.anneal.walk_accept import accept, reject
 from csnc.solve.anneal.walk_propose import draw, propose
@@ -129,8 +129,8 @@ def test_connectedness_agrees_with_the_components():
         lines = [f"support x[{i}], x[{j}]" for i, j in zip(a[:4], b[:4], strict=True)]
         lines += [f"require x[{i}] or not x[{(i + 1) % 8}] or x[{(i + 3) % 8}]" for i in c[:3]]
         flat = flatten(csnc.compile("hypothesis x[0..7]\n" + "\n".join(lines)).network)
-        assert is_connected(flat) == (flat.components[0] == 1)
-        answers.add(is_connected(flat))
+        assert is_one_piece(flat) == (flat.components[0] == 1)
+        answers.add(is_one_piece(flat))
     assert answers == {False, True}
 
 

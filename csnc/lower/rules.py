@@ -73,8 +73,9 @@ class Rules:
     @property
     def plain(self) -> Bools:
         """The rules that simply count hypotheses: no factors and no negations."""
-        negations = reduce_rows(np.bitwise_or, self.items.literals & 1, self.items.starts)
-        plain: Bools = (self.totals == self.items.lengths) & (negations == 0)
+        plain: Bools = self.totals == self.items.lengths
+        if np.bitwise_or.reduce(self.items.literals) & 1:
+            plain &= reduce_rows(np.bitwise_or, self.items.literals & 1, self.items.starts) == 0
         return plain
 
     @property
@@ -190,12 +191,14 @@ def _has_repeats(items: Items) -> bool:
     units, lengths = items.literals >> 1, items.lengths
     if items.width == 2:
         return bool((units[::2] == units[1::2]).any())
-    falls = np.flatnonzero(units[1:] <= units[:-1])
-    rows = np.searchsorted(items.starts, falls, side="right") - 1
-    inside = falls + 1 < items.starts[rows + 1]
-    if (units[falls[inside]] == units[falls[inside] + 1]).any():
+    pairs = items.starts[:-1][lengths == 2]
+    if (units[pairs] == units[pairs + 1]).any():
         return True
-    unordered = items.select(np.unique(rows[inside & (lengths[rows] > 2)]))
+    longer = items.select(np.flatnonzero(lengths > 2)) if len(pairs) else items
+    units = longer.literals >> 1
+    falls = np.flatnonzero(units[1:] <= units[:-1])
+    rows = np.searchsorted(longer.starts, falls, side="right") - 1
+    unordered = longer.select(np.unique(rows[falls + 1 < longer.starts[rows + 1]]))
     keys = np.sort(unordered.owners << 32 | unordered.literals >> 1)
     return bool((keys[1:] == keys[:-1]).any())
 

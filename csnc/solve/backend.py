@@ -17,6 +17,7 @@ from csnc.solve.runtime.watch import Watch
 WITHDRAWN = "A proof was withdrawn, because a state that was found contradicts it. That is a fault in a solver."
 LARGE = 1_000_000  # Items. From here on, scoring a state takes long enough to count against a time limit.
 EVALUATED = 100_000  # Beyond those asked for, solutions are kept while they have about this many items to score.
+NEARLY = 1e6  # Times the slack. No sum rounds by so much, so a state that is further from the ideal is not it.
 SCORINGS = 3  # The states' worth of scoring that is kept back from the limit.
 
 
@@ -211,7 +212,8 @@ class Findings:
             return "infeasible"
         if not best.valid or self.watch.is_interrupted:
             return unproved
-        if float(best.goodness) >= bound or (not network.weights.is_exact and is_ideal(network, best.state)):
+        may_be_ideal = not network.weights.is_exact and best.goodness >= self.ideal - NEARLY * self.slack
+        if float(best.goodness) >= bound or (may_be_ideal and is_ideal(network, best.state)):
             return "optimal"
         return unproved
 

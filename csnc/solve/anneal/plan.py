@@ -20,7 +20,7 @@ def lengths_for(effort: int, has_rules: bool) -> list[int]:
     """A few short runs, in case the problem is easy, and then the long ones."""
     long_runs = 2 * min(max(effort // tuning.PAIR_EFFORT, 1), tuning.MAX_LONG_PAIRS)
     short = [effort // share for share in tuning.SHORT_RUNS if has_rules or effort // share >= tuning.SHORTEST]
-    return [max(length, 4) for length in short + [effort // long_runs] * long_runs]
+    return [max(length, 4) for length in (short or [tuning.SHORTEST]) + [effort // long_runs] * long_runs]
 
 
 def last_resorts(effort: int, work: float) -> list[int]:

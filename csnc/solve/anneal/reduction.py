@@ -10,7 +10,7 @@ from csnc.lower.flat import Flat, absorb_short_rules
 from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules, normalise
 from csnc.solve.anneal.propagation_kernel import FREE, propagate
-from csnc.solve.anneal.structure import is_connected
+from csnc.solve.anneal.structure import is_one_piece
 
 SCALE = 1000  # Weights that differ by more than this need temperatures of their own.
 OWN_PARTS = 4  # Components beyond the largest few are searched together.
@@ -85,7 +85,7 @@ def split(flat: Flat) -> list[tuple[Ints, Flat]]:
     """
     rules, sample = flat.rules, np.abs(flat.weights.data[:: 1 + flat.weights.nnz // 2000])
     is_uniform = not len(rules) and sample.max(initial=0) <= SCALE * sample.min(initial=np.inf)
-    if is_uniform or 2 * flat.weights.nnz > flat.size**2 or is_connected(flat):
+    if is_uniform or 2 * flat.weights.nnz > flat.size**2 or is_one_piece(flat):
         return [(np.arange(flat.size), flat)] if flat.size else []
     count, of_units, of_rules = flat.components
     sizes = np.bincount(of_units, minlength=count) * (np.bincount(of_rules, minlength=count) > 0)

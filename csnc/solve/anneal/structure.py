@@ -17,6 +17,7 @@ from csnc.base.index import MIXER, Index
 from csnc.language.literals import Items
 from csnc.lower.flat import Flat
 from csnc.lower.rules import Rules
+from csnc.solve.anneal import tuning
 from csnc.solve.anneal.structure_kernel import join, list_conflicts, pick_disjoint
 
 NONE = -1
@@ -51,7 +52,7 @@ def find_choices(flat: Flat, coordinates: Ints) -> Choices:
     is_group = _pick_groups(flat)
     picked = rules.where(is_group)
     group, starts, units, labels = list_options(picked, coordinates)
-    groups, option = owners_of(np.diff(starts)), np.empty(flat.size + 1, np.int32)
+    groups, option = owners_of(np.diff(starts)).astype(np.int32), np.empty(flat.size + 1, np.int32)
     option[units] = np.arange(len(units))  # NONE lands on the spare place at the end.
     option = option[:NONE]
 
@@ -140,9 +141,8 @@ def _conflicts(rules: Rules, wanted: Bools, of_literal: Ints, groups: Ints) -> t
     lengths, starts, size = rules.items.lengths, rules.items.starts, len(groups)
     simple = wanted & rules.hard & (rules.totals == lengths)
     clause = simple & (lengths == 2) & (rules.low == 1) & (rules.high == 2)
-    options = of_literal[rules.items.literals ^ clause.repeat(lengths) if clause.any() else rules.items.literals]
+    options = of_literal.take(rules.items.literals ^ clause.repeat(lengths) if clause.any() else rules.items.literals)
     pairwise = clause | (simple & (lengths <= SMALL_GROUP) & (rules.low == 0) & (rules.high == 1))
-    pairwise &= reduce_rows(np.minimum, options, starts) != NONE
     longer = lengths[pairwise & (lengths > 2)]
     if (longer * (longer - 1) // 2).sum() > MOST_PAIRS:
         pairwise &= lengths == 2
@@ -156,11 +156,16 @@ def _conflicts(rules: Rules, wanted: Bools, of_literal: Ints, groups: Ints) -> t
     return conflicts, pairwise
 
 
-def is_connected(flat: Flat) -> bool:
-    """Much quicker than finding the components, and most large problems have only one."""
-    items, weights, parents = flat.rules.items, flat.weights, np.arange(flat.size, dtype=np.int32)
-    joins = join(items.starts, items.literals, True, parents)
-    return joins + join(weights.indptr, weights.indices, False, parents) == flat.size - 1
+def is_one_piece(flat: Flat) -> bool:
+    """Much quicker than finding the components, and most large problems have only one.
+
+    A very large problem with no weights may also have a few strays.
+    """
+    items, weights, roots = flat.rules.items, flat.weights, np.arange(flat.size, dtype=np.int32)
+    join(items.starts, items.literals, True, roots)
+    join(weights.indptr, weights.indices, False, roots)
+    strays = tuning.STRAYS * flat.size if flat.size > tuning.VERY_LARGE and not weights.nnz else 0
+    return bool(np.bincount(roots).max(initial=0) >= flat.size - strays)
 
 
 def swaps_suffice(choices: Choices) -> bool:

@@ -1,5 +1,9 @@
 """Passes over all the rules that find structure. In numpy, each would need several copies of a large problem."""
 
+from typing import Any
+
+import numpy as np
+
 from csnc.base.arrays import Bools, Ints
 from csnc.base.jit import inlined, kernel
 
@@ -16,34 +20,41 @@ def pick_disjoint(order: Ints, starts: Ints, literals: Ints, taken: Bools, picke
 
 @kernel
 def list_conflicts(starts: Ints, options: Ints, pairwise: Bools, groups: Ints, ends: Ints, columns: Ints) -> None:
-    """Lists each option's rivals in other groups from `ends[option]` on. With no `columns`, it only counts them."""
+    """Lists each option's rivals in other groups from `ends[option]` on. With no `columns`, it only counts them.
+
+    A rule with a literal that has no option is not `pairwise` after all.
+    """
     for rule in range(len(pairwise)):
-        if pairwise[rule]:
-            for a in options[starts[rule] : starts[rule + 1]]:
-                for b in options[starts[rule] : starts[rule + 1]]:
-                    if groups[a] != groups[b]:
-                        if len(columns):
-                            columns[ends[a]] = b
-                        ends[a] += 1
+        begin, end = np.uint64(starts[rule]), np.uint64(starts[rule + 1])
+        for entry in range(begin, end):
+            pairwise[rule] &= options[entry] >= 0
+        for second in range(begin, end if pairwise[rule] else begin):
+            for first in range(begin, second):
+                a, b = np.uint32(options[first]), np.uint32(options[second])
+                if groups[a] != groups[b]:
+                    if len(columns):
+                        columns[np.uint32(ends[a])], columns[np.uint32(ends[b])] = b, a
+                    ends[a], ends[b] = ends[a] + 1, ends[b] + 1
 
 
 @kernel
-def join(starts: Ints, entries: Ints, are_rules: bool, parents: Ints) -> int:
-    """Union-find over rows of literals, or else of each unit's neighbours. Gives how many pieces it joined."""
-    joins, shift = 0, 1 if are_rules else 0
+def join(starts: Ints, entries: Ints, are_rules: bool, parents: Ints) -> None:
+    """Union-find over rows of literals, or else of each unit's neighbours. Each unit ends just below its root."""
+    shift = 1 if are_rules else 0
     for row in range(len(starts) - 1):
         if starts[row] < starts[row + 1]:
             first = _root(parents, entries[starts[row]] >> 1 if are_rules else row)
-            for entry in entries[starts[row] : starts[row + 1]]:
-                other = _root(parents, entry >> shift)
-                joins += other != first
+            for entry in range(np.uint64(starts[row] + shift), np.uint64(starts[row + 1])):
+                other = _root(parents, entries[entry] >> shift)
                 parents[max(first, other)] = first = min(first, other)
-    return joins
+    for unit in range(len(parents)):
+        parents[unit] = parents[parents[unit]]
 
 
 @inlined
-def _root(parents: Ints, unit: int) -> int:
-    while parents[unit] != unit:
-        parents[unit] = parents[parents[unit]]
-        unit = parents[unit]
+def _root(parents: Ints, first: int) -> Any:
+    unit = np.uint32(first)
+    while np.uint32(parents[unit]) != unit:
+        parents[unit] = parents[np.uint32(parents[unit])]
+        unit = np.uint32(parents[unit])
     return unit

@@ -169,6 +169,7 @@ METROPOLIS_SWEEPS = 4  # About so many are as good as one sweep of mean-field an
 
 # Shrinking and recombining.
 LEAST_ELIMINATED = 0.03  # Of the spins, in a round. For fewer, copying the graph costs more than it saves.
+ELIMINATING_SWEEPS = 40  # In a very large graph it costs about so many, so a shorter run goes without.
 PARENTS = 16, 8, 4, 2  # The more, the better the child, if they still have enough in common.
 CONTRACTED = 0.6  # Of the spins, at most, so that all the levels together cost about as much as the first.
 RECOMBINING_SWEEPS = 300  # Recombining costs some tens of sweeps, and on a random graph it gains little.
@@ -191,6 +192,10 @@ TIER_RATIOS = 3, 10  # Of a tier to what is below it. Assignments like the first
 TRUE_SHARE = 0.04  # Of a run, for the true weights at its end.
 TIER_SWEEPS = 200  # A shorter run has no time for a low tier.
 TIER_DIGITS, COMMON_WEIGHTS = 4, 5  # A tier's step is one of so many powers of ten, or of the commonest weights.
+
+# Very large problems, whose preparation is long enough to keep someone waiting.
+VERY_LARGE = 200_000  # Units.
+STRAYS = 0.01  # So small a share of the units is not worth the time that it takes to part them from the rest.
 
 # The plan. Lengths are in sweeps, and work in rough nanoseconds.
 EFFORT_WORK = 3e9  # With no time limit, about as long as someone will wait.

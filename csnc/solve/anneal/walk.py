@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from functools import cached_property
 from math import inf
 
 import numpy as np
@@ -15,7 +16,7 @@ from csnc.lower.bounds import group_bound
 from csnc.lower.flat import Flat
 from csnc.solve.anneal import tuning
 from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
-from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, is_connected, swaps_suffice
+from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, is_one_piece, swaps_suffice
 from csnc.solve.anneal.walk_kernel import EXPONENTIAL_BITS, walk
 from csnc.solve.anneal.walk_phases import DONE, begin, climb, exchange, restore
 from csnc.solve.anneal.walk_state import ABSENT, COUNTERS, MOVES, RULE, SearchSpace, Sparse, Walker, WalkSchedule
@@ -27,7 +28,7 @@ class Walk:
     width = 1
 
     def __init__(self, flat: Flat, coordinates: Ints) -> None:
-        self.flat, self.is_connected = flat, is_connected(flat)
+        self.flat = flat
         self.choices = choices = find_choices(flat, coordinates)
         self.bound = group_bound(flat, choices.starts, choices.units)
         self.is_permutation = swaps_suffice(choices)
@@ -45,6 +46,10 @@ class Walk:
         proposal = 25 + 10 * len(rules.factors) / options + 0.1 * neighbours
         self.work = self.rounds * tuning.ROUND * proposal * cache_cost(20 * options)
 
+    @cached_property
+    def _is_one_piece(self) -> bool:
+        return is_one_piece(self.flat)
+
     def load(self) -> None:
         if not is_loaded(walk):
             walker = self._walker(np.random.default_rng(0))
@@ -53,7 +58,7 @@ class Walk:
             load_for(walk, self.space, walker, self._schedule(0, 1, inf), 1, 0.0, 1.0)
 
     def merge(self, better: RunResults, other: RunResults) -> RunResults:
-        if self.is_connected:
+        if self._is_one_piece:
             return better
         of_units = self.flat.components[1]
         pair = np.concatenate([better.states, other.states])

@@ -47,9 +47,13 @@ class Spins:
         return Metropolis(Couplings(*self.pairs, self.flat.biases), self.sums)
 
     @cached_property
-    def _mean_field(self) -> tuple[Elimination, MeanField]:
+    def _whole(self) -> MeanField:
+        return MeanField(self.graph, None if self.is_biased else self.sums)
+
+    @cached_property
+    def _eliminated(self) -> tuple[Elimination, MeanField]:
         elimination = Elimination(self.graph)
-        return elimination, MeanField(elimination.small, self.sums if elimination.small is self.pairs else None)
+        return elimination, MeanField(elimination.small) if elimination.rounds else self._whole
 
     @cached_property
     def _mean_field_suffices(self) -> bool:
@@ -103,7 +107,9 @@ class Spins:
         return self._crossed(better.states[0], other.states[0], job)
 
     def _by_mean_field(self, job: PartJob, reserve: float) -> Replicas:
-        elimination, mean_field = self._mean_field
+        if self.graph.size > tuning.VERY_LARGE and job.sweeps < tuning.ELIMINATING_SWEEPS:
+            return climbed(self.graph, self._whole.anneal(job, job.sweeps, reserve), job)
+        elimination, mean_field = self._eliminated
         found = climbed(elimination.small, mean_field.anneal(job, job.sweeps, reserve), job)
         if not job.independent:
             found = self._recombined(elimination.small, found, job)
