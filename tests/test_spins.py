@@ -86,7 +86,9 @@ def in_bytes(couplings):
     """The couplings that panels hold, rounded, and those that they leave to the rows."""
     sizes = abs(couplings)
     limits = np.minimum(sizes.max(axis=1), tuning.OUTLIER * sizes.sum(axis=1) / (sizes > 0).sum(axis=1))[:, None]
-    return np.where(sizes > limits, 0, np.rint(couplings * (127 / limits)) * limits / 127), couplings * (sizes > limits)
+    panels = np.arange(len(sizes)) // 8
+    is_left = (sizes > limits) | (panels[:, None] == panels)
+    return np.where(is_left, 0, np.rint(couplings * (127 / limits)) * limits / 127), couplings * is_left
 
 
 @pytest.mark.parametrize(("size", "degree", "dense"), [(37, 5, False), (75, 60, True)])

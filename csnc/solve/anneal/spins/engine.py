@@ -30,7 +30,8 @@ class Spins:
         self.flat, self.pairs = flat, SpinGraph.of(flat.weights)
         totals, sizes, squares, _ = self.sums = self.pairs.sums()
         fields = 2 * flat.biases + totals
-        fields[np.abs(fields) <= RESIDUE * sizes] = 0
+        roundings = 1 if flat.is_exact else np.sqrt(np.diff(flat.weights.indptr))
+        fields[np.abs(fields) <= RESIDUE * roundings * sizes] = 0
         self.graph = self.pairs.with_fields(fields)
         self.mean = float(flat.biases.sum() / 2 + totals.sum() / 8)  # Goodness is this plus a quarter of the value.
         self.bound = float(np.maximum(flat.biases + (totals + sizes) / 4, 0).sum())

@@ -34,7 +34,7 @@ def sweep_work(graph: SpinGraph) -> float:
 
 
 class MeanField:
-    """In a dense graph, `panels` have most of the couplings, and `rows` the few that are too large for them."""
+    """In a dense graph, `panels` have most of the couplings, and `rows` the rest."""
 
     def __init__(self, graph: SpinGraph, sums: RowSums | None = None) -> None:
         self.size, self.work, self.panels, sums = graph.size, sweep_work(graph), None, sums or graph.sums()

@@ -1,6 +1,8 @@
 """Mean-field sweeps of a dense graph, with couplings and levels rounded to bytes.
 
-The eight spins of a panel move at once, so that each level is loaded once for all of them.
+The inputs of a panel of eight spins are summed at once, so that each level is loaded once for all of them.
+Couplings within a panel are left to sparse rows, so that spins still move in turn, which a penalty's couplings need.
+So are outliers, beside which the rest would round to nothing.
 """
 
 from typing import Any, NamedTuple
@@ -29,12 +31,12 @@ class Panels(NamedTuple):
 
 
 def split_off_panels(graph: SpinGraph, sums: RowSums, scales: Floats) -> tuple[Panels, SpinGraph]:
-    """Also the graph of what is left, with idle spins that fill the last strip."""
+    """Also the graph of what is left to the rows, with idle spins that fill the last strip."""
     size = graph.size + -graph.size % int(STRIP)
     limits = np.minimum(sums.largest, tuning.OUTLIER * sums.sizes / np.maximum(np.diff(graph.starts), 1)) + 1e-300
     panels = Panels(np.zeros(size * size // 4, np.int32), np.zeros(size, np.float32), np.zeros(size, np.int32))
     panels.factors[: graph.size] = limits / scales / (LARGEST_WEIGHT * MIDDLE)
-    rest = SpinGraph.with_room(size, len(graph.columns) // tuning.OUTLIER + 1)
+    rest = SpinGraph.with_room(size, len(graph.columns) // tuning.OUTLIER + int(PANEL) * size)
     _fill(graph, limits, panels.words.view(np.int8), panels.zeros, rest)
     rest.starts[graph.size :] = rest.starts[graph.size]
     return panels, rest.trimmed()
@@ -48,7 +50,7 @@ def _fill(graph: SpinGraph, limits: Floats, weights: Array, zeros: Array, rest: 
         first = spin // PANEL * PANEL * U(len(zeros)) + spin % PANEL * STRIP
         for entry in range(graph.starts[spin], graph.starts[spin + ONE]):
             sender, coupling = U(graph.columns[entry]), graph.couplings[entry]
-            if abs(coupling) > limit:
+            if abs(coupling) > limit or sender // PANEL == spin // PANEL:
                 rest.columns[end], rest.couplings[end], end = sender, coupling, end + 1
             else:
                 whole = int(np.rint(coupling * factor))
