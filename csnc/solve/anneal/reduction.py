@@ -35,7 +35,7 @@ def reduce(flat: Flat) -> Reduction:
         values[hard.clamps >> 1] = ~hard.clamps & 1
     free = np.flatnonzero(values == FREE)
     if len(free) < flat.size:
-        flat = _substitute(flat, values, free)
+        flat = substitute(flat, values, free)
     if (empty := flat.rules.items.lengths == 0).any():
         flat, contradiction = replace(flat, rules=flat.rules.where(~empty)), True
     return Reduction(flat, free, values == 1, contradiction)
@@ -57,7 +57,8 @@ def _propagate(rules: Rules, values: Array) -> bool:
     return propagate((rules.items.starts, literals, rules.factors[order]), uses, room, values, queue)
 
 
-def _substitute(flat: Flat, values: Array, free: Ints) -> Flat:
+def substitute(flat: Flat, values: Array, free: Ints) -> Flat:
+    """The problem over the `free` units, which are FREE in `values`."""
     on = (values == 1).astype(np.float64)
     inputs = flat.weights @ on
     rules, literals = flat.rules, flat.rules.items.literals

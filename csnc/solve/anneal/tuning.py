@@ -80,6 +80,7 @@ MAX_WEIGHT = 1e6  # Sums of weights must still show a difference of 1.
 RESCUE_PROPOSALS = 20  # For each broken constraint. A few would do, but repairs are slow, and the pace is a guess.
 POLISH_EXCHANGES, POLISH_SWEEPS = 200, 20  # They bound the final descent, which mostly ends far sooner.
 POLISH_COST, POLISH_SHARE = 4, 0.1  # The time kept back for it: so many sweeps' worth, up to this share of the run.
+MOST_DIFFERENT = 2  # Units that two states differ in, for each that is on in both. More would be all one piece.
 
 # The circuit. Work is counted in visits to an edge, so that a long chain of repairs takes no more than its share.
 VISIT = 7  # Nanoseconds.

@@ -15,6 +15,7 @@ from csnc.base.jit import is_loaded, load_for
 from csnc.lower.bounds import group_bound
 from csnc.lower.flat import Flat
 from csnc.solve.anneal import tuning
+from csnc.solve.anneal.crossover import crossed
 from csnc.solve.anneal.part import PartJob, RunResults, cache_cost
 from csnc.solve.anneal.structure import NONE, Choices, find_choices, find_sequence, is_one_piece, swaps_suffice
 from csnc.solve.anneal.walk_kernel import EXPONENTIAL_BITS, walk
@@ -58,16 +59,12 @@ class Walk:
             load_for(walk, self.space, walker, self._schedule(0, 1, inf), 1, 0.0, 1.0)
 
     def merge(self, better: RunResults, other: RunResults) -> RunResults:
-        if self._is_one_piece:
-            return better
-        of_units = self.flat.components[1]
-        pair = np.concatenate([better.states, other.states])
-        goodness, broken = np.stack([self.flat.score(state) for state in pair], axis=1)
-        wins = (broken[1] < broken[0]) | ((broken[1] == broken[0]) & (goodness[1] > goodness[0]))
-        goodness, broken, state = (
-            np.where(taken, a[1], a[0]) for taken, a in ((wins, goodness), (wins, broken), (wins[of_units], pair))
-        )
-        return RunResults(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
+        """It is worth trying where they have much in common, or where the problem itself is in pieces."""
+        first, second = better.states[0], other.states[0]
+        are_alike = np.count_nonzero(first != second) < tuning.MOST_DIFFERENT * np.count_nonzero(first & second)
+        if (are_alike and not better.broken[0]) or not self._is_one_piece:
+            return crossed(self.flat, better, second)
+        return better
 
     def anneal(self, job: PartJob) -> RunResults:
         walker = self._walker(job.random, job.start)
