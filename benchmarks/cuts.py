@@ -93,7 +93,7 @@ def sampler_time(ising, target):
 
 
 def _without_avx512(cache):
-    os.environ.update(NUMBA_CPU_NAME="x86-64-v3", NUMBA_CPU_FEATURES="", NUMBA_CACHE_DIR=cache)
+    os.environ.update(NUMBA_CPU_NAME="x86-64-v3", NUMBA_CPU_FEATURES="+avx2,+fma", NUMBA_CACHE_DIR=cache)
     pool = ProcessPoolExecutor(1, get_context("spawn"))
     pool.submit(int).result()
     for name in ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_CACHE_DIR"):

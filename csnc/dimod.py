@@ -17,7 +17,7 @@ from csnc.lower.quadratic import Quadratic
 from csnc.lower.rules import Rules
 from csnc.model.statements import LARGEST_WEIGHT
 from csnc.solve.anneal import tuning
-from csnc.solve.anneal.part import PartJob
+from csnc.solve.anneal.part import PartJob, RunResults
 from csnc.solve.anneal.spins.engine import Spins
 from csnc.solve.anneal.spins.graph import REPLICAS
 from csnc.solve.runtime.block import Block
@@ -26,6 +26,7 @@ from csnc.solve.runtime.workers import Workers
 
 OPTIONS = ["beta_range", "beta_schedule", "num_reads", "num_sweeps", "num_sweeps_per_beta", "seed", "threads"]
 OPTIONS += ["initial_states", "initial_states_generator", "interrupt_function"]
+EXACT = 2.0**40  # Whole numbers that add up to less leave room for the halves and quarters of spins.
 ENDS = np.array([0.0, 1.0])
 
 
@@ -72,12 +73,13 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         reader = _Reader(bqm, schedule, starts) if variables and schedule.sweeps else None
         prepared = perf_counter_ns()
         if reader:
-            states = reader.read(request, reads, interrupt_function)
+            states, energies = reader.read(request, reads, interrupt_function)
         else:
-            states = np.asarray(starts)[: _interrupted_after(reads, interrupt_function)]
+            states, energies = np.asarray(starts)[: _interrupted_after(reads, interrupt_function)], None
         sampled = perf_counter_ns()
         samples = states.astype(np.int8) * 2 - 1 if bqm.vartype is dimod.SPIN else states.astype(np.int8)
-        result = dimod.SampleSet.from_samples_bqm((samples, variables), bqm, sort_labels=False)
+        energies = bqm.energies((samples, variables)) if energies is None else energies
+        result = dimod.SampleSet.from_samples((samples, variables), bqm.vartype, energies, sort_labels=False)
         times = {"preprocessing_ns": prepared - started, "sampling_ns": sampled - prepared}
         result.info.update(seed=request.seed, timing=times | {"postprocessing_ns": perf_counter_ns() - sampled})
         ends = reader.beta_range if reader else None
@@ -99,7 +101,9 @@ class _Reader:
             raise ProblemError(f"a bias is not a number within the limit of {LARGEST_WEIGHT:g}")
         terms = Quadratic(len(biases))
         terms.add_products(2 * first, 2 * second, weights)
-        self.spins = Spins(Flat(Quadratic.of(terms.matrix(), biases, offset), Rules.chain([])))
+        parts = weights, biases, np.array([offset])
+        is_exact = all(np.array_equal(part, np.rint(part)) and np.abs(part).sum() < EXACT for part in parts)
+        self.spins = Spins(Flat(Quadratic.of(terms.matrix(), biases, offset), Rules.chain([]), is_exact=is_exact))
         self.schedule, self.starts = schedule, starts
         self.is_scheduled = schedule.kind != "geometric" or schedule.betas is not None
         self.is_metropolis = self.is_scheduled or starts is not None or self.spins.is_lopsided
@@ -116,16 +120,17 @@ class _Reader:
         with np.errstate(divide="ignore"):  # The kernel takes an infinite temperature.
             return 1 / self._betas(positions)
 
-    def read(self, request: Request, reads: int, interrupt: Callable[[], bool] | None) -> Bools:
+    def read(self, request: Request, reads: int, interrupt: Callable[[], bool] | None) -> tuple[Bools, Floats | None]:
+        """The states, and their energies if no sum can have rounded. Working those out again can take as long."""
         starts, sweeps = self.starts, self.schedule.sweeps
         tries = max(1, self.width // reads) if starts is None else 1
-        early: dict[int, Bools] = {}
-        found: list[Bools] = []
+        early: dict[int, RunResults] = {}
+        found: list[RunResults] = []
         workers = Workers(request, request.watch())
         if not self.is_metropolis:
             sweeps = -(-sweeps // tuning.METROPOLIS_SWEEPS)
 
-        def work(block: Block) -> Bools:
+        def work(block: Block) -> RunResults:
             job = PartJob(block, block.generator(), block.runs * tries, sweeps, np.inf, True, np.inf)
             job.start = None if starts is None else starts[block.number * self.width :][: block.runs]
             if self.is_metropolis:
@@ -133,19 +138,20 @@ class _Reader:
             else:
                 results = self.spins.mean_field_runs(job)
             best = results.goodness.reshape(-1, tries).argmax(axis=1)
-            return results.select(np.arange(block.runs) * tries + best).states
+            return results.select(np.arange(block.runs) * tries + best)
 
-        def take(block: Block, states: Bools) -> None:
+        def take(block: Block, results: RunResults) -> None:
             """Reads are handed over in order, so that those before an interruption do not depend on the threads."""
             if not block.stopped:
-                early[block.number] = states
+                early[block.number] = results
             while len(found) in early:
-                states = early.pop(len(found))
-                last = _interrupted_after(len(states), interrupt)
-                found.append(states[:last])
+                results = early.pop(len(found))
+                last = _interrupted_after(len(results.states), interrupt)
+                found.append(results.select(np.arange(last or len(results.states))))
                 if last is not None:
                     early.clear()
                     workers.stop()
 
         workers.run(workers.share(reads, self.width, sweeps, timed=False), work, take, reads * sweeps)
-        return np.concatenate(found)
+        every, flat = RunResults.chain(found), self.spins.flat
+        return every.states, 0 - (every.goodness + flat.offset) if flat.is_exact else None

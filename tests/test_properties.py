@@ -47,6 +47,16 @@ def check_every_statement(seed):
     check_solver(problem, np.array(goodness), scores.broken == 0, seed)
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_states_packed_into_bytes_score_as_they_do_apart(seed, monkeypatch):
+    monkeypatch.setattr("csnc.model.evaluate.MANY", 0)
+    twin = naive.Interpreter(text := generate.problem(seed))
+    states = np.random.default_rng(seed).random((1 + seed % 19, len(twin.units))) < 0.5
+    goodness, lines = zip(*map(twin.score, states), strict=True)
+    scores = evaluate(csnc.compile(text).network, states)
+    assert scores.goodness == pytest.approx(goodness, abs=1e-9) and scores.broken.tolist() == list(map(len, lines))
+
+
 def check_assignment(seed):
     problem = csnc.compile(generate.assignment_problem(seed))
     goodness, broken = evaluate(problem.network, naive.all_states(len(problem.hypotheses)))

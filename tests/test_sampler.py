@@ -107,3 +107,14 @@ def test_bad_schedules(options):
 def test_other_options_warn():
     with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning):
         Sampler().sample(MODEL, randomize_order=True)
+
+
+@pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
+@pytest.mark.parametrize("options", [{}, {"beta_range": (0.01, 1)}])
+@pytest.mark.parametrize(("size", "unit"), [(12, 1), (90, 1), (90, 0.25), (90, 0.1), (90, 2.0**40)])
+def test_energies_are_exactly_those_that_dimod_gives(size, unit, options, vartype):
+    random = np.random.default_rng(size)
+    linear, quadratic = random.integers(-9, 9, size) * unit, np.triu(random.integers(-9, 9, (size, size)), 1) * unit
+    model = dimod.BQM(linear, quadratic, 7 * unit, vartype)
+    reads = Sampler().sample(model, num_reads=21, num_sweeps=8, seed=1, **options)
+    assert np.array_equal(reads.record.energy, model.energies(reads))

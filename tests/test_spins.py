@@ -3,15 +3,18 @@
 import pickle
 
 import naive
+import numba
 import numpy as np
 import pytest
 from glasses import job_of, normal, signs, spin_glass
+from numba.core import registry
 from scipy.sparse import csr_array
 
 import csnc
 from csnc.lower.flatten import flatten
 from csnc.solve.anneal import tuning
-from csnc.solve.anneal.spins import mean_field_kernel, metropolis_kernel
+from csnc.solve.anneal.simd import load, store
+from csnc.solve.anneal.spins import byte_products, mean_field_kernel, metropolis_kernel
 from csnc.solve.anneal.spins.climb import climbed
 from csnc.solve.anneal.spins.engine import Spins
 from csnc.solve.anneal.spins.graph import LANE_BITS, Replicas
@@ -125,6 +128,22 @@ def test_mean_field_sweeps_follow_their_equations(size, degree, dense):
     assert np.array_equal(states_of(bits).T, levels > 0)
 
 
+@pytest.mark.parametrize("way", byte_products.ways(registry.cpu_target.target_context.codegen().magic_tuple()[2]))
+def test_each_way_of_multiplying_bytes_is_exact_even_at_the_limits(way, monkeypatch):
+    @numba.njit
+    def add(totals, levels, words):
+        sent = load(levels, 0), load(levels, 16), load(levels, 32), load(levels, 48)
+        store(totals, 0, byte_products.add_products(load(totals, 0), sent, words, 1))
+
+    monkeypatch.setattr(byte_products, "ways", lambda features: [way])
+    random = np.random.default_rng(0)
+    extremes = [(32, np.full((5, 4), weight)) for weight in (127, -127)]
+    for least, weights in [(0, random.integers(-127, 128, (5, 4))), *extremes]:
+        levels, totals = random.integers(least, 33, (4, 16, 4)), np.arange(16, dtype=np.int32)
+        add(totals, *(each.astype(np.int8).ravel().view(np.int32) for each in (levels, weights)))
+        assert np.array_equal(totals, np.arange(16) + np.einsum("qlb,qb->l", levels, weights[1:]))
+
+
 @pytest.mark.parametrize("weights", [signs, normal, tiers])
 def test_a_climb_flips_each_spin_that_gains_and_gives_the_values(weights):
     graph = engine(30, 4, weights, more=BIASES).graph
@@ -190,6 +209,32 @@ def test_runs_reach_the_best_and_report_their_true_goodness(weights, more, indep
         assert found.goodness == pytest.approx(naive.goodness(dense, biases, found.states), abs=1e-6)
         if weights is not tiers or not independent:
             assert found.goodness.max() == pytest.approx(naive.goodness(dense, biases, naive.all_states(14)).max())
+
+
+def test_rounding_in_a_cut_of_real_weights_is_not_taken_for_a_bias():
+    assert not engine(400, 800, lambda random, count: random.random(count)).is_biased
+
+
+@pytest.mark.parametrize("more", ["", "bias x[3] by 0.5"])
+def test_a_dense_graph_with_outliers_and_idle_spins_reaches_its_planted_state(more):
+    random = np.random.default_rng(0)
+    hidden, (first, second) = signs(random, 90), np.triu_indices(87, 1)
+    weights = -np.rint(1 + random.lognormal(0, 3, len(first))) * hidden[first] * hidden[second]
+    text = "set E = {} hypothesis x[0..89] prefer x[a] xor x[b] by w for (a, b, w) in E "
+    problem = csnc.compile(text + more, {"E": np.c_[first, second, weights]})
+    spins = Spins(flatten(problem.network))
+    state = spins.mean_field_runs(job_of(50, runs=16, independent=True)).states[0]
+    assert is_dense(spins.graph) and len(set(state[:87] == (hidden[:87] > 0))) == 1
+
+
+def test_a_short_run_of_a_very_large_graph_goes_without_elimination(monkeypatch):
+    monkeypatch.setattr(tuning, "VERY_LARGE", 100)
+    spins = engine(600, 3, normal, more=BIASES)
+    found = spins.anneal(job_of(16))
+    assert "_eliminated" not in vars(spins) and found.goodness < spins.anneal(job_of(200)).goodness
+    assert found.goodness == pytest.approx(
+        naive.goodness(spins.flat.weights.toarray(), spins.flat.biases, found.states)
+    )
 
 
 def test_merging_takes_the_better_of_each_region():

@@ -4,16 +4,20 @@ from collections import Counter
 from itertools import count
 from math import inf
 
+import naive
 import numba
 import numpy as np
 import pytest
 from naive_walk import NaiveWalk
+from scipy.sparse.csgraph import connected_components
 
 import csnc
 from csnc.lower.flatten import flatten
+from csnc.model.evaluate import evaluate
 from csnc.solve.anneal import tuning, walk_kernel, walk_phases
 from csnc.solve.anneal import walk as walk_module
-from csnc.solve.anneal.part import PartJob
+from csnc.solve.anneal.crossover import crossed
+from csnc.solve.anneal.part import PartJob, RunResults
 from csnc.solve.anneal.structure import is_one_piece
 from csnc.solve.anneal.walk import Walk
 from csnc.solve.anneal.walk_accept import accept, reject
@@ -132,6 +136,42 @@ def test_connectedness_agrees_with_the_components():
         assert is_one_piece(flat) == (flat.components[0] == 1)
         answers.add(is_one_piece(flat))
     assert answers == {False, True}
+
+
+def test_a_very_large_problem_may_have_strays_unless_it_has_weights(monkeypatch):
+    text = "hypothesis x[0..200] exclusive x[i], x[i + 1] for i in 0..198 "
+    plain, weighted = (flatten(csnc.compile(text + more).network) for more in ("", "support x[0], x[2]"))
+    assert not is_one_piece(plain)
+    monkeypatch.setattr(tuning, "VERY_LARGE", 100)
+    assert is_one_piece(plain) and not is_one_piece(weighted)
+
+
+def test_crossover_is_the_best_way_of_piecing_two_states_together():
+    text = """set E = {} hypothesis x[0..29] support x[a], x[b] by w for (a, b, w) in E
+    bias x[a] by b % 5 for (a, b, _) in E
+    at most 2 of x[i], x[i + 1], not x[i + 2] for i in {0, 7, 14, 21} exactly 1 of x[4], x[5], x[11] penalty 3"""
+    gained = 0
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        problem = csnc.compile(text, {"E": random.integers([0, 0, -9], [30, 30, 9], (20, 3))})
+        flat, first = flatten(problem.network), random.random(30) < 0.5
+        second = first ^ (random.random(30) < 0.4)
+
+        def scored(states, network=problem.network):
+            return RunResults(np.array(states), *evaluate(network, np.array(states)))
+
+        child, differing = crossed(flat, scored([first]), second), np.flatnonzero(first != second)
+        links = flat.weights.toarray() != 0
+        for rule in range(len(flat.rules)):
+            links[np.ix_(*[flat.rules.items.literals_of(rule) >> 1] * 2)] = True
+        count, pieces = connected_components(links[np.ix_(differing, differing)])
+        mixes = np.tile(first, (2**count, 1))
+        mixes[:, differing] ^= naive.all_states(count)[:, pieces]
+        best, truth = (mixes := scored(mixes)).select(mixes.ranking[:1]), scored(child.states)
+        assert (child.goodness, child.broken) == (truth.goodness, truth.broken)
+        assert (child.broken, -child.goodness) <= (best.broken, -best.goodness)
+        gained += not any(np.array_equal(child.states[0], parent) for parent in (first, second))
+    assert gained > 20
 
 
 def run(walk, sweeps, deadline=inf, tick=1e-9):

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from csnc.analysis.sampling.engine import Record
-from csnc.analysis.sampling.vectors import VECTOR, rotated, shifted, signs, thresholds
+from csnc.analysis.sampling.vectors import VECTOR, rotated, thresholds
 from csnc.base.arrays import Array
 from csnc.base.jit import inlined, kernel
-from csnc.solve.anneal.simd import load, spread, store
+from csnc.solve.anneal.simd import load, positives, shifted, spread, store
 
 LANES = 2 * VECTOR  # Two sums at once, since each addition has to wait for the one before.
 ONE, HALF, WIDTH = np.uint64(1), np.uint64(VECTOR), np.uint64(LANES)
@@ -82,7 +82,7 @@ def _note(block: Block, record: Record, sample: int) -> None:
             place = unit * WIDTH + half * HALF
             state = load(states, place)
             store(counts, place, load(counts, place) - state)
-            masks[half, unit] = signs(state)
+            masks[half, unit] = positives(spread(0, states) - state)
     if sample >= record.skipped:
         for lane in range(LANES):
             row, own = record.states[sample - record.skipped, record.first + lane], masks[lane // VECTOR]

@@ -1,6 +1,5 @@
-"""What the lanes need beyond the annealer's vectors: shifts, thresholds from random bits, and a vector as a mask."""
+"""What the lanes need beyond the annealer's vectors: rotations, and thresholds from random bits."""
 
-from collections.abc import Callable
 from math import log
 from typing import Any
 
@@ -10,9 +9,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from csnc.analysis.sampling.engine import TIE
-from csnc.solve.anneal.simd import BYTES
+from csnc.solve.anneal.simd import BYTES, Typed, repeated
 
-Typed = tuple[Any, Callable[..., Any]]
 VECTOR = BYTES // 4  # Numbers of 32 bits.
 INTS, FLOATS = ir.VectorType(ir.IntType(32), VECTOR), ir.VectorType(ir.FloatType(), VECTOR)
 FRACTION_BITS = 23
@@ -27,23 +25,12 @@ def _floats(value: float) -> Any:
     return ir.Constant(FLOATS, [float(np.float32(value))] * VECTOR)
 
 
-def _repeated(builder: Any, value: Any, kind: Any) -> Any:
-    first = builder.insert_element(ir.Constant(kind, None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _ints(0))
+def _rotated(typing: Any, vector: Any, places: Any) -> Typed:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits, left = values[0], repeated(builder, values[1], INTS)
+        return builder.or_(builder.shl(bits, left), builder.lshr(bits, builder.sub(_ints(32), left)))
 
-
-def _shift(emit: Callable[[Any, Any, Any], Any]) -> Any:
-    def typed(typing: Any, vector: Any, places: Any) -> Typed:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return emit(builder, values[0], _repeated(builder, values[1], INTS))
-
-        return vector(vector, types.int32), generate
-
-    return intrinsic(typed)
-
-
-def _rotate(builder: Any, vector: Any, places: Any) -> Any:
-    return builder.or_(builder.shl(vector, places), builder.lshr(vector, builder.sub(_ints(32), places)))
+    return vector(vector, types.int32), generate
 
 
 def _log_uniform(builder: Any, bits: Any) -> Any:
@@ -74,19 +61,9 @@ def _thresholds(typing: Any, bits: Any, scale: Any) -> Typed:
         plain = _log_uniform(builder, values[0])
         damped = _multiply_add(builder, plain, _floats(2), _floats(-2 * log(TIE)))
         least = builder.select(builder.fcmp_ordered(">", plain, damped), plain, damped)
-        return builder.fptosi(builder.fmul(least, _repeated(builder, values[1], FLOATS)), INTS)
+        return builder.fptosi(builder.fmul(least, repeated(builder, values[1], FLOATS)), INTS)
 
     return bits(bits, types.float32), generate
 
 
-def _signs(typing: Any, vector: Any) -> Typed:
-    """A bit for each lane, which is set where the lane is negative."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(builder.icmp_signed("<", values[0], _ints(0)), ir.IntType(VECTOR))
-
-    return types.uint16(vector), generate
-
-
-shifted, rotated = _shift(ir.IRBuilder.shl), _shift(_rotate)
-thresholds, signs = intrinsic(_thresholds), intrinsic(_signs)
+rotated, thresholds = intrinsic(_rotated), intrinsic(_thresholds)

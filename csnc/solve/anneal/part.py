@@ -49,6 +49,7 @@ class PartJob:
     has_target: bool = False  # Whether the goal is a target that was asked for, and so likely to be met midway.
     variant: int = 0
     made: int = 0
+    halvings: int = 0  # How many engines on the way here have each taken every other run.
 
     @property
     def is_late(self) -> bool:
@@ -56,7 +57,7 @@ class PartJob:
 
     def halved_turns(self) -> "PartJob":
         """For an engine that gets every other run, so that it still takes turns with its own variants."""
-        return replace(self, variant=self.block.number // 2)
+        return replace(self, variant=self.block.number >> self.halvings + 1, halvings=self.halvings + 1)
 
     def stretches(self, work: float, *, least: int = 1, per_sweep: float = 1, reserve: float = 0) -> Iterator[Stretch]:
         """The run in pieces, in steps that each cost `work`. It ends `reserve` seconds before the deadline."""

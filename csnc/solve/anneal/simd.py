@@ -99,10 +99,11 @@ def _where_greater(typing: Any, left: Any, right: Any, then: Any, otherwise: Any
 
 
 def _positives(typing: Any, vector: Any) -> Typed:
-    """For a real vector: a bit for each lane, which is set if the lane is above zero."""
+    """A bit for each lane, which is set if the lane is above zero."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        flags = builder.fcmp_ordered(">", values[0], ir.Constant(vector.llvm, None))
+        compare = builder.fcmp_ordered if vector.is_real else builder.icmp_signed
+        flags = compare(">", values[0], ir.Constant(vector.llvm, None))
         return builder.zext(builder.bitcast(flags, ir.IntType(vector.llvm.count)), ir.IntType(64))
 
     return types.uint64(vector), generate
@@ -116,6 +117,13 @@ def _converted(typing: Any, vector: Any) -> Typed:
         return (builder.fptosi if vector.is_real else builder.sitofp)(values[0], other.llvm)
 
     return other(vector), generate
+
+
+def _shifted(typing: Any, vector: Any, places: Any) -> Typed:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.shl(values[0], repeated(builder, values[1], vector.llvm))
+
+    return vector(vector, types.int32), generate
 
 
 def _define(operation: Any, on_integers: Emit, on_reals: Emit | None = None) -> None:
@@ -132,11 +140,10 @@ def _define(operation: Any, on_integers: Emit, on_reals: Emit | None = None) -> 
 
 
 load, store, prefetch, spread = map(intrinsic, (_load, _store, _prefetch, _spread))
-where_greater, positives, converted = map(intrinsic, (_where_greater, _positives, _converted))
+where_greater, positives, converted, shifted = map(intrinsic, (_where_greater, _positives, _converted, _shifted))
 _define(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
-_define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.xor, ir.IRBuilder.xor)
 # A comparison of integers gives -1, all bits set, in each lane where it holds.

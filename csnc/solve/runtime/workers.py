@@ -49,6 +49,10 @@ class Workers:
         longest = HEARTBEAT if self.request.threads == 1 else HANDOVER
         return self.request.executor is None and block.sweeps * self.pace < longest
 
+    def _note_progress(self, finished: float, total: float) -> None:
+        underway = (block.done * block.runs * block.sweeps for block in self._running.values())
+        self.watch.note_progress((finished + sum(underway)) / total if self.deadline == inf else 0)
+
     def run(
         self,
         blocks: Iterator[Block],
@@ -70,6 +74,7 @@ class Workers:
                         if not running and self._is_brief(block):
                             finished += block.runs * block.sweeps
                             take(block, work(block))
+                            self._note_progress(finished, total)
                             if self.watch.is_cancelled:
                                 self.stop()
                         else:
@@ -81,8 +86,7 @@ class Workers:
                         if found is not None:
                             finished += block.runs * block.sweeps
                             take(block, found)
-                    underway = (block.done * block.runs * block.sweeps for block in running.values())
-                    self.watch.note_progress((finished + sum(underway)) / total if self.deadline == inf else 0)
+                    self._note_progress(finished, total)
             except ExecutorLost as lost:
                 if not (finished or self.watch.history):
                     raise ProblemError(str(lost)) from None

@@ -33,6 +33,7 @@ class TabuWalk(Walk):
         is_short = job.sweeps * self.work < tuning.TABU_WORK or job.sweeps < tuning.SHORTEST
         if is_short or job.start is not None or job.independent or self.tabu is None:
             return super().anneal(job)
-        if job.variant % 2 and (job.sweeps * self.work < tuning.LONG_WALK or job.block.number // 2 % 2):
-            return super().anneal(job.halved_turns())
+        walk_job = job.halved_turns()
+        if job.variant % 2 and (job.sweeps * self.work < tuning.LONG_WALK or walk_job.variant % 2):
+            return super().anneal(walk_job)
         return self.finish(job, self.tabu.chosen(job, self.work))

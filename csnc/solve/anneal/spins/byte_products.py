@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from csnc.solve.anneal.simd import BYTES, Typed, repeated
+from csnc.solve.anneal.simd import BYTES, Emit, Typed, repeated
 
 QUADS = 4  # Words that are taken at once.
 LARGEST_WEIGHT, LARGEST_LEVEL = 127, 32  # Levels are from 0. Eight products then fit in 16 bits.
@@ -59,13 +59,18 @@ def _plainly(builder: Any, total: Any, pairs: list[tuple[Any, Any]]) -> Any:
     return builder.add(total, sums)
 
 
+def ways(features: str) -> list[Emit]:
+    """Those that a processor with these features of LLVM's has, quickest first."""
+    special = {"+avx512vnni": _with_vnni, "+avx2": _with_avx2}
+    return [*(way for feature, way in special.items() if feature in features.split(",")), _plainly]
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def add_products(typing: Any, total: Any, levels: Any, weights: Any, start: Any) -> Typed:
     """`total`, plus each of a tuple of `levels` times a word of `weights`, from `start` on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        features = context.codegen().magic_tuple()[2].split(",")
-        emit = _with_vnni if "+avx512vnni" in features else _with_avx2 if "+avx2" in features else _plainly
+        emit = ways(context.codegen().magic_tuple()[2])[0]
         first = builder.gep(context.make_array(weights)(context, builder, values[2]).data, [values[3]])
         words = (builder.load(builder.gep(first, [ir.IntType(64)(quad)])) for quad in range(QUADS))
         spread = [repeated(builder, word, total.llvm) for word in words]

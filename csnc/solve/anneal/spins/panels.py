@@ -12,7 +12,7 @@ import numpy as np
 from csnc.base.arrays import Array, Floats
 from csnc.base.jit import inlined, kernel
 from csnc.solve.anneal import tuning
-from csnc.solve.anneal.simd import converted, load, spread, store
+from csnc.solve.anneal.simd import converted, load, shifted, spread, store
 from csnc.solve.anneal.spins.byte_products import LARGEST_LEVEL, LARGEST_WEIGHT, QUADS, add_products
 from csnc.solve.anneal.spins.graph import RowSums, SpinGraph
 from csnc.solve.anneal.spins.mean_field_kernel import LANES, ONE, Rows, Swarm, U, moment_of, move
@@ -83,7 +83,7 @@ def _pack(levels: Array, quad: Any, packed: Array) -> None:
     word, reach, middle = spread(0, packed), spread(MIDDLE, levels), spread(MIDDLE + 0.5, levels)
     for byte in range(U(4)):
         level = load(levels, (quad * U(4) + byte) * LANES)
-        word = word + (converted(level * reach + middle) << spread(byte * U(8), packed))
+        word = word + shifted(converted(level * reach + middle), byte * U(8))
     store(packed, quad * LANES, word)
 
 
