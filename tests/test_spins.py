@@ -237,6 +237,14 @@ def test_a_short_run_of_a_very_large_graph_goes_without_elimination(monkeypatch)
     )
 
 
+@pytest.mark.parametrize("independent", [False, True])
+def test_metropolis_on_a_dense_graph_keeps_to_the_work_that_was_planned(independent, monkeypatch):
+    spins, made = engine(300, 900, normal, more=BIASES), []
+    monkeypatch.setattr(spins.metropolis, "_sweep", lambda states, temperatures, _: made.append(len(temperatures)))
+    spins.anneal(job_of(1000, variant=1, independent=independent))
+    assert 1000 * spins.work < sum(made) * spins.metropolis.work < 2500 * spins.work
+
+
 def test_merging_takes_the_better_of_each_region():
     spins = engine(200, 2, normal, more=BIASES)
     first, second = (spins._results(climbed(spins.graph, random_bits(201, n), job_of(1)), np.arange(1)) for n in (0, 1))

@@ -154,6 +154,8 @@ MOTION = Motion(2.7, 1.06, 0.1, 0.53, 0.976, 1.04, 0.2, 1e-3)
 LONG_MOTION = Motion(2.5, 1.07, 0.18, 0.56, 0.976, 1.06, 0.2, 1e-3)
 CROWD = 30  # Where every spin has so many neighbours they are all alike, and holding some back gains less.
 CROWDED_MOTION = Motion(3.0, 1.05, 0.13, 0.3, 0.99, 1.05, 0.15, 0.01)
+# Biases would lead every replica the same way out of zero, so they begin colder, and further apart.
+CROWDED_BIASED_MOTION = CROWDED_MOTION._replace(first_pull=0.7, first_level=2.0)
 DESCENT = Motion(1e9, 0.0, -1e-6, 0.0, 0.0, 0.0, 0.0, 0.0)  # Each spin goes to the wall that its input favours.
 INERTIA = 0.42  # A spin's step shrinks by this power of its reaction over its spread, so hubs move slowly.
 LEAST_REACTION = 0.2  # In spreads. A spin beside only hubs would otherwise take wild steps.
@@ -166,6 +168,7 @@ LONG_RUN = 1000  # Sweeps. By this length, whichever kernel is the slower on a g
 SMALL_GRAPH = 500  # Spins. Among so few, the mean-field replicas often all end in one state.
 FEW_NEIGHBOURS = 5.5  # On average. With no more, elimination and recombining do most of the work.
 HUB = 3  # Times the mean number of neighbours. A random graph's busiest spin has fewer.
+METROPOLIS_TIME = 1.5  # Times that of a mean-field run, at most. With less, it seldom finds what that has missed.
 METROPOLIS_SWEEPS = 4  # About so many are as good as one sweep of mean-field annealing.
 
 # Shrinking and recombining.

@@ -1,5 +1,6 @@
 """The engine for units that no rule touches. It anneals many replicas at once, and then recombines them."""
 
+from dataclasses import replace
 from functools import cached_property
 from math import inf
 
@@ -73,15 +74,24 @@ class Spins:
             return True
         return job.sweeps > tuning.LONG_RUN and not self._mean_field_suffices
 
+    def _affordable(self, job: PartJob) -> PartJob:
+        """Metropolis has no panels, so on a dense graph it makes fewer sweeps in about the same time."""
+        share = tuning.METROPOLIS_TIME * self.work / self.metropolis.work
+        if share >= 1 or not is_dense(self.graph):
+            return job
+        return replace(job, sweeps=max(share * job.sweeps, min(job.sweeps, tuning.SHORTEST)))
+
     def load(self) -> None:
         """Most problems need only some of the kernels, and the clock stands still while each is loaded."""
 
     def anneal(self, job: PartJob) -> RunResults:
         if job.independent:  # With biases, the order of a mean-field sweep would favour one of two states that tie.
-            return self.metropolis_runs(job) if self.is_biased or job.start is not None else self.mean_field_runs(job)
+            is_metropolis = self.is_biased or job.start is not None
+            return self.metropolis_runs(self._affordable(job)) if is_metropolis else self.mean_field_runs(job)
         inner_work = tuning.INNER_SWEEPS * self.work * 1e-9
         reserve = min(tuning.RECOMBINING_SHARE * (job.deadline - job.block.clock()), inner_work)
         if self._prefers_metropolis != (job.variant % 2 == 1 and self._takes_turns(job)):
+            job = self._affordable(job)
             bits = self.metropolis.anneal(job, reserve)[0][: self.graph.size]
             found = self._recombined(self.graph, climbed(self.graph, bits, job), job)
         else:
@@ -109,9 +119,9 @@ class Spins:
 
     def _by_mean_field(self, job: PartJob, reserve: float) -> Replicas:
         if self.graph.size > tuning.VERY_LARGE and job.sweeps < tuning.ELIMINATING_SWEEPS:
-            return climbed(self.graph, self._whole.anneal(job, job.sweeps, reserve), job)
+            return climbed(self.graph, self._whole.anneal(job, job.sweeps, reserve, self.is_biased), job)
         elimination, mean_field = self._eliminated
-        found = climbed(elimination.small, mean_field.anneal(job, job.sweeps, reserve), job)
+        found = climbed(elimination.small, mean_field.anneal(job, job.sweeps, reserve, self.is_biased), job)
         if not job.independent:
             found = self._recombined(elimination.small, found, job)
         return climbed(self.graph, elimination.lifted(found.bits, job.random), job) if elimination.rounds else found

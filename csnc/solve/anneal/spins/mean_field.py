@@ -29,7 +29,7 @@ def is_dense(graph: SpinGraph) -> bool:
 
 def sweep_work(graph: SpinGraph) -> float:
     if is_dense(graph):
-        return 0.035 * graph.size**2 * cache_cost(graph.size**2 / 4) + 5 * graph.size
+        return 0.045 * graph.size**2 * cache_cost(graph.size**2 / 4) + 12 * graph.size
     return (0.45 * len(graph.columns) + 4 * graph.size) * cache_cost(BYTES * graph.size) + 20
 
 
@@ -57,11 +57,11 @@ class MeanField:
         )
         kernels.fill_rows(graph, order, self.places, 1 / scales, self.rows)
 
-    def anneal(self, job: PartJob, sweeps: float, reserve: float = 0) -> Array:
+    def anneal(self, job: PartJob, sweeps: float, reserve: float = 0, is_biased: bool = False) -> Array:
         """The bits of the replicas."""
         motion = tuning.LONG_MOTION if sweeps > tuning.LONG_RUN else tuning.MOTION
         if self.is_crowded:
-            motion = tuning.CROWDED_MOTION
+            motion = tuning.CROWDED_BIASED_MOTION if is_biased else tuning.CROWDED_MOTION
         swarm = self.scattered(motion, job.random)
         for stretch in job.block.stretches(sweeps, self.work, job.deadline - reserve):
             self.relax(swarm, motion, *stretch)
