@@ -58,7 +58,7 @@ def small_problems():
     cases = instances.sparse_cut(500, 8, 0), instances.knapsack(50, 0), instances.planted_colouring(200, 22, 0.5, 0)
     cases += instances.random_tour(20, 0), instances.tiered_assignment(20, 0), instances.random_jobshop(4, 4, 0)
     cases += instances.lattice_cut(20, 2, 0), instances.Instance("labs", "labs", {"n": 20})
-    return [csnc.load(case.model, case.params) for case in cases]
+    return [csnc.load(case.model, case.params) for case in (*cases, instances.dense_cut(100, 0))]
 
 
 def compile_times():
