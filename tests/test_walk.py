@@ -174,6 +174,13 @@ def test_crossover_is_the_best_way_of_piecing_two_states_together():
     assert gained > 20
 
 
+def test_crossover_counts_a_mended_rule_once():
+    flat = flatten(csnc.compile("hypothesis x[0..4] at least 3 of x[0], x[1], x[2], x[3] bias x[4] by 2").network)
+    broken, valid = np.array([[1, 0, 0, 0, 1], [1, 1, 1, 0, 0]], bool)
+    child = crossed(flat, RunResults(broken[None], np.array([2.0]), np.array([1])), valid)
+    assert (child.states.tolist(), child.goodness, child.broken) == ([[1, 1, 1, 0, 1]], 2, 0)
+
+
 def run(walk, sweeps, deadline=inf, tick=1e-9):
     """One run by a clock that ticks each time that it is read. Also gives the time when it ended."""
     clock = count(0, tick).__next__

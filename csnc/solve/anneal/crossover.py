@@ -18,4 +18,13 @@ def crossed(flat: Flat, better: RunResults, other: Bools) -> RunResults:
     gains, harms = np.subtract(rest.score(other[free]), rest.score(state[free]))
     wins = (harms < 0) | ((harms == 0) & (gains > 0))
     state[free] ^= wins[rest.components[1]]
-    return RunResults(state[None], better.goodness + gains[wins].sum(), better.broken + int(harms[wins].sum()))
+    if not better.broken[0]:
+        return RunResults(state[None], better.goodness + gains[wins].sum(), better.broken)
+    # One broken rule may be several clamps in the rest, and several conflicts in the walk, so harms do not add up.
+    both = RunResults.chain(_scored(flat, each) for each in (state, better.states[0]))
+    return both.select(both.ranking[:1])
+
+
+def _scored(flat: Flat, state: Bools) -> RunResults:
+    goodness, broken = flat.score(state)
+    return RunResults(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
