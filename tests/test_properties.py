@@ -57,6 +57,16 @@ def test_states_packed_into_bytes_score_as_they_do_apart(seed, monkeypatch):
     assert scores.goodness == pytest.approx(goodness, abs=1e-9) and scores.broken.tolist() == list(map(len, lines))
 
 
+def test_a_packed_state_scores_the_same_whichever_states_are_beside_it():
+    random, (first, second) = np.random.default_rng(0), np.triu_indices(70, 1)
+    weights, states = random.normal(size=len(first)), random.random((20, 70)) < 0.5
+    text = "set E = {} hypothesis x[0..69] prefer x[a] xor x[b] by w for (a, b, w) in E"
+    network = csnc.compile(text, {"E": np.c_[first, second, weights]}).network
+    together = evaluate(network, states).goodness
+    assert together.tolist() == [evaluate(network, state[None]).goodness[0] for state in states]
+    assert together == pytest.approx((states[:, first] ^ states[:, second]) @ weights)
+
+
 def check_assignment(seed):
     problem = csnc.compile(generate.assignment_problem(seed))
     goodness, broken = evaluate(problem.network, naive.all_states(len(problem.hypotheses)))

@@ -74,7 +74,7 @@ def evaluate(network: Network, states: Bools) -> Scores:
         for body, weights in soft:
             goodness[rows] += np.einsum("i,ij->j", weights, measure(body, truth))
     for first in range(0, len(states), 8) if gates else ():
-        goodness[first : first + 8] += _earned(gates, states[first : first + 8])
+        goodness[first : first + 8] += _earned(gates, states[first : first + 8], network.weights.is_exact)
     return Scores(network.weights.unscaled(goodness), broken)
 
 
@@ -85,11 +85,17 @@ def _gate_of(body: Body) -> Gate | None:
     return body.gate if isinstance(body, Formula) else None
 
 
-def _earned(gates: list[tuple[Gate, Floats]], states: Bools) -> Floats:
-    """Up to eight states cost no more than one, as the bits of a byte. Weights are added up for each such byte."""
+def _earned(gates: list[tuple[Gate, Floats]], states: Bools, is_exact: bool) -> Floats:
+    """Up to eight states are the bits of a byte. Exact weights are added up for each such byte.
+
+    Others are added up for each state, or else its rounding would depend on the states beside it.
+    """
     bits = (1 << np.arange(len(states))).astype(np.uint8)
     truth = truth_of(np.einsum("i,ij->j", bits, states.view(np.uint8))[None])
-    totals = sum(np.bincount(holds(gate, truth)[:, 0], weights, 256) for gate, weights in gates)
+    held = [(holds(gate, truth)[:, 0], weights) for gate, weights in gates]
+    if not is_exact:
+        return np.array([sum(np.einsum("i,i", weights, own & bit > 0) for own, weights in held) for bit in bits])
+    totals = sum(np.bincount(own, weights, 256) for own, weights in held)
     earned: Floats = ((np.arange(256) & bits[:, None] > 0) * totals).sum(axis=1)
     return earned
 
