@@ -130,3 +130,10 @@ def test_a_hidden_one_way_tour_is_found(barred):
     text = (SQUARE + RING).replace("6", "39").replace("7", "40")
     problem = csnc.compile("set D = {} " + text, {"D": [(*cell, int(d)) for cell, d in np.ndenumerate(distances)]})
     assert problem.solve("anneal", seed=1, target=-400).best.goodness == -400
+
+
+def test_a_unit_that_is_forced_twice_beside_a_contradiction_is_no_table():
+    text = "hypothesis a, b, c, d require a require b require not c"
+    text += " require not a or not b  require c or d  require not a or d"
+    best = csnc.compile(text).solve("anneal", seed=0).best
+    assert (best.faults, best.active) == (1, ["a", "b", "d"])

@@ -40,7 +40,7 @@ def find_table(flat: Flat) -> Table | None:
 def _grid(flat: Flat) -> Ints | None:
     """The units, if the rules are just that each row has one of them, and each column at most one."""
     rules, units = flat.rules, flat.rules.items.literals >> 1
-    if len(units) != 2 * flat.size or not (rules.hard & rules.plain & (rules.high == 1)).all():
+    if flat.size < 2 or len(units) != 2 * flat.size or not (rules.hard & rules.plain & (rules.high == 1)).all():
         return None
     if (np.bincount(units, minlength=flat.size) != 2).any():
         return None
