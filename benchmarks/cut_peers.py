@@ -45,7 +45,7 @@ class Reads(NamedTuple):
 class Sampler:
     """A dimod sampler. No seed is given, because OpenJij would then repeat one read."""
 
-    fewest = 3  # Reads in a call.
+    fewest, most = 3, 2000  # Reads in a call.
 
     def __init__(self, name, sampler, ising, model=None, **options):
         self.name, self.sampler, self.ising, self.options = name, sampler, ising, options
@@ -76,7 +76,7 @@ class Bifurcation:
     The package of that name has only dense matrices, which would be unfair to it on a sparse graph.
     """
 
-    fewest = 16  # Reads in a call. With fewer, a product of matrices is far from its best speed.
+    fewest, most = 16, 128  # Reads in a call. With fewer a product of matrices is slow, and more leave the cache.
 
     def __init__(self, ising, is_discrete):
         self.name, self.ising, self.is_discrete = f"{'d' if is_discrete else 'b'}SB", ising, is_discrete

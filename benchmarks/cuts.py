@@ -21,15 +21,15 @@ import public
 from cut_peers import Bifurcation, Ising, Sampler, annealers
 from matplotlib.figure import Figure
 from results import Table
-from time_to_target import BATCH, Attempts, best_of, settings_of
+from time_to_target import BATCH, HITS, Attempts, best_of, settings_of
 
 import csnc
 import csnc.dimod
 
 PUBLIC = [f"G{n}.txt" for n in (1, 11, 14, 22, 32, 39, 43, 55, 70)] + ["bqp250_1.qubo", "bqp1000_1.qubo"]
-LENGTHS = 20_000, 5000, 1000, 300, 100  # Sweeps in one of a peer's reads.
+LENGTHS = 20_000, 5000, 2000, 1000, 300, 100, 30  # Sweeps in one of a peer's reads.
 USUAL_LENGTH = 1000  # The peers' default, which sets the easy target.
-PEER_SECONDS, RIVAL_SECONDS = 30, 6  # About the most for finding the best setting: of an annealer, and of SB.
+PEER_SECONDS, RIVAL_SECONDS = 25, 10  # About the most for finding the best setting: of an annealer, and of SB.
 TRIES, TRYING = 300, 3  # The calls of csnc, and about the most seconds for them.
 PATIENCE = 3  # Seconds for each of those calls.
 
@@ -78,7 +78,7 @@ def solve_time(ising, target):
         tries.append(solved(ising, problem, seed=len(tries), target=target, time=PATIENCE))
     goodness, seconds = np.array(tries).T
     cut_at = (Attempts(np.where(seconds <= cutoff, goodness, -inf), cutoff, 0) for cutoff in seconds)
-    return min(setting.time_to(target) for setting in cut_at)
+    return min((setting.time_to(target) for setting in cut_at if setting.hits(target) >= HITS), default=inf)
 
 
 def sampler_time(ising, target):

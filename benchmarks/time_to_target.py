@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 BATCH = 100  # Reads in a call, when the dimod samplers are compared.
-PILOT_SECONDS, MOST_READS = 0.3, 2000  # A setting's first reads are as many as fit in the time.
+PILOT_SECONDS = 0.3  # A setting's first reads are as many as fit in the time.
 LONGEST_CALL = 12  # Seconds. A length is left out if even the fewest reads of it would take longer.
 HITS = 6  # With so many, a chance is known to about 40%.
 
@@ -34,6 +34,17 @@ class Attempts:
     def time_to(self, target, more=0):
         return self.seconds * repeats(self.chance(target, more))
 
+    def is_measured(self, target):
+        """Whether it has enough hits, and also enough misses or so many hits that misses do not matter."""
+        hits = self.hits(target)
+        return hits >= HITS and (len(self.goodness) - hits >= HITS or len(self.goodness) >= 100)
+
+    def hope(self, target):
+        """The time to the target if its next attempt hit, or if it has never missed, if it never did."""
+        if self.is_measured(target):
+            return self.time_to(target)
+        return self.time_to(target, more=100 if self.hits(target) == len(self.goodness) else 1)
+
     def time_in_batches(self, target):
         return (self.setup + BATCH * self.seconds) * repeats(1 - (1 - self.chance(target)) ** BATCH)
 
@@ -47,7 +58,7 @@ class Setting(Attempts):
 
     def read(self, count):
         reads, before = (
-            self.peer.run(self.sweeps, int(np.clip(count, self.peer.fewest, MOST_READS))),
+            self.peer.run(self.sweeps, int(np.clip(count, self.peer.fewest, self.peer.most))),
             len(self.goodness),
         )
         self.goodness = np.append(self.goodness, reads.goodness)
@@ -67,11 +78,11 @@ def settings_of(peer, lengths):
 
 
 def best_of(settings, target, seconds):
-    """A setting that could be the best, if its next read hit, gets more reads until it has enough hits to tell."""
+    """A setting that could be the best gets more reads, until it has enough to tell."""
     deadline = perf_counter() + seconds
     while perf_counter() < deadline:
-        hopeful = min(settings, key=lambda setting: setting.time_to(target, setting.hits(target) < HITS))
-        if hopeful.hits(target) >= HITS:
+        hopeful = min(settings, key=lambda setting: setting.hope(target))
+        if hopeful.is_measured(target):
             break
         hopeful.read(len(hopeful.goodness) / 2)
     return min(settings, key=lambda setting: setting.time_to(target))

@@ -245,6 +245,15 @@ def test_metropolis_on_a_dense_graph_keeps_to_the_work_that_was_planned(independ
     assert 1000 * spins.work < sum(made) * spins.metropolis.work < 2500 * spins.work
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_couplings_whose_squares_underflow_still_anneal():
+    tiny, plain = (
+        engine(80, 40, lambda random, count, unit=unit: unit * normal(random, count)) for unit in (1e-180, 1)
+    )
+    found, wanted = (spins.mean_field_runs(job_of(200, runs=16, independent=True)).goodness for spins in (tiny, plain))
+    assert found.max() * 1e180 > 0.97 * wanted.max()
+
+
 def test_merging_takes_the_better_of_each_region():
     spins = engine(200, 2, normal, more=BIASES)
     first, second = (spins._results(climbed(spins.graph, random_bits(201, n), job_of(1)), np.arange(1)) for n in (0, 1))

@@ -89,7 +89,8 @@ class MeanField:
 
 def scales_and_steps(graph: SpinGraph, sums: RowSums) -> tuple[Floats, Floats]:
     """A spin's scale is Onsager's reaction. If it were the spread of its input, hubs would freeze early."""
-    spreads, reactions = np.sqrt(sums.squares) + 1e-300, np.empty(graph.size)
+    spreads = np.maximum(np.sqrt(sums.squares), sums.largest) + 1e-300  # The squares of tiny couplings are 0.
+    reactions = np.empty(graph.size)
     kernels.sum_reactions(graph, 1 / spreads, reactions)
     ratios = np.maximum(reactions / spreads, tuning.LEAST_REACTION)
     return spreads * ratios, ratios**-tuning.INERTIA
