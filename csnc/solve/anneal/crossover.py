@@ -21,10 +21,5 @@ def crossed(flat: Flat, better: RunResults, other: Bools) -> RunResults:
     if not better.broken[0]:
         return RunResults(state[None], better.goodness + gains[wins].sum(), better.broken)
     # One broken rule may be several clamps in the rest, and several conflicts in the walk, so harms do not add up.
-    both = RunResults.chain(_scored(flat, each) for each in (state, better.states[0]))
+    both = RunResults.chain(RunResults.scored(flat, each) for each in (state, better.states[0]))
     return both.select(both.ranking[:1])
-
-
-def _scored(flat: Flat, state: Bools) -> RunResults:
-    goodness, broken = flat.score(state)
-    return RunResults(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))

@@ -38,6 +38,4 @@ class HardenedWalk(Walk):
     def anneal(self, job: PartJob) -> RunResults:
         if job.variant % 2 or job.start is not None:
             return super().anneal(job)
-        states = self.hardened.anneal(job).states
-        goodness, broken = self.flat.score(states[0])
-        return RunResults(states, goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
+        return RunResults.scored(self.flat, self.hardened.anneal(job).states[0])

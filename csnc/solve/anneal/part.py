@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from csnc.base.arrays import Bools, Floats, Ints
+from csnc.lower.flat import Flat
 from csnc.solve.runtime.block import Block, Stretch
 
 
@@ -28,6 +29,11 @@ class RunResults(NamedTuple):
 
     def select(self, runs: Ints) -> "RunResults":
         return RunResults(self.states[runs], self.goodness[runs], self.broken[runs])
+
+    @staticmethod
+    def scored(flat: Flat, state: Bools) -> "RunResults":
+        goodness, broken = flat.score(state)
+        return RunResults(state[None], goodness.sum(keepdims=True), broken.sum(keepdims=True).astype(np.int64))
 
     @staticmethod
     def chain(several: Iterable["RunResults"]) -> "RunResults":
