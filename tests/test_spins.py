@@ -100,16 +100,15 @@ def test_mean_field_sweeps_follow_their_equations(size, degree, dense):
     graph, motion = engine(size, degree, normal, more=BIASES).graph, tuning.MOTION._replace(jitter=0.0)
     field, couplings = MeanField(graph), matrix_of(graph)
     swarm, places = field.scattered(motion, np.random.default_rng(0)), field.places[: graph.size]
+    assert not swarm.speeds.any() and np.allclose(swarm.pulls, motion.first_pull - motion.last_pull)
     rounded, exact = in_bytes(couplings) if dense else (0 * couplings, couplings)
     spreads = np.linalg.norm(couplings, axis=1) + 1e-300
     ratios = np.maximum(couplings**2 @ (1 / spreads) / spreads, tuning.LEAST_REACTION)
     for position in np.arange(6) / 10:
         levels, speeds, pulls = (each.reshape(-1, 16)[places].astype(float) for each in swarm[:3])
         field.relax(swarm, motion, 1, position, position + 0.1)
-        kept, found = (
-            motion.first_kept + position * (motion.last_kept - motion.first_kept),
-            swarm.levels.reshape(-1, 16),
-        )
+        kept = motion.first_kept + position * (motion.last_kept - motion.first_kept)
+        found = swarm.levels.reshape(-1, 16)
         for i in np.argsort(places):
             if not dense or i % 8 == 0:
                 sent = np.floor(levels * 16 + 0.5) / 16
@@ -122,6 +121,9 @@ def test_mean_field_sweeps_follow_their_equations(size, degree, dense):
             levels[i] = found[places[i]]
         for mine, theirs in (speeds, swarm.speeds), (pulls, swarm.pulls):
             np.testing.assert_allclose(theirs.reshape(-1, 16)[places], mine, atol=1e-4)
+    at_once = field.scattered(motion, np.random.default_rng(0))
+    field.relax(at_once, motion, 6, 0.0, 0.6)
+    np.testing.assert_allclose(at_once.levels, swarm.levels, atol=1e-3)
     bits = np.empty(graph.size, np.uint16)
     mean_field_kernel.read_signs(swarm.levels, field.places, bits)
     assert is_dense(graph) == dense and exact.any() and 0 < (abs(levels) == 1).mean() < 1
