@@ -57,10 +57,8 @@ class Setting(Attempts):
         self.peer, self.sweeps, self.name = peer, sweeps, f"{peer.name}, {sweeps:,}"
 
     def read(self, count):
-        reads, before = (
-            self.peer.run(self.sweeps, int(np.clip(count, self.peer.fewest, self.peer.most))),
-            len(self.goodness),
-        )
+        reads = self.peer.run(self.sweeps, int(np.clip(count, self.peer.fewest, self.peer.most)))
+        before = len(self.goodness)
         self.goodness = np.append(self.goodness, reads.goodness)
         self.seconds = (self.seconds * before + reads.sweeping) / len(self.goodness)
         self.setup = min(self.setup, reads.seconds - reads.sweeping)

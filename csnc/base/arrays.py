@@ -53,6 +53,11 @@ def max_by(keys: Ints, values: Array, size: int) -> Floats:
     return largest
 
 
+def unsigned(numbers: Ints) -> Array:
+    """Indices as kernels take them, which then need no check for a negative one."""
+    return np.require(numbers, np.int32, ["C", "W"]).view(np.uint32)
+
+
 def aligned_bytes(count: int) -> Array:
     """Room that starts on a cache line. numpy's own arrays may not, and every SIMD vector would then straddle two."""
     line = 64

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from csnc.base import numbers
-from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows
+from csnc.base.arrays import Array, Bools, Floats, Ints, reduce_rows, sum_by
 from csnc.base.numbers import FEW, Numbers
 from csnc.language.literals import Gate, Items, pair_counts
 from csnc.language.values import Plain, plain_number
@@ -95,7 +95,7 @@ def _earned(gates: list[tuple[Gate, Floats]], states: Bools, is_exact: bool) -> 
     held = [(holds(gate, truth)[:, 0], weights) for gate, weights in gates]
     if not is_exact:
         return np.array([sum(np.einsum("i,i", weights, own & bit > 0) for own, weights in held) for bit in bits])
-    totals = sum(np.bincount(own, weights, 256) for own, weights in held)
+    totals = sum(sum_by(own, weights, 256) for own, weights in held)
     earned: Floats = ((np.arange(256) & bits[:, None] > 0) * totals).sum(axis=1)
     return earned
 

@@ -10,7 +10,7 @@ from math import inf
 import numpy as np
 from scipy.sparse import csr_array
 
-from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, sum_by
+from csnc.base.arrays import Array, Bools, Floats, Ints, owners_of, reduce_rows, runs, sum_by, unsigned
 from csnc.base.jit import is_loaded, load_for
 from csnc.lower.bounds import group_bound
 from csnc.lower.flat import Flat
@@ -185,10 +185,6 @@ class Walk:
         )
 
 
-def _unsigned(numbers: Ints) -> Array:
-    return np.require(numbers, np.int32, ["C", "W"]).view(np.uint32)
-
-
 def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
     weights, rules, conflicts, options = choices.weights, choices.rules, choices.conflicts, len(choices.units)
     twins = (
@@ -205,17 +201,17 @@ def _search_space(choices: Choices, is_permutation: bool) -> SearchSpace:
     sequence, ring = find_sequence(choices) if weights.nnz and len(rules) else (np.zeros(0, np.int64), False)
     quantiles = (np.arange(2**EXPONENTIAL_BITS) + 0.5) / 2**EXPONENTIAL_BITS
     return SearchSpace(
-        starts=_unsigned(choices.starts),
-        groups=_unsigned(choices.groups),
+        starts=unsigned(choices.starts),
+        groups=unsigned(choices.groups),
         labels=choices.labels.astype(np.int32),
         biases=choices.biases,
-        weights=Sparse(_unsigned(weights.indptr), _unsigned(weights.indices), weights.data),
+        weights=Sparse(unsigned(weights.indptr), unsigned(weights.indices), weights.data),
         dense=weights.toarray() if options**2 <= 8 * weights.nnz else np.zeros((0, 0)),
-        conflicts=Sparse(_unsigned(conflicts.indptr), _unsigned(conflicts.indices), _unsigned(twins)),
-        uses=Sparse(_unsigned(uses.indptr), _unsigned(uses.indices), uses.data),
-        members=Sparse(_unsigned(firsts), _unsigned(rules.items.literals), factors),
-        visits=_unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
-        sequence=_unsigned(sequence),
+        conflicts=Sparse(unsigned(conflicts.indptr), unsigned(conflicts.indices), unsigned(twins)),
+        uses=Sparse(unsigned(uses.indptr), unsigned(uses.indices), uses.data),
+        members=Sparse(unsigned(firsts), unsigned(rules.items.literals), factors),
+        visits=unsigned(owners_of(alternatives)[np.argsort(turns, kind="stable")]),
+        sequence=unsigned(sequence),
         ring=ring,
         scans=bool(rules.hard.all()) and not is_permutation,
         exponentials=-np.log(quantiles),

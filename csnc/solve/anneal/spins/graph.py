@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from csnc.base.arrays import Array, Bools, Floats, Ints
+from csnc.base.arrays import Array, Bools, Floats, Ints, unsigned
 from csnc.base.jit import kernel
 
 REPLICAS = 16  # So many floats of 32 bits fill a vector.
@@ -31,10 +31,7 @@ class SpinGraph(NamedTuple):
 
     @staticmethod
     def of(weights: csr_array) -> "SpinGraph":
-        starts, columns = (
-            each.astype(np.int32, copy=False).view(np.uint32) for each in (weights.indptr, weights.indices)
-        )
-        return SpinGraph(starts, columns, weights.data)
+        return SpinGraph(unsigned(weights.indptr), unsigned(weights.indices), weights.data)
 
     @staticmethod
     def with_room(size: int, entries: int) -> "SpinGraph":

@@ -90,8 +90,8 @@ def moment_of(swarm: Swarm, motion: Motion, position: float, stride: float) -> A
 
 
 @inlined
-def move(rows: Rows, swarm: Swarm, moment: Any, spin: Any, given: Any) -> Any:
-    """Gives the spin's new level. Its input is what is `given`, and what its row adds."""
+def move(rows: Rows, swarm: Swarm, moment: Any, spin: Any, given: Any) -> None:
+    """The spin's input is what is `given`, and what its row adds."""
     (levels, speeds, pulls, _), (whole_step, kept, (left, held, last_pull), jitter, turn) = swarm, moment
     zero, one, least = spread(0.0, levels), spread(1.0, levels), spread(-1.0, levels)
     at, step = spin * LANES, spread(rows.steps[spin] * whole_step, levels)
@@ -103,9 +103,7 @@ def move(rows: Rows, swarm: Swarm, moment: Any, spin: Any, given: Any) -> Any:
     store(pulls, at, pull)
     store(speeds, at, where_greater(level * level, one, zero, speed))
     level = where_greater(level, one, one, level)
-    level = where_greater(least, level, least, level)
-    store(levels, at, level)
-    return level
+    store(levels, at, where_greater(least, level, least, level))
 
 
 @inlined
